@@ -1,0 +1,4 @@
+---
+# Every runbook, each where its group has hosts.
+- name: Run the ARO HCP lab
+  ansible.builtin.import_playbook: aro_hcp_lab.yml

@@ -1,0 +1,55 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""What all modules that look, and all that change, have in common."""
+
+from __future__ import annotations
+
+
+class ModuleDocFragment:
+    INFO = r"""
+options:
+  query:
+    description: A JMESPath expression, as for C(az --query). Its value is returned as C(query_result).
+    type: str
+attributes:
+  check_mode:
+    description: Only reads, so check mode makes no difference.
+    support: full
+  diff_mode:
+    description: Has nothing to show in diff mode.
+    support: N/A
+notes:
+  - Also returns C(checks), each with C(id), C(status), C(summary), C(remedy) and C(evidence), and C(verdict), their
+    worst status. A failed check does not fail the task.
+"""
+
+    CHANGE = r"""
+options:
+  skip_checks:
+    description: The ids of preconditions that are not to stop the task. They are still reported, as warnings.
+    type: list
+    elements: str
+    default: []
+  wait_timeout:
+    description: The seconds that the task may wait in all. Past them it fails, and running it again resumes the wait.
+    type: int
+    default: 3600
+attributes:
+  check_mode:
+    description: Runs the same preconditions and returns the same plan, and sends no write.
+    support: full
+  diff_mode:
+    description: Shows each change, before and after.
+    support: full
+notes:
+  - Also returns C(changes), each with C(action), C(kind), C(name), C(before) and C(after); the preconditions as
+    C(checks) and C(verdict); and C(progress), the lines that it printed. A failure adds C(failure.code).
+"""
+
+    WAIT = r"""
+options:
+  wait:
+    description: Whether to wait until the result is really there.
+    type: bool
+    default: true
+"""

@@ -1,0 +1,130 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""The options that say which cluster is meant, and how to sign in."""
+
+from __future__ import annotations
+
+_CLUSTER = r"""
+options:
+  provider:
+    description: The service that runs the cluster.
+    type: str
+    choices: [aro_hcp]
+    required: {provider}
+  cluster:
+    description: The cluster's name at the provider.
+    type: str
+    required: {cluster}
+  resource_group:
+    description: For ARO HCP, the cluster's resource group. Without it the whole subscription is searched.
+    type: str
+"""
+
+
+class ModuleDocFragment:
+    CLUSTER = _CLUSTER.format(provider=True, cluster=True)
+    ANY_CLUSTER = _CLUSTER.format(provider=True, cluster=False)
+    OPTIONAL_CLUSTER = _CLUSTER.format(provider=False, cluster=False)
+
+    KUBERNETES = r"""
+options:
+  kubeconfig:
+    description:
+      - The path of the cluster's kubeconfig, or its content as text or a dictionary. At most 4 MiB.
+      - Defaults to E(K8S_AUTH_KUBECONFIG), then E(KUBECONFIG), then C(~/.kube/config), then a pod's service account.
+        A module that names a cluster uses the last two only if their server is that cluster's.
+    type: raw
+  kubeconfig_content:
+    description: A kubeconfig as text, for example from Vault. Or E(K8S_AUTH_KUBECONFIG_CONTENT).
+    type: str
+  context:
+    description: The kubeconfig's context to use. Or E(K8S_AUTH_CONTEXT).
+    type: str
+  host:
+    description: The API server's address. Or E(K8S_AUTH_HOST).
+    type: str
+  api_key:
+    description: A bearer token. Or E(K8S_AUTH_API_KEY), which is not used when an option names another cluster.
+    type: str
+  validate_certs:
+    description: Whether to verify the API server's certificate. Or E(K8S_AUTH_VERIFY_SSL). True unless set.
+    type: bool
+    aliases: [verify_ssl]
+  ca_cert:
+    description: The file of the CA that signed the API server's certificate. Or E(K8S_AUTH_SSL_CA_CERT).
+    type: path
+    aliases: [ssl_ca_cert]
+  client_cert:
+    description: The file of a client certificate. Or E(K8S_AUTH_CERT_FILE).
+    type: path
+    aliases: [cert_file]
+  client_key:
+    description: The file of that certificate's key. Or E(K8S_AUTH_KEY_FILE).
+    type: path
+    aliases: [key_file]
+  proxy:
+    description: An HTTP proxy for the API server. Or E(K8S_AUTH_PROXY), then E(HTTPS_PROXY) and E(NO_PROXY).
+    type: str
+requirements:
+  - kubernetes >= 29.0.0
+"""
+
+    AZURE = r"""
+options:
+  auth_source:
+    description:
+      - How to sign in to Azure. Or E(ANSIBLE_AZURE_AUTH_SOURCE).
+      - V(auto), the default, takes a service principal from the options or the environment, or else an existing
+        C(az login). V(env) allows only the first and V(cli) only the second. V(msi) is a managed identity.
+    type: str
+    choices: [auto, env, cli, msi]
+  subscription_id:
+    description: The subscription. Or E(AZURE_SUBSCRIPTION_ID). With C(az login), its default subscription.
+    type: str
+  tenant:
+    description: The service principal's tenant. Or E(AZURE_TENANT) or E(AZURE_TENANT_ID).
+    type: str
+  client_id:
+    description: The service principal, or a user-assigned managed identity. Or E(AZURE_CLIENT_ID).
+    type: str
+  secret:
+    description: The service principal's secret. Or E(AZURE_SECRET) or E(AZURE_CLIENT_SECRET).
+    type: str
+  x509_certificate_path:
+    description: A PEM or PKCS12 file with the service principal's certificate and key.
+      Or E(AZURE_X509_CERTIFICATE_PATH) or E(AZURE_CLIENT_CERTIFICATE_PATH).
+    type: path
+  x509_certificate:
+    description: That certificate and key as PEM text.
+    type: str
+  x509_certificate_password:
+    description: The password of the certificate's key. Or E(AZURE_CLIENT_CERTIFICATE_PASSWORD).
+    type: str
+  oidc_token:
+    description: A federated token, for workload identity. Or E(AZURE_FEDERATED_TOKEN).
+    type: str
+  oidc_token_file_path:
+    description: The file of such a token, read again at each renewal. Or E(AZURE_FEDERATED_TOKEN_FILE).
+    type: path
+  cloud_environment:
+    description: V(AzureCloud) (the default), V(AzureUSGovernment), V(AzureChinaCloud), or the HTTPS address of another
+      Resource Manager. Or E(AZURE_CLOUD_ENVIRONMENT).
+    type: str
+  authority_host:
+    description: Where to sign in, if not where the cloud says. Or E(AZURE_AUTHORITY_HOST).
+    type: str
+  disable_instance_discovery:
+    description: Do not ask Microsoft's public login host about the authority. Or E(AZURE_DISABLE_INSTANCE_DISCOVERY).
+      True for a custom authority unless set.
+    type: bool
+  azure_ca_cert:
+    description: A CA bundle for Azure's endpoints, as behind an inspecting proxy. Or E(REQUESTS_CA_BUNDLE).
+    type: path
+  aro_api_version:
+    description: The ARO HCP API version, if a region lacks the SDK's. The oldest that works is V(2026-09-01-preview).
+    type: str
+requirements:
+  - azure-identity >= 1.25.2
+  - azure-mgmt-compute >= 33.0.0
+  - azure-mgmt-redhatopenshifthcp >= 1.0.0
+"""

@@ -1,0 +1,186 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""What all Azure SDK clients share: sign-in, the write guard, error wording and long operations."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from .._core.data import Json, dig
+from .._core.errors import ApiError, RunbookError, needs, root_cause
+from .._core.run import Run
+from .azure_signin import SignIn
+
+_REGISTER = "Register the resource provider in this subscription (az provider register), then run again."
+_REMEDIES = {
+    "AuthorizationFailed": "Assign the identity a role that allows that action at that scope.",
+    "InvalidAuthenticationToken": "Check that tenant and cloud_environment are those of the subscription.",
+    "SubscriptionNotFound": "Check subscription_id and tenant.",
+    "ResourceGroupNotFound": "Check resource_group and subscription_id.",
+    "InvalidSubscriptionState": _REGISTER,
+    "MissingSubscriptionRegistration": _REGISTER,
+    "InvalidResourceType": "If the region lacks this API version, set aro_api_version to 2026-09-01-preview.",
+}
+
+
+class Azure:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._sign_in = SignIn.of(run)
+        self._credential = self._sign_in.credential()
+        self.settings = self._sign_in.settings
+        self.subscription: str = self.settings["subscription_id"]
+        # azure-identity logs each failure that it is about to raise.
+        logging.getLogger("azure").addHandler(logging.NullHandler())
+
+    def client(self, kind: Callable[..., Any], **extra: Any) -> Any:
+        cloud = self._sign_in.cloud
+        return kind(
+            self._credential,
+            self.subscription,
+            base_url=cloud.endpoint,
+            credential_scopes=[cloud.scope],
+            raw_request_hook=self._guard,
+            user_agent="runbook.openshift",
+            **self._sign_in.transport,
+            **extra,
+        )
+
+    def read(self, doing: str, get: Callable[..., Any], *arguments: Any, **options: Any) -> Json | None:
+        """One resource in its wire shape, or None when it does not exist."""
+        try:
+            with self.translating(doing):
+                return _wire(get(*arguments, **options))
+        except ApiError as error:
+            if error.status == 404 and error.code not in _REMEDIES:
+                return None
+            raise
+
+    def read_all(self, doing: str, pages: Callable[..., Any], *arguments: Any, **options: Any) -> list[Json]:
+        with self.translating(doing):
+            return [_wire(item) for item in pages(*arguments, **options)]
+
+    def begin(self, doing: str, client: Any, start: Callable[..., Any], *arguments: Any) -> Operation:
+        """Start a long operation. The SDK's poller is not used: it hides time-outs and dies of one bad answer."""
+        replies: list[Any] = []
+        with self.translating(doing):
+            start(*arguments, polling=False, raw_response_hook=lambda reply: replies.append(reply.http_response))
+        headers = replies[-1].headers
+        return Operation(self, client, doing, headers.get("Azure-AsyncOperation"), headers.get("Location"))
+
+    @contextmanager
+    def translating(self, doing: str) -> Iterator[None]:
+        with needs("azure-core"):
+            from azure.core.exceptions import AzureError, ClientAuthenticationError, HttpResponseError
+
+        try:
+            yield
+        except ClientAuthenticationError as error:
+            raise (_refusal(doing, error) if error.error else self._not_signed_in(error)) from error
+        except HttpResponseError as error:
+            raise _refusal(doing, error) from error
+        except (AzureError, OSError) as error:
+            cause = root_cause(error)
+            raise ApiError(
+                f"Could not {doing}: no answer from {self._sign_in.cloud.endpoint} ({cause})",
+                "Check cloud_environment, the route or proxy, and for a private CA azure_ca_cert.",
+                code="untrusted" if "CERTIFICATE_VERIFY_FAILED" in cause else "unreachable",
+            ) from error
+
+    def _not_signed_in(self, error: Any) -> ApiError:
+        from azure.core.exceptions import ServiceRequestError, ServiceResponseError
+
+        link = error
+        while link and not isinstance(link, ServiceRequestError | ServiceResponseError):
+            link = link.__cause__ or link.__context__
+        if link:
+            return ApiError(
+                f"Could not reach Azure's sign-in at {self._sign_in.cloud.authority} ({root_cause(link)})",
+                "Check authority_host, the route or proxy, and for a private CA azure_ca_cert.",
+                code="unreachable",
+            )
+        remedy = {
+            "cli": "Run 'az login' again.",
+            "msi": "Check that this machine has a managed identity, and client_id if it has several.",
+        }.get(self._sign_in.method, f"Check tenant, client_id and {self._sign_in.method}.")
+        reason = str(error.message).strip().splitlines()[0]
+        return ApiError(f"Could not sign in to Azure: {reason}", remedy, code="sign_in_failed")
+
+    def _guard(self, request: Any) -> None:
+        method, path = request.http_request.method, request.http_request.url.partition("?")[0]
+        # Left alone, the SDK registers a missing resource provider by itself, even in the course of a read.
+        if method == "POST" and path.endswith("/register"):
+            provider = path.split("/")[-2]
+            raise ApiError(f"{provider} is not registered", _REGISTER, code="MissingSubscriptionRegistration")
+        if method not in ("GET", "HEAD"):
+            self._run.permit_write(f"{method} {path}")
+
+
+@dataclass(frozen=True)
+class Operation:
+    azure: Azure
+    client: Any
+    doing: str
+    status_url: str | None
+    result_url: str | None
+
+    def finished(self) -> bool:
+        """Whether it has succeeded yet. It raises when it has failed."""
+        if not self.status_url:
+            return True
+        reply = self._get(self.status_url)
+        if reply["status"] in ("Failed", "Canceled"):
+            raise RunbookError(
+                f"Azure accepted the request to {self.doing}, but it ended as {reply['status']}: {_explain(reply)}",
+                "Remove the cause and run again. For a node pool, nodepool_info says whose job that is.",
+                code="operation_failed",
+            )
+        return bool(reply["status"] == "Succeeded")
+
+    def result(self) -> Json:
+        return self._get(self.result_url) if self.result_url else {}
+
+    def _get(self, url: str) -> Json:
+        from azure.core.rest import HttpRequest
+
+        with self.azure.translating(f"follow the request to {self.doing}"):
+            reply = self.client.send_request(HttpRequest("GET", url))
+            reply.raise_for_status()
+            document: Json = reply.json()
+            return document
+
+
+def _wire(model: Any) -> Json:
+    """A model as the service sent it. SDKs of azure.azcollection's age have models that are not mappings."""
+    document: Json = model.as_dict() if isinstance(model, Mapping) else model.serialize(keep_readonly=True)  # type: ignore[attr-defined]
+    return document
+
+
+def _explain(body: Any) -> str:
+    """An ARM error body in one line. With several faults, only the details say anything."""
+    error = dig(body, "error") or {}
+    return "; ".join(
+        f"{entry.get('message') or 'no reason given'}" + (f" ({entry['target']})" if entry.get("target") else "")
+        for entry in error.get("details") or [error]
+    )
+
+
+def _refusal(doing: str, error: Any) -> ApiError:
+    try:
+        body = error.response.json()
+    except (AttributeError, ValueError):
+        body = None
+    status = error.status_code
+    code = dig(body, "error", "code") or f"http_{status}"
+    if status == 409 and code == "Conflict":
+        return ApiError(_explain(body), code="busy", status=status)
+    fallback = (
+        "Correct the request." if status == 400 else "Run again, and see Azure's service health if this persists."
+    )
+    remedy = _REMEDIES.get("AuthorizationFailed" if status == 403 else code, fallback)
+    cause = f"Could not {doing}: Azure answered {status} {code}: {_explain(body)}"
+    return ApiError(cause, remedy, code=code, status=status)

@@ -1,0 +1,51 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""The ARO HCP resource provider."""
+
+from __future__ import annotations
+
+from .._core.data import Json, present
+from .._core.errors import needs
+from .azure import Azure, Operation
+
+
+class HcpApi:
+    def __init__(self, azure: Azure) -> None:
+        with needs("azure-mgmt-redhatopenshifthcp"):
+            from azure.mgmt.redhatopenshifthcp import RedHatOpenShiftHcpMgmtClient
+
+        self._azure = azure
+        version = present({"api_version": azure.settings.get("aro_api_version")})
+        self._client = azure.client(RedHatOpenShiftHcpMgmtClient, **version)
+        self._clusters, self._pools = self._client.hcp_open_shift_clusters, self._client.node_pools
+
+    def clusters(self, group: str | None) -> list[Json]:
+        if group:
+            return self._azure.read_all(f"list the clusters in {group}", self._clusters.list_by_resource_group, group)
+        return self._azure.read_all("list the subscription's clusters", self._clusters.list_by_subscription)
+
+    def cluster(self, group: str, name: str) -> Json | None:
+        return self._azure.read(f"read cluster {name}", self._clusters.get, group, name)
+
+    def versions(self, location: str) -> list[Json]:
+        doing = f"list the OpenShift versions in {location}"
+        return self._azure.read_all(doing, self._client.hcp_open_shift_versions.list, location)
+
+    def request_admin_credential(self, group: str, cluster: str, signing_request: str) -> Operation:
+        start, body = self._clusters.begin_request_admin_credential, {"certificateSigningRequest": signing_request}
+        return self._azure.begin(f"issue an admin credential for {cluster}", self._client, start, group, cluster, body)
+
+    def pools(self, group: str, cluster: str) -> list[Json]:
+        return self._azure.read_all(f"list the node pools of {cluster}", self._pools.list_by_parent, group, cluster)
+
+    def create_pool(self, group: str, cluster: str, name: str, body: Json) -> Operation:
+        start = self._pools.begin_create_or_update
+        return self._azure.begin(f"create node pool {name}", self._client, start, group, cluster, name, body)
+
+    def update_pool(self, group: str, cluster: str, name: str, patch: Json) -> Operation:
+        start = self._pools.begin_update
+        return self._azure.begin(f"update node pool {name}", self._client, start, group, cluster, name, patch)
+
+    def delete_pool(self, group: str, cluster: str, name: str) -> Operation:
+        start = self._pools.begin_delete
+        return self._azure.begin(f"delete node pool {name}", self._client, start, group, cluster, name)

@@ -1,0 +1,216 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""Which Azure cloud, subscription and identity a task means."""
+
+from __future__ import annotations
+
+import json
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ansible.module_utils.parsing.convert_bool import boolean
+
+from .._core.data import Json, present
+from .._core.errors import InputError, RunbookError, needs, root_cause
+from .._core.run import Run, from_environment
+
+AUTH_SOURCES = ["auto", "env", "cli", "msi"]
+AZURE_OPTIONS: Json = {
+    "auth_source": {"type": "str", "choices": AUTH_SOURCES},
+    "subscription_id": {"type": "str"},
+    "tenant": {"type": "str"},
+    "client_id": {"type": "str"},
+    "secret": {"type": "str", "no_log": True},
+    "x509_certificate_path": {"type": "path"},
+    "x509_certificate": {"type": "str", "no_log": True},
+    "x509_certificate_password": {"type": "str", "no_log": True},
+    "oidc_token": {"type": "str", "no_log": True},
+    "oidc_token_file_path": {"type": "path", "no_log": False},
+    "cloud_environment": {"type": "str"},
+    "authority_host": {"type": "str"},
+    "disable_instance_discovery": {"type": "bool"},
+    "azure_ca_cert": {"type": "path"},
+    "aro_api_version": {"type": "str"},
+}
+# Each option's variable in azure.azcollection and AAP, then in the Azure SDKs.
+VARIABLES: dict[str, list[str]] = {option: [] for option in AZURE_OPTIONS} | {
+    "auth_source": ["ANSIBLE_AZURE_AUTH_SOURCE"],
+    "subscription_id": ["AZURE_SUBSCRIPTION_ID"],
+    "tenant": ["AZURE_TENANT", "AZURE_TENANT_ID"],
+    "client_id": ["AZURE_CLIENT_ID"],
+    "secret": ["AZURE_SECRET", "AZURE_CLIENT_SECRET"],
+    "x509_certificate_path": ["AZURE_X509_CERTIFICATE_PATH", "AZURE_CLIENT_CERTIFICATE_PATH"],
+    "x509_certificate_password": ["AZURE_CLIENT_CERTIFICATE_PASSWORD"],
+    "oidc_token": ["AZURE_FEDERATED_TOKEN"],
+    "oidc_token_file_path": ["AZURE_FEDERATED_TOKEN_FILE"],
+    "cloud_environment": ["AZURE_CLOUD_ENVIRONMENT"],
+    "authority_host": ["AZURE_AUTHORITY_HOST"],
+    "disable_instance_discovery": ["AZURE_DISABLE_INSTANCE_DISCOVERY"],
+}
+_PROOFS = ("secret", "x509_certificate", "x509_certificate_path", "oidc_token", "oidc_token_file_path")
+
+
+@dataclass(frozen=True)
+class Cloud:
+    endpoint: str
+    authority: str
+    audience: str
+
+    @property
+    def scope(self) -> str:
+        return f"{self.audience}/.default"
+
+
+CLOUDS = {
+    "AzureCloud": Cloud(
+        "https://management.azure.com", "https://login.microsoftonline.com", "https://management.azure.com"
+    ),
+    "AzureUSGovernment": Cloud(
+        "https://management.usgovcloudapi.net",
+        "https://login.microsoftonline.us",
+        "https://management.core.usgovcloudapi.net",
+    ),
+    "AzureChinaCloud": Cloud(
+        "https://management.chinacloudapi.cn", "https://login.chinacloudapi.cn", "https://management.chinacloudapi.cn"
+    ),
+}
+
+
+@dataclass(frozen=True)
+class SignIn:
+    """`method` is `cli`, `msi`, or the option that holds a service principal's proof."""
+
+    method: str
+    settings: Json
+    cloud: Cloud
+
+    @classmethod
+    def of(cls, run: Run) -> SignIn:
+        options, environment = run.options(VARIABLES), from_environment(VARIABLES)
+        settings = environment | options
+        run.secrets.update(value for name, value in settings.items() if AZURE_OPTIONS[name].get("no_log"))
+        method = _method(options, environment)
+        if method == "cli":
+            settings = _cli_account(settings.get("subscription_id")) | settings
+        required = ["subscription_id"] + (["tenant", "client_id"] if method in _PROOFS else [])
+        if missing := [name for name in required if name not in settings]:
+            raise RunbookError(
+                f"The Azure sign-in lacks {' and '.join(missing)}",
+                f"Give it as an option, or set {' and '.join(VARIABLES[name][0] for name in missing)}.",
+                code="no_credentials",
+            )
+        return cls(method, settings, _cloud(settings))
+
+    @property
+    def transport(self) -> Json:
+        """Keyword arguments that every credential and client takes."""
+        trust = present({"connection_verify": self.settings.get("azure_ca_cert")})
+        return {"connection_timeout": 15, "read_timeout": 60, **trust}
+
+    def credential(self) -> Any:
+        with needs("azure-identity"):
+            from azure import identity
+
+        settings = self.settings
+        if self.method == "cli":
+            return identity.AzureCliCredential(subscription=settings["subscription_id"], process_timeout=60)
+        if self.method == "msi":
+            return identity.ManagedIdentityCredential(client_id=settings.get("client_id"), **self.transport)
+        principal = (settings["tenant"], settings["client_id"])
+        # Instance discovery asks Microsoft's public login host, which knows nothing of a custom authority.
+        custom = all(self.cloud.authority != cloud.authority for cloud in CLOUDS.values())
+        discovery_off = boolean(settings.get("disable_instance_discovery", custom))
+        common = {"authority": self.cloud.authority, "disable_instance_discovery": discovery_off, **self.transport}
+        try:
+            if self.method == "secret":
+                return identity.ClientSecretCredential(*principal, settings["secret"], **common)
+            if self.method.startswith("oidc_token"):
+                self._proof()
+                return identity.ClientAssertionCredential(*principal, lambda: self._proof().decode().strip(), **common)
+            password = settings.get("x509_certificate_password")
+            return identity.CertificateCredential(
+                *principal, certificate_data=self._proof(), password=password, **common
+            )
+        except (OSError, ValueError, TypeError) as error:
+            raise InputError(
+                f"The Azure sign-in by {self.method} cannot be used: {error}",
+                "Check tenant, client_id and that option. A certificate must come with its private key.",
+            ) from None
+
+    def _proof(self) -> bytes:
+        """Read on each use: a projected token file is rotated during a long wait."""
+        value: str = self.settings[self.method]
+        return Path(value).expanduser().read_bytes() if self.method.endswith("_path") else value.encode()
+
+
+def _method(options: Json, environment: Json) -> str:
+    """Managed identity is never guessed: probing for it is slow, and would pick an identity that nobody named."""
+    given = next((proof for proof in _PROOFS if proof in options), None)
+    source: str = options.get("auth_source") or ("auto" if given else environment.get("auth_source", "auto").lower())
+    if source not in AUTH_SOURCES:
+        raise InputError(f"ANSIBLE_AZURE_AUTH_SOURCE is {source}", f"Use one of {', '.join(AUTH_SOURCES)}.")
+    if source in ("cli", "msi"):
+        return source
+    if proof := given or next((proof for proof in _PROOFS if proof in environment), None):
+        return proof
+    if source == "auto" and "client_id" not in options | environment and _cli_accounts():
+        return "cli"
+    raise RunbookError(
+        "No Azure credentials were found",
+        "Run 'az login'; or set AZURE_SUBSCRIPTION_ID, AZURE_TENANT, AZURE_CLIENT_ID and AZURE_SECRET; "
+        "or give auth_source: msi for a managed identity. A user name and password are not supported.",
+        code="no_credentials",
+    )
+
+
+def _cli_accounts() -> list[Json]:
+    profile = Path(os.environ.get("AZURE_CONFIG_DIR") or "~/.azure").expanduser() / "azureProfile.json"
+    try:
+        return list(json.loads(profile.read_bytes())["subscriptions"])
+    except (OSError, ValueError, KeyError):
+        return []
+
+
+def _cli_account(subscription: str | None) -> Json:
+    """The subscription and cloud that `az` would use."""
+    for account in _cli_accounts():
+        if account["id"].lower() == subscription.lower() if subscription else account.get("isDefault"):
+            return {"subscription_id": account["id"], "cloud_environment": account["environmentName"]}
+    return {}
+
+
+def _cloud(settings: Json) -> Cloud:
+    authority = settings.get("authority_host", "").rstrip("/")
+    if authority and "://" not in authority:
+        authority = f"https://{authority}"
+    implied = next((name for name, cloud in CLOUDS.items() if cloud.authority == authority.lower()), "AzureCloud")
+    given = settings.get("cloud_environment", implied).rstrip("/")
+    for name, cloud in CLOUDS.items():
+        if given.lower() in (name.lower(), cloud.endpoint):
+            return replace(cloud, authority=authority or cloud.authority)
+    if not given.startswith("https://"):
+        raise InputError(
+            f"The Azure cloud {given} is not known",
+            f"Set cloud_environment to {', '.join(CLOUDS)}, or the https:// address of Resource Manager.",
+        )
+    return Cloud(given, authority, given) if authority else _discover(given, settings.get("azure_ca_cert", True))
+
+
+def _discover(endpoint: str, trust: str | bool) -> Cloud:
+    """Ask a custom Resource Manager where to sign in."""
+    with needs("azure-identity"):
+        import requests
+
+    try:
+        reply = requests.get(f"{endpoint}/metadata/endpoints?api-version=2022-09-01", timeout=15, verify=trust)
+        reply.raise_for_status()
+        sign_in = reply.json()["authentication"]
+        return Cloud(endpoint, sign_in["loginEndpoint"].rstrip("/"), sign_in["audiences"][0])
+    except (OSError, LookupError, TypeError) as error:
+        raise RunbookError(
+            f"Could not ask {endpoint} where to sign in ({root_cause(error)})",
+            "Check cloud_environment and azure_ca_cert, or give authority_host.",
+            code="unreachable",
+        ) from error

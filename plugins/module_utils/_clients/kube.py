@@ -1,0 +1,215 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""The Kubernetes API, as plain JSON.
+
+The kubernetes package supplies sign-in and the connection pool. Its models are left out: they cost more than the
+requests do, and know none of OpenShift's kinds.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from .._core.data import Json, dig, present
+from .._core.errors import ApiError, root_cause
+from .._core.run import Run
+from .kube_config import KubeTarget
+
+PAGE_SIZE = 500
+CONNECT_SECONDS = 15
+READ_SECONDS = 60
+WATCH_SECONDS = 45
+CONFLICT_TRIES = 8
+
+
+@dataclass(frozen=True)
+class Resource:
+    """A collection in the API, perhaps within one namespace."""
+
+    plural: str
+    group: str = ""
+    version: str = "v1"
+    namespace: str = ""
+
+    def within(self, namespace: str) -> Resource:
+        return replace(self, namespace=namespace)
+
+    def path(self, name: str = "") -> str:
+        root = ["apis", self.group] if self.group else ["api"]
+        scope = ["namespaces", self.namespace] if self.namespace else []
+        return "".join(f"/{quote(part, safe='')}" for part in (*root, self.version, *scope, self.plural, name) if part)
+
+    def describe(self, name: str = "") -> str:
+        return self.plural + (f"/{name}" if name else "") + (f" in {self.namespace}" if self.namespace else "")
+
+
+NODES = Resource("nodes")
+PODS = Resource("pods")
+INFRASTRUCTURES = Resource("infrastructures", "config.openshift.io")
+CLUSTER_OPERATORS = Resource("clusteroperators", "config.openshift.io")
+_ACCESS_REVIEWS = Resource("selfsubjectaccessreviews", "authorization.k8s.io")
+
+
+class Kube:
+    def __init__(self, run: Run, target: KubeTarget) -> None:
+        self._configuration = target.configuration()
+        import urllib3
+        from kubernetes.client.rest import RESTClientObject
+
+        self._run = run
+        self._pool = RESTClientObject(self._configuration).pool_manager
+        self._timeout = urllib3.Timeout(connect=CONNECT_SECONDS, read=READ_SECONDS)
+        # A PATCH may be repeated because `update` makes each one conditional on a resourceVersion.
+        self._retries = urllib3.Retry(
+            total=4,
+            connect=2,
+            read=2,
+            other=0,
+            backoff_factor=0.3,
+            status_forcelist=(429, 500, 502, 503, 504),
+            allowed_methods=("GET", "PATCH"),
+            raise_on_status=False,
+        )
+        self.server: str = self._configuration.host
+
+    def get(self, resource: Resource, name: str) -> Json | None:
+        """One object, or None when it or its kind does not exist."""
+        return self._find(resource.path(name), f"read {resource.describe(name)}")
+
+    def serves(self, resource: Resource) -> bool:
+        """Whether the API has this kind. Any signed-in user may ask."""
+        group = self._find(f"/apis/{resource.group}/{resource.version}", f"discover {resource.group}")
+        return any(entry["name"] == resource.plural for entry in dig(group, "resources") or [])
+
+    def items(self, resource: Resource, **selectors: str) -> list[Json]:
+        return self.snapshot(resource, **selectors)[0]
+
+    def snapshot(self, resource: Resource, **selectors: str) -> tuple[list[Json], str]:
+        """All objects that match `labelSelector` and `fieldSelector`, and the version to watch from."""
+        items: list[Json] = []
+        token, restarts = None, 0
+        while True:
+            query = {"limit": PAGE_SIZE, "continue": token, **selectors}
+            try:
+                page = self._json("GET", resource.path(), f"list {resource.describe()}", query)
+            except ApiError as error:
+                if error.status != 410 or restarts == 2:
+                    raise
+                items, token, restarts = [], None, restarts + 1
+                continue
+            items += page["items"] or []
+            if not (token := page["metadata"].get("continue")):
+                return items, page["metadata"]["resourceVersion"]
+
+    def events(self, resource: Resource, since: str, **selectors: str) -> Iterator[Json]:
+        """The events of one watch request, which the server ends after WATCH_SECONDS."""
+        query = {"watch": "true", "allowWatchBookmarks": "true", "timeoutSeconds": WATCH_SECONDS, **selectors}
+        doing = f"watch {resource.describe()}"
+        with self._request("GET", resource.path(), doing, {**query, "resourceVersion": since}) as response:
+            yield from map(json.loads, response)
+
+    def may(self, verb: str, resource: Resource) -> bool:
+        """Whether the user has a right. The question stores nothing, so it is asked in check mode too."""
+        attributes = {"verb": verb, "group": resource.group, "resource": resource.plural}
+        body = {"spec": {"resourceAttributes": {**attributes, "namespace": resource.namespace}}}
+        doing = f"ask for the right to {verb} {resource.describe()}"
+        return bool(dig(self._json("POST", _ACCESS_REVIEWS.path(), doing, body=body), "status", "allowed"))
+
+    def update(self, resource: Resource, name: str, make_patch: Callable[[Json], Json | None]) -> bool:
+        """Apply the merge patch that `make_patch` computes from the live object; false if there was none to apply.
+
+        If someone else writes first, the patch is computed again from their version, so they lose nothing.
+        """
+        doing = f"change {resource.describe(name)}"
+        for _ in range(CONFLICT_TRIES):
+            live = self.get(resource, name)
+            patch = live and make_patch(live)
+            if not live or not patch:
+                return False
+            metadata = {**patch.get("metadata", {}), "resourceVersion": live["metadata"]["resourceVersion"]}
+            self._run.permit_write(f"a request to {doing}")
+            try:
+                self._json("PATCH", resource.path(name), doing, body={**patch, "metadata": metadata})
+            except ApiError as error:
+                if error.status not in (404, 409):
+                    raise
+            else:
+                return True
+        raise ApiError(f"Could not {doing}: something else keeps changing it", "Run again.", code="Conflict")
+
+    def _find(self, path: str, doing: str) -> Json | None:
+        try:
+            return self._json("GET", path, doing)
+        except ApiError as error:
+            if error.status == 404:
+                return None
+            raise
+
+    def _json(self, method: str, path: str, doing: str, query: Json | None = None, body: Json | None = None) -> Json:
+        with self._request(method, path, doing, query, body) as response:
+            document: Json = json.loads(response.data)
+            return document
+
+    @contextmanager
+    def _request(
+        self, method: str, path: str, doing: str, query: Json | None = None, body: Json | None = None
+    ) -> Iterator[Any]:
+        from urllib3.exceptions import HTTPError
+
+        headers = {"Accept": "application/json", "User-Agent": "runbook.openshift"}
+        headers |= {entry["key"]: entry["value"] for entry in self._configuration.auth_settings().values()}
+        if body is not None:
+            headers["Content-Type"] = "application/merge-patch+json" if method == "PATCH" else "application/json"
+        try:
+            response = self._pool.request(
+                method,
+                f"{self.server}{path}?{urlencode(present(query or {}))}".rstrip("?"),
+                body=None if body is None else json.dumps(body),
+                headers=headers,
+                timeout=self._timeout,
+                retries=self._retries,
+                redirect=False,
+                preload_content=False,
+            )
+            if response.status >= 300:
+                raise self._refusal(doing, response.status, response.data)
+            yield response
+        except (HTTPError, OSError) as error:
+            raise self._unreachable(error) from error
+        except json.JSONDecodeError as error:
+            raise ApiError(
+                f"Could not {doing}: the answer from {self.server} is not JSON",
+                "Check that this is the address of the API server and not of the console or a proxy.",
+                code="unreachable",
+            ) from error
+
+    def _unreachable(self, error: Exception) -> ApiError:
+        cause = root_cause(error)
+        if "CERTIFICATE_VERIFY_FAILED" in cause:
+            return ApiError(
+                f"The certificate of the Kubernetes API at {self.server} is not trusted ({cause})",
+                "Give the cluster's CA as ca_cert, or in the kubeconfig.",
+                code="untrusted",
+            )
+        return ApiError(
+            f"Could not reach the Kubernetes API at {self.server} ({cause})",
+            "Check the address, the kubeconfig, and the route or proxy from the machine that runs this task.",
+            code="unreachable",
+        )
+
+    def _refusal(self, doing: str, status: int, body: bytes) -> ApiError:
+        try:
+            reply = json.loads(body)
+        except ValueError:
+            reply = None
+        remedy = {
+            401: "Sign in again: the token or certificate has expired, was revoked or is for another cluster.",
+            403: "Grant that right, or use an account that has it.",
+        }.get(status, "Run again, and look at the API server's health if this persists." if status >= 429 else "")
+        cause = f"Could not {doing} at {self.server}: {status} {dig(reply, 'message') or ''}".strip()
+        return ApiError(cause, remedy, code=dig(reply, "reason") or f"http_{status}", status=status)

@@ -1,0 +1,126 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""Which Kubernetes API server a task means, and how to sign in to it."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+from ansible.module_utils.parsing.convert_bool import boolean
+
+from .._core.data import Json
+from .._core.errors import ApiError, InputError, needs
+from .._core.run import Run, from_environment
+
+KUBE_OPTIONS: Json = {
+    "kubeconfig": {"type": "raw"},
+    "kubeconfig_content": {"type": "str", "no_log": True},
+    "context": {"type": "str"},
+    "host": {"type": "str"},
+    "api_key": {"type": "str", "no_log": True},
+    "validate_certs": {"type": "bool", "aliases": ["verify_ssl"]},
+    "ca_cert": {"type": "path", "aliases": ["ssl_ca_cert"]},
+    "client_cert": {"type": "path", "aliases": ["cert_file"]},
+    "client_key": {"type": "path", "aliases": ["key_file"], "no_log": False},
+    "proxy": {"type": "str"},
+}
+VARIABLES = {
+    option: [f"K8S_AUTH_{name.upper()}" for name in (option, *spec.get("aliases", []))]
+    for option, spec in KUBE_OPTIONS.items()
+}
+MAX_KUBECONFIG_BYTES = 4 * 1024 * 1024
+
+_ENDPOINTS = {"kubeconfig", "kubeconfig_content", "context", "host"}
+_ATTRIBUTES = {"host": "host", "ca_cert": "ssl_ca_cert", "client_cert": "cert_file", "client_key": "key_file"}
+_HOW_TO_NAME = "Give kubeconfig, or host and api_key (in roles: the host variable openshift_kubeconfig)."
+
+
+@dataclass(frozen=True)
+class KubeTarget:
+    """Connection settings. `stated` is false when nobody named a cluster and the machine's default is meant."""
+
+    settings: Json
+    stated: bool = True
+
+    @classmethod
+    def of(cls, run: Run) -> KubeTarget:
+        options, environment = run.options(VARIABLES), from_environment(VARIABLES)
+        if _ENDPOINTS & options.keys():
+            environment = _fitting(options, environment)
+        settings = environment | options
+        if "api_key" in settings:
+            run.secrets.add(settings["api_key"])
+        return cls(settings, stated=bool(_ENDPOINTS & settings.keys() or os.environ.get("KUBECONFIG")))
+
+    def configuration(self) -> Any:
+        """A `kubernetes.client.Configuration` for these settings."""
+        with needs("kubernetes"):
+            from kubernetes.client import Configuration
+            from requests.utils import get_environ_proxies, select_proxy
+
+        settings, configuration = self.settings, Configuration()
+        configuration.proxy = None
+        if "host" not in settings or settings.keys() & (_ENDPOINTS - {"host"}):
+            self._load(configuration)
+        for option, attribute in _ATTRIBUTES.items():
+            if option in settings:
+                setattr(configuration, attribute, settings[option])
+        host = configuration.host.rstrip("/")
+        configuration.host = host = host if "://" in host else f"https://{host}"
+        if "api_key" in settings:
+            configuration.refresh_api_key_hook = None
+            configuration.api_key = {"authorization": f"Bearer {settings['api_key']}"}
+        if "validate_certs" in settings:
+            configuration.verify_ssl = boolean(settings["validate_certs"])
+        configuration.proxy = (
+            settings.get("proxy") or configuration.proxy or select_proxy(host, get_environ_proxies(host))
+        )
+        return configuration
+
+    def _load(self, configuration: Any) -> None:
+        import yaml
+        from kubernetes import config
+
+        content = self.settings.get("kubeconfig_content")
+        paths = str(self.settings.get("kubeconfig") or os.environ.get("KUBECONFIG") or "~/.kube/config")
+        source = "The kubeconfig content" if content else f"The kubeconfig {paths}"
+        files = [path for path in map(os.path.expanduser, paths.split(os.pathsep)) if os.path.isfile(path)]
+        if not content and not files:
+            if self.stated:
+                raise ApiError(f"{source} does not exist", _HOW_TO_NAME, code="no_kubeconfig")
+            try:
+                config.load_incluster_config(configuration)
+            except config.ConfigException:
+                raise ApiError("No cluster access was given", _HOW_TO_NAME, code="no_kubeconfig") from None
+            return
+        if (len(content) if content else sum(map(os.path.getsize, files))) > MAX_KUBECONFIG_BYTES:
+            raise InputError(f"{source} is larger than 4 MiB", "Check that it is a kubeconfig.")
+        common = {"context": self.settings.get("context"), "client_configuration": configuration}
+        try:
+            if content:
+                config.load_kube_config_from_dict(yaml.safe_load(content), persist_config=False, **common)
+            else:
+                config.load_kube_config(os.pathsep.join(files), persist_config=False, **common)
+        except (config.ConfigException, OSError) as error:
+            raise InputError(f"{source} cannot be used: {error}", "Correct it, or the context option.") from None
+        except (yaml.YAMLError, ValueError, TypeError, AttributeError, KeyError, RecursionError) as error:
+            # These errors quote the text, which holds credentials.
+            mark = getattr(error, "problem_mark", None)
+            detail = f"YAML error on line {mark.line + 1}" if mark else type(error).__name__
+            raise InputError(f"{source} is not a kubeconfig in UTF-8 ({detail})", "Save it again.") from None
+
+
+def _fitting(options: Json, environment: Json) -> Json:
+    """The part of the environment that can belong to a cluster that the options name.
+
+    A token for one cluster must never be sent to another.
+    """
+    if options.keys() & {"kubeconfig", "kubeconfig_content"}:
+        return {name: value for name, value in environment.items() if name == "proxy"}
+    if "host" not in options:
+        return {name: value for name, value in environment.items() if name in {"kubeconfig", "proxy"}}
+    if "host" in environment and environment["host"].rstrip("/") != options["host"].rstrip("/"):
+        return {}
+    return {name: value for name, value in environment.items() if name not in _ENDPOINTS}

@@ -1,0 +1,85 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""Access to the inside of a cluster, and the proof that it is the cluster that the task names."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from .._clients.kube import INFRASTRUCTURES, NODES, Kube
+from .._clients.kube_config import KubeTarget
+from .._core.checks import Check, Rule
+from .._core.data import Json
+from .._core.errors import ApiError, RunbookError
+from .._core.run import Run
+from .._providers.base import Provider
+
+CLUSTER_ACCESS = Rule("cluster_access", "The Kubernetes API answers, and lets us list the nodes.")
+SAME_CLUSTER = Rule("same_cluster", "The kubeconfig is for the cluster that the task names.")
+
+
+@dataclass(frozen=True)
+class Access:
+    """`kube` is None without access, and `checks` then say why. `offered` is false when none was given."""
+
+    checks: list[Check]
+    kube: Kube | None = None
+    snapshot: tuple[list[Json], str] = field(default_factory=lambda: ([], ""))
+    offered: bool = True
+
+    @property
+    def nodes(self) -> list[Json] | None:
+        return self.snapshot[0] if self.kube else None
+
+
+def open_access(run: Run, provider: Provider) -> Access:
+    target = KubeTarget.of(run)
+    try:
+        kube = Kube(run, target)
+    except RunbookError as error:
+        if not target.stated:
+            return _not_offered()
+        if not isinstance(error, ApiError):
+            raise
+        return Access([CLUSTER_ACCESS.unreadable(error)])
+    # The machine's default kubeconfig may be for any cluster. No other than ours is contacted.
+    if not target.stated and not same_server(kube.server, provider.cluster.api_url):
+        return _not_offered()
+    identity = SAME_CLUSTER.read(same_cluster, kube, provider)
+    if identity.status != "pass":
+        return Access([identity])
+    try:
+        snapshot = kube.snapshot(NODES)
+    except ApiError as error:
+        return Access([CLUSTER_ACCESS.unreadable(error)])
+    return Access([identity], kube, snapshot)
+
+
+def same_cluster(kube: Kube, provider: Provider) -> Check:
+    """By address or else, behind a tunnel or a proxy, by what the cluster says of itself."""
+    cluster = provider.cluster
+    evidence = {"server": kube.server, "api_url": cluster.api_url}
+    if same_server(kube.server, cluster.api_url) or provider.runs_on(kube.get(INFRASTRUCTURES, "cluster") or {}):
+        return SAME_CLUSTER.passed(f"The kubeconfig is for {provider.title} cluster {cluster.name}.", **evidence)
+    return SAME_CLUSTER.failed(
+        f"The kubeconfig is for another cluster ({kube.server}) than {cluster.name} ({cluster.api_url}).",
+        f"Give the kubeconfig or context of {cluster.name}.",
+        **evidence,
+    )
+
+
+def same_server(one: str | None, other: str | None) -> bool:
+    def address(url: str) -> str:
+        parts = urlsplit(url.lower())
+        return parts.netloc.removesuffix(":443") + parts.path.rstrip("/")
+
+    return bool(one and other and address(one) == address(other))
+
+
+def _not_offered() -> Access:
+    check = CLUSTER_ACCESS.unknown(
+        "No access to this cluster was given, so its nodes were not read.",
+        "Give kubeconfig (in roles: openshift_kubeconfig). cluster_kubeconfig can write one.",
+    )
+    return Access([check], offered=False)

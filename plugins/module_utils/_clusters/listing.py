@@ -1,0 +1,41 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""The clusters at a provider."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+
+from .._core.checks import Check, Rule
+from .._core.data import Json
+from .._core.run import Run
+from .._providers.model import Cluster
+from .._providers.registry import provider_of
+
+CLUSTER_STATE = Rule("cluster_state", "The cluster is installed, and the service's last operation on it succeeded.")
+
+
+def list_clusters(run: Run) -> tuple[Json, list[Check]]:
+    provider = provider_of(run)
+    clusters = [provider.cluster] if provider.cluster_name else provider.clusters()
+    clusters.sort(key=lambda cluster: cluster.name)
+    return {"clusters": [_describe(cluster) for cluster in clusters]}, [state_check(cluster) for cluster in clusters]
+
+
+def state_check(cluster: Cluster) -> Check:
+    """Pools can be changed while a cluster is updating or has failed, but not while it is created or deleted."""
+    if cluster.state == "succeeded":
+        return CLUSTER_STATE.passed(f"{cluster.name} is running OpenShift {cluster.version} in {cluster.region}.")
+    if cluster.state == "failed":
+        return CLUSTER_STATE.warned(
+            f"The last operation on cluster {cluster.name} failed.",
+            "The control plane is Red Hat's to repair: open a support case.",
+        )
+    judge = CLUSTER_STATE.warned if cluster.state == "updating" else CLUSTER_STATE.failed
+    return judge(f"Cluster {cluster.name} is {cluster.state}.", "Wait until that has finished.")
+
+
+def _describe(cluster: Cluster) -> Json:
+    fields = asdict(cluster)
+    details: Json = fields.pop("details")
+    return fields | details

@@ -1,0 +1,68 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""Checks: the shape of everything that a module looks at."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, Literal, get_args
+
+from .data import Json
+from .errors import ApiError
+
+Status = Literal["pass", "deferred", "warn", "unknown", "fail"]
+STATUSES: tuple[Status, ...] = get_args(Status)
+
+
+@dataclass(frozen=True)
+class Check:
+    id: str
+    status: Status
+    summary: str
+    remedy: str = ""
+    evidence: Json = field(default_factory=dict)
+
+    def sentence(self) -> str:
+        return f"{self.summary} {self.remedy}".strip()
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A kind of check. Its id is public, and `meaning` goes into the generated reference."""
+
+    id: str
+    meaning: str
+
+    def passed(self, summary: str, **evidence: Any) -> Check:
+        return Check(self.id, "pass", summary, "", evidence)
+
+    def warned(self, summary: str, remedy: str, **evidence: Any) -> Check:
+        return Check(self.id, "warn", summary, remedy, evidence)
+
+    def unknown(self, summary: str, remedy: str = "", **evidence: Any) -> Check:
+        return Check(self.id, "unknown", summary, remedy, evidence)
+
+    def failed(self, summary: str, remedy: str, **evidence: Any) -> Check:
+        return Check(self.id, "fail", summary, remedy, evidence)
+
+    def unreadable(self, error: ApiError) -> Check:
+        return self.unknown(error.cause, error.remedy, code=error.code)
+
+    def read(self, look: Callable[..., Check], *arguments: Any) -> Check:
+        """The check that `look` makes, or an unknown one when a service does not let it look."""
+        try:
+            return look(*arguments)
+        except ApiError as error:
+            return self.unreadable(error)
+
+
+def worst(statuses: Iterable[Status]) -> Status:
+    return max(statuses, key=STATUSES.index, default="pass")
+
+
+def blocks(status: Status, *, check_mode: bool, threshold: Status = "unknown") -> bool:
+    """Whether a check stops a run. Check mode issues no credential, so there it cannot be stopped by `unknown`."""
+    if check_mode and status == "unknown":
+        return False
+    return STATUSES.index(status) >= STATUSES.index(threshold)

@@ -1,0 +1,59 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""Errors that the runner turns into one message: the cause, then the next step."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class RunbookError(Exception):
+    """A failure that a user can act on. `code` is for a `rescue` section to test."""
+
+    def __init__(self, cause: str, remedy: str = "", *, code: str = "failed") -> None:
+        self.cause = cause if cause.endswith((".", "?")) else f"{cause}."
+        self.remedy = remedy
+        self.code = code
+        super().__init__(f"{self.cause} {remedy}".strip())
+
+
+class InputError(RunbookError):
+    """An option or a file that cannot be used as it was given."""
+
+    def __init__(self, cause: str, remedy: str = "") -> None:
+        super().__init__(cause, remedy, code="invalid_input")
+
+
+class ApiError(RunbookError):
+    """A service refused a request or could not be asked. `status` is None when there was no HTTP answer."""
+
+    def __init__(self, cause: str, remedy: str = "", *, code: str, status: int | None = None) -> None:
+        super().__init__(cause, remedy, code=code)
+        self.status = status
+
+    @property
+    def transient(self) -> bool:
+        """Whether the same request may work a moment later."""
+        return self.code == "unreachable" or self.status in (429, 500, 502, 503, 504)
+
+
+@contextmanager
+def needs(package: str) -> Iterator[None]:
+    """Turn a failed import into the command that installs `package`."""
+    try:
+        yield
+    except ImportError as error:
+        raise RunbookError(
+            f"The Python package {package} cannot be imported by {sys.executable} ({error})",
+            f"Install it with: {sys.executable} -m pip install {package}",
+            code="missing_library",
+        ) from error
+
+
+def root_cause(error: BaseException) -> str:
+    """The innermost message of a chain of transport errors, which is the one that says what happened."""
+    while inner := error.__cause__ or error.__context__:
+        error = inner
+    return str(error) or type(error).__name__

@@ -1,0 +1,55 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""Plans: the shape of everything that a module changes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from .checks import Check
+from .data import Json, show
+
+
+@dataclass(frozen=True)
+class Change:
+    """One step. Action, kind and name identify it from one run to the next."""
+
+    action: str
+    kind: str
+    name: str
+    before: Json | None
+    after: Json | None
+
+    def sentence(self) -> str:
+        if self.before is None or self.after is None:
+            details = [f"{key} {show(value)}" for key, value in (self.after or {}).items()]
+        else:
+            details = [f"{key} {show(self.before.get(key))} -> {show(value)}" for key, value in self.after.items()]
+        return f"{self.action} {self.kind} {self.name}" + (f": {', '.join(details)}" if details else "")
+
+
+@dataclass
+class Plan:
+    """What a changing module found and would do.
+
+    `result` is returned in check mode. `apply` runs otherwise, with no changes too, so that a wait is resumed;
+    what it returns replaces `result`.
+    """
+
+    checks: list[Check]
+    changes: list[Change]
+    result: Json
+    apply: Callable[[], Json]
+
+
+def diff(changes: Iterable[Change]) -> list[Json]:
+    return [
+        {
+            "before_header": f"{change.kind} {change.name}",
+            "after_header": f"{change.kind} {change.name}",
+            "before": change.before or "",
+            "after": change.after or "",
+        }
+        for change in changes
+    ]

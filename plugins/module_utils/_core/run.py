@@ -1,0 +1,53 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""What topics and clients may know of the task that they run in."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from .data import Json
+from .errors import RunbookError
+from .plan import Change
+
+
+@dataclass
+class Run:
+    params: Json
+    say: Callable[[str], None]
+    secrets: set[str] = field(default_factory=set)
+    writable: bool = False
+    applied: list[Change] = field(default_factory=list)
+
+    def permit_write(self, what: str) -> None:
+        """Clients call this before each write. It passes only once the preflight has, and never in check mode."""
+        if not self.writable:
+            raise RunbookError(
+                f"Refused to send {what}: this task may only read at this point",
+                "Nothing was changed. Please report this as a bug in runbook.openshift.",
+                code="write_refused",
+            )
+
+    def made(self, change: Change) -> None:
+        """Note a change as soon as a service has accepted it, so that a later failure still reports it."""
+        if change not in self.applied:
+            self.applied.append(change)
+            self.say(change.sentence())
+
+    def options(self, names: Mapping[str, Sequence[str]]) -> Json:
+        """The named options that the task gave. A blank one, as from an empty survey answer, counts as not given."""
+        values = {name: self.params.get(name) for name in names}
+        trimmed = {name: value.strip() if isinstance(value, str) else value for name, value in values.items()}
+        return {name: value for name, value in trimmed.items() if value not in (None, "")}
+
+
+def from_environment(names: Mapping[str, Sequence[str]]) -> Json:
+    """For each option, the first of its environment variables that is not blank."""
+    found: Json = {}
+    for option, variables in names.items():
+        for variable in variables:
+            if value := os.environ.get(variable, "").strip():
+                found.setdefault(option, value)
+    return found

@@ -1,0 +1,131 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""The one place that knows AnsibleModule: every module is a call of `run_info` or `run_change`."""
+
+from __future__ import annotations
+
+import os
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict, replace
+from typing import Any
+
+from ansible.module_utils.basic import AnsibleModule
+from ansible.module_utils.common.parameters import remove_values
+
+from .checks import Check, blocks, worst
+from .data import Json, one_line
+from .errors import InputError, RunbookError, needs
+from .plan import Plan, diff
+from .run import Run
+
+PROGRESS_VARIABLE = "RUNBOOK_PROGRESS_FILE"
+
+INFO_OPTIONS: Json = {"query": {"type": "str"}}
+CHANGE_OPTIONS: Json = {
+    "skip_checks": {"type": "list", "elements": "str", "default": []},
+    "wait_timeout": {"type": "int", "default": 3600},
+}
+WAIT_OPTIONS: Json = {"wait": {"type": "bool", "default": True}}
+
+
+def run_info(spec: Json, look: Callable[[Run], tuple[Json, list[Check]]], subject: str | None = None) -> None:
+    """Run a read-only module. `query` is applied to the key `subject` of its result, or else to all of it."""
+
+    def work(_module: AnsibleModule, run: Run, result: Json) -> None:
+        query = _query(run.params["query"])
+        facts, checks = look(run)
+        result.update(facts, **_findings(checks))
+        if query:
+            result["query_result"] = query(facts[subject] if subject else dict(result))
+
+    _execute(spec, work)
+
+
+def run_change(spec: Json, make_plan: Callable[[Run], Plan]) -> None:
+    """Run a changing module: plan, stop at any failed precondition, and apply unless in check mode."""
+
+    def work(module: AnsibleModule, run: Run, result: Json) -> None:
+        result["changes"] = []
+        plan = make_plan(run)
+        skipped = {name.strip().lower() for name in run.params["skip_checks"]}
+        checks = [_overridden(check) if check.id in skipped else check for check in plan.checks]
+        result.update(_findings(checks))
+        _enforce(module, checks)
+        try:
+            run.writable = not module.check_mode
+            result.update(plan.result if module.check_mode else plan.apply())
+        finally:
+            changes = plan.changes if module.check_mode else run.applied
+            result.update(changed=bool(changes), changes=[asdict(change) for change in changes])
+            if module._diff:
+                result["diff"] = diff(changes)
+
+    _execute(spec, work)
+
+
+def _execute(spec: Json, work: Callable[[AnsibleModule, Run, Json], None]) -> None:
+    module = AnsibleModule(argument_spec=spec, supports_check_mode=True)
+    result: Json = {"changed": False}
+
+    def say(text: str) -> None:
+        line = one_line(remove_values(text, module.no_log_values))
+        result.setdefault("progress", []).append(line)
+        # The action plugin follows this file. Its folder is gone once the task's `timeout` has passed.
+        if path := os.environ.get(PROGRESS_VARIABLE):
+            with suppress(OSError), open(path, "a", encoding="utf-8") as file:
+                file.write(f"{line}\n")
+
+    exception = None
+    try:
+        work(module, Run(module.params, say, module.no_log_values), result)
+    except RunbookError as error:
+        result.update(msg=str(error), failure={"code": error.code})
+    except Exception as error:
+        exception = traceback.format_exc()
+        result.update(
+            msg=f"Unexpected {type(error).__name__}: {error}. Please report this as a bug in runbook.openshift.",
+            failure={"code": "internal"},
+        )
+    if "failure" in result:
+        module.fail_json(exception=exception, **result) if exception else module.fail_json(**result)
+    module.exit_json(**result)
+
+
+def _findings(checks: list[Check]) -> Json:
+    return {"checks": [asdict(check) for check in checks], "verdict": worst(check.status for check in checks)}
+
+
+def _overridden(check: Check) -> Check:
+    if not blocks(check.status, check_mode=False):
+        return check
+    return replace(check, status="warn", summary=f"Overridden by skip_checks: {check.summary}")
+
+
+def _enforce(module: AnsibleModule, checks: list[Check]) -> None:
+    blockers = [check for check in checks if blocks(check.status, check_mode=module.check_mode)]
+    if blockers:
+        reasons = dict.fromkeys(f"[{check.id}] {check.sentence()}" for check in blockers)
+        raise RunbookError(" ".join(["This task changed nothing.", *reasons]), code="preflight")
+    for check in checks:
+        if check.status == "warn":
+            module.warn(one_line(f"[{check.id}] {check.sentence()}"))
+        elif check.status == "unknown":
+            module.warn(one_line(f"[{check.id}] A real run stops here while this is unknown: {check.sentence()}"))
+
+
+def _query(expression: str | None) -> Callable[[Any], Any] | None:
+    if not expression:
+        return None
+    with needs("jmespath"):
+        import jmespath
+        from jmespath.exceptions import JMESPathError
+
+    def search(data: Any) -> Any:
+        try:
+            return jmespath.search(expression, data)
+        except (JMESPathError, RecursionError) as error:
+            raise InputError(f"The query cannot be used: {error}", "Correct the JMESPath expression.") from error
+
+    return search

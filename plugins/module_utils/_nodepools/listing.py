@@ -1,0 +1,33 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""The pools of a cluster, each with a diagnosis."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import asdict
+
+from .._clusters.access import open_access
+from .._core.checks import Check
+from .._core.data import Json
+from .._core.errors import ApiError
+from .._core.run import Run
+from .._providers.registry import provider_of
+from .health import describe, diagnose, lacks_nodes
+
+
+def list_pools(run: Run) -> tuple[Json, list[Check]]:
+    provider = provider_of(run)
+    name = (run.params["name"] or "").strip().lower()
+    pools = [pool for pool in provider.pools() if name in ("", pool.name.lower())]
+    pools.sort(key=lambda pool: pool.name)
+    access = open_access(run, provider)
+    machines = None
+    if any(pool.state == "failed" or lacks_nodes(pool, access.nodes) for pool in pools):
+        with suppress(ApiError):
+            machines = provider.machines(pools)
+    diagnosed = [(pool, diagnose(pool, access.nodes, machines)) for pool in pools]
+    return (
+        {"nodepools": [{**describe(pool, access.nodes), "health": asdict(health)} for pool, health in diagnosed]},
+        [*access.checks, *(health.check(pool) for pool, health in diagnosed)],
+    )

@@ -1,0 +1,151 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""From the pools that exist and the pools that are wanted to steps. Nothing here reads or writes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from .._core.checks import Check, Rule
+from .._core.data import listing, present, show
+from .._core.plan import Change
+from .._providers.model import Pool, Settings, Step
+from .._scheduling.taints import taint_text
+from .request import DEFAULT_OWNER, Request
+
+IMMUTABLE = Rule("immutable", "No setting that is fixed at creation differs. If overridden, those are left alone.")
+POOL_OWNER = Rule("pool_owner", "A pool is deleted for an `owner`, or pruned, only if that owner created it.")
+UNLISTED_POOLS = Rule("unlisted_pools", "Every pool of the cluster is in the list.")
+
+
+@dataclass(frozen=True)
+class Policy:
+    immutable: frozenset[str]
+    default_version: Callable[[Settings], str]
+    report_unlisted: bool = False
+    prune: bool = False
+    owner: str = DEFAULT_OWNER
+
+
+@dataclass
+class Planned:
+    steps: list[Step] = field(default_factory=list)
+    checks: list[Check] = field(default_factory=list)
+
+
+def plan(requests: list[Request], pools: list[Pool], policy: Policy) -> Planned:
+    existing = {pool.name.lower(): pool for pool in pools}
+    planned = Planned()
+    for request in requests:
+        pool = existing.get(request.name.lower())
+        if not request.present:
+            _remove(request, pool, planned)
+        elif pool is None or pool.state == "deleting":
+            planned.steps.append(_create(request, pool, existing.get((request.replaces or "").lower()), policy))
+        else:
+            _update(request, pool, policy, planned)
+    named = {name.lower() for request in requests for name in (request.name, request.replaces or "")}
+    _unlisted([pool for key, pool in existing.items() if key not in named], policy, planned)
+    return planned
+
+
+def change_of(step: Step) -> Change | None:
+    """None when the service has nothing left to be told."""
+    if step.action == "keep" or (step.action == "delete" and step.pool and step.pool.state == "deleting"):
+        return None
+    if step.action == "create":
+        return Change("create", "nodepool", step.name, None, _shown(step.fields))
+    if step.action == "delete":
+        return Change("delete", "nodepool", step.name, _shown(present(step.before)), None)
+    if step.action == "retry":
+        return Change("retry", "nodepool", step.name, {"state": "failed"}, {"state": "succeeded"})
+    before = {key: step.before[key] for key in step.fields}
+    return Change("update", "nodepool", step.name, _shown(before), _shown(step.fields))
+
+
+def _shown(settings: Settings) -> Settings:
+    return {key: sorted(map(taint_text, value)) if key == "taints" else value for key, value in settings.items()}
+
+
+def _create(request: Request, leaving: Pool | None, replaced: Pool | None, policy: Policy) -> Step:
+    inherited = replaced.settings if replaced else {}
+    fields = present(inherited | _resolved(request.wanted, inherited))
+    if "version" not in fields:
+        fields["version"] = policy.default_version(fields)
+    return Step("create", request.name, leaving, fields, request.owner or policy.owner)
+
+
+def _update(request: Request, pool: Pool, policy: Policy, planned: Planned) -> None:
+    current = pool.settings
+    wanted = _resolved(request.wanted, current)
+    differing = {key: value for key, value in wanted.items() if not _equal(key, current.get(key), value)}
+    if fixed := {key: differing.pop(key) for key in sorted(differing.keys() & policy.immutable)}:
+        planned.checks.append(_immutable(pool, fixed))
+    if differing:
+        planned.steps.append(Step("update", pool.name, pool, differing))
+    elif pool.state == "failed":
+        # The service stores what was asked before it acts, so matching values do not mean that it was done.
+        planned.steps.append(Step("retry", pool.name, pool, {key: current[key] for key in ("replicas", "autoscaling")}))
+    else:
+        planned.steps.append(Step("keep", pool.name, pool))
+
+
+def _resolved(wanted: Settings, current: Settings) -> Settings:
+    """The wanted values in full: each kind of size ends the other, and tags add to those that are there."""
+    resolved = dict(wanted)
+    if wanted.keys() & {"replicas", "autoscaling"}:
+        resolved = {"replicas": None, "autoscaling": None} | resolved
+    if "tags" in wanted:
+        tags = current.get("tags") or {}
+        spelling = {key.lower(): key for key in tags}
+        resolved["tags"] = present(tags | {spelling.get(key.lower(), key): tag for key, tag in wanted["tags"].items()})
+    return resolved
+
+
+def _equal(key: str, current: Any, wanted: Any) -> bool:
+    if key == "taints":
+        return set(map(taint_text, current)) == set(map(taint_text, wanted))
+    if isinstance(current, str) and isinstance(wanted, str):
+        return current.lower() == wanted.lower()
+    return bool(current == wanted)
+
+
+def _immutable(pool: Pool, fixed: Settings) -> Check:
+    differences = [f"{key} (is {show(pool.settings.get(key))}, wanted {show(value)})" for key, value in fixed.items()]
+    return IMMUTABLE.failed(
+        f"{pool.name}: {' and '.join(differences)} cannot be changed on an existing pool.",
+        f"Create a pool under a new name with 'replaces: {pool.name}', drain the old nodes, then delete {pool.name}.",
+        **{key: {"current": pool.settings.get(key), "wanted": value} for key, value in fixed.items()},
+    )
+
+
+def _remove(request: Request, pool: Pool | None, planned: Planned) -> None:
+    if pool is None:
+        return
+    if request.owner and pool.owner != request.owner:
+        planned.checks.append(
+            POOL_OWNER.warned(
+                f"{pool.name} was not created by owner '{request.owner}', so it stays.",
+                "To delete it anyway, give state: absent without owner.",
+                owner=pool.owner,
+            )
+        )
+    else:
+        planned.steps.append(Step("delete", pool.name, pool))
+
+
+def _unlisted(pools: list[Pool], policy: Policy, planned: Planned) -> None:
+    pruned = [pool for pool in pools if policy.prune and pool.owner == policy.owner]
+    planned.steps += [Step("delete", pool.name, pool) for pool in pruned]
+    names = sorted(pool.name for pool in pools if pool not in pruned and pool.state != "deleting")
+    if names and policy.report_unlisted:
+        why = f"; prune deletes only what owner '{policy.owner}' created" if policy.prune else ""
+        planned.checks.append(
+            UNLISTED_POOLS.warned(
+                f"Not in the list, and left alone: {listing(names)}{why}.",
+                "Add each to the list: by its name alone to keep it as it is, or with state: absent to delete it.",
+                pools=names,
+            )
+        )

@@ -1,0 +1,115 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""The preconditions of a plan that hold at every provider."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from .._clusters.listing import state_check
+from .._core.checks import Check, Rule
+from .._core.data import Json, listing
+from .._core.errors import RunbookError
+from .._core.versions import Version
+from .._providers.base import Provider
+from .._providers.model import Pool, Settings, Step, bounds
+
+REQUIRED_SETTINGS = Rule("required_settings", "A new pool has a VM size, and a node count or autoscaling.")
+VERSION_SKEW = Rule("version_skew", "A pool is not ahead of the control plane, nor over two minor versions behind.")
+VERSION_AVAILABLE = Rule("version_available", "The service offers the version in the pool's channel group.")
+DOWNGRADE = Rule("downgrade", "A pool's version does not go down. ARO HCP itself would accept that.")
+LAST_POOL = Rule("last_pool", "The cluster keeps at least one pool.")
+
+MAX_SKEW = 2
+
+
+def checks(provider: Provider, steps: list[Step], pools: list[Pool], nodes: list[Json] | None) -> Iterator[Check]:
+    """`steps` are those that write."""
+    yield state_check(provider.cluster)
+    sent = [step for step in steps if step.action != "delete"]
+    for step in sent:
+        if step.action == "create":
+            yield from _required(step, pools)
+        if "version" in step.fields:
+            yield from _version(provider, step)
+    running = {} if nodes is None else {pool.name: len(pool.own(nodes)) for pool in pools}
+    yield from provider.preflight(sent, running)
+    yield from _last_pool(steps, pools)
+
+
+def default_version(provider: Provider, pools: list[Pool], settings: Settings) -> str:
+    """The version of the newest pool or, with none, the newest release of the control plane's minor version."""
+    if in_use := [pool.settings["version"] for pool in pools if pool.state == "succeeded"]:
+        return str(max(in_use, key=Version.of))
+    series = Version.of(provider.cluster.version).series
+    if offered := [each for each in provider.versions(_channel(settings)) if Version.of(each).series == series]:
+        return max(offered, key=Version.of)
+    raise RunbookError(f"The service lists no {series} release for a new pool", "Give version.", code="not_found")
+
+
+def _channel(settings: Settings) -> str:
+    return settings.get("channel_group") or "stable"
+
+
+def _required(step: Step, pools: list[Pool]) -> Iterator[Check]:
+    missing = [] if "instance_type" in step.fields else ["instance_type"]
+    missing += [] if step.fields.keys() & {"replicas", "autoscaling"} else ["replicas or autoscaling"]
+    if missing:
+        yield REQUIRED_SETTINGS.failed(
+            f"There is no pool {step.name}, and creating it needs {', and '.join(missing)}.",
+            f"Give that, or correct the name. The pools are: {listing(pool.name for pool in pools)}.",
+        )
+
+
+def _version(provider: Provider, step: Step) -> Iterator[Check]:
+    text, old = step.fields["version"], step.before.get("version")
+    wanted, control_plane = Version.of(text), Version.of(provider.cluster.version)
+    if old and wanted < Version.of(old):
+        yield DOWNGRADE.failed(
+            f"{step.name}: {text} would be a downgrade from {old}.",
+            f"Give {old} or later. To go back all the same, put downgrade in skip_checks.",
+        )
+    if wanted[:2] > control_plane[:2]:
+        yield VERSION_SKEW.failed(
+            f"{step.name}: {text} is ahead of the control plane, which runs {control_plane.series}.",
+            "Upgrade the control plane first.",
+        )
+    elif wanted.major != control_plane.major or control_plane.minor - wanted.minor > MAX_SKEW:
+        yield VERSION_SKEW.failed(
+            f"{step.name}: {text} is more than {MAX_SKEW} minor versions behind the control plane's "
+            f"{control_plane.series}.",
+            "Give a later version.",
+        )
+    else:
+        yield VERSION_SKEW.passed(f"{step.name}: {text} fits the control plane's {control_plane.series}.")
+        yield VERSION_AVAILABLE.read(_offered, provider, step)
+
+
+def _offered(provider: Provider, step: Step) -> Check:
+    text, channel = step.fields["version"], _channel(step.after)
+    offered = sorted(provider.versions(channel), key=Version.of, reverse=True)
+    if text in offered:
+        return VERSION_AVAILABLE.passed(f"{step.name}: {text} is offered in the {channel} channel group.")
+    near = [each for each in offered if Version.of(each).series == Version.of(text).series] or offered
+    return VERSION_AVAILABLE.failed(
+        f"{step.name}: {text} is not offered in the {channel} channel group.",
+        f"Give version as one that is: {listing(near)}.",
+    )
+
+
+def _last_pool(steps: list[Step], pools: list[Pool]) -> Iterator[Check]:
+    # The service counts pools that are still being deleted, so two quick deletions would get past it.
+    after = {pool.name: pool.settings for pool in pools if pool.state != "deleting"}
+    after |= {step.name: step.after for step in steps}
+    remaining = {name: settings for name, settings in after.items() if settings}
+    deleted = [step.name for step in steps if step.action == "delete"]
+    if not remaining:
+        yield LAST_POOL.failed(
+            f"Deleting {listing(deleted)} would leave the cluster without a pool.", "Create another pool first."
+        )
+    elif not any(bounds(settings)[1] for settings in remaining.values()):
+        yield LAST_POOL.warned(
+            "No pool will have a node, so no workload can run.", "Scale a pool up when you need one."
+        )
+    elif deleted:
+        yield LAST_POOL.passed(f"The cluster keeps {listing(remaining)}.")

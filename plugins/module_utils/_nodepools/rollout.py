@@ -1,0 +1,159 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""Carrying out a plan, and waiting until the nodes are really there."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+
+from .._clients.kube import NODES
+from .._clients.kube_watch import Watched
+from .._clusters.access import Access
+from .._core.data import Json, count, listing
+from .._core.errors import RunbookError
+from .._core.run import Run
+from .._core.versions import Version
+from .._core.wait import Polled, Waiter, Waiting, until, when_free
+from .._providers.base import Operation, Provider
+from .._providers.model import Pool, Step, bounds
+from .._scheduling.nodes import is_ready, kubelet_of, name_of
+from .health import complaints
+from .marks import Marks
+from .planner import change_of
+
+
+class Rollout:
+    def __init__(self, run: Run, provider: Provider, access: Access, pools: list[Pool]) -> None:
+        self._run, self._provider, self._access = run, provider, access
+        self.pools = Polled(provider.pools, first=pools)
+        self._machines = Polled(lambda: provider.machines(self.pools()))
+        self._watch = Watched(access.kube, NODES, access.snapshot) if access.kube else None
+
+    def nodes(self) -> list[Json] | None:
+        return self._watch() if self._watch else None
+
+    def carry_out(self, steps: list[Step], marks: dict[str, Marks]) -> None:
+        """All pools side by side, except that none is deleted until the others are ready."""
+        waiter = Waiter(self._run.say, self._run.params["wait_timeout"])
+        deletions = [step for step in steps if step.action == "delete"]
+        wait = self._run.params["wait"] or bool(deletions)
+        others = [step for step in steps if step.action != "delete"]
+        waiter.finish({step.name: self._converge(step, marks[step.name], wait) for step in others})
+        waiter.finish({step.name: self._delete(step) for step in deletions})
+
+    def _converge(self, step: Step, marks: Marks, wait: bool) -> Waiting[str]:
+        operation, replaced = None, set()
+        if step.action != "keep":
+            self.pools.expire()
+            yield from until(lambda: self._obstacle(step))
+            replaced = {name_of(node) for node in self._own(step)} if step.upgrades else set()
+            self._patch_nodes(step, marks.note)
+            operation = yield from self._send(step)
+        self._mark(step, marks)
+        if not wait:
+            return "accepted"
+        if operation:
+            yield from self._follow(step, operation)
+
+        def pending() -> str | None:
+            self._mark(step, marks)
+            return self._unsettled(step, replaced)
+
+        yield from until(pending)
+        self._machines.expire()
+        return f"done ({self._status(step)})" if operation else "done"
+
+    def _delete(self, step: Step) -> Waiting[str]:
+        """A deletion cancels a running operation, so it is the one way out for a pool that is stuck."""
+        operation = (yield from self._send(step)) if change_of(step) else None
+        if not self._run.params["wait"]:
+            return "accepted"
+        if operation:
+            yield from self._follow(step, operation)
+        yield from until(lambda: self._status(step) if self._pool(step) or self._own(step) else None)
+        return "deleted"
+
+    def _send(self, step: Step) -> Waiting[Operation]:
+        operation = yield from when_free(lambda: self._provider.send(step))
+        if change := change_of(step):
+            self._run.made(change)
+        self.pools.expire()
+        return operation
+
+    def _follow(self, step: Step, operation: Operation) -> Waiting[None]:
+        finished = Polled(operation.finished)
+        yield from until(lambda: None if finished() else self._status(step))
+        self.pools.expire()
+
+    def _pool(self, step: Step) -> Pool | None:
+        return next((pool for pool in self.pools() if pool.name.lower() == step.name.lower()), None)
+
+    def _own(self, step: Step) -> list[Json]:
+        pool = step.pool or self._pool(step)
+        return pool.own(self.nodes() or []) if pool else []
+
+    def _patch_nodes(self, step: Step, make_patch: Callable[[Json], Json | None]) -> list[Json]:
+        kube = self._access.kube
+        if not kube or step.action == "create":
+            return []
+        return [node for node in self._own(step) if make_patch(node) and kube.update(NODES, name_of(node), make_patch)]
+
+    def _mark(self, step: Step, marks: Marks) -> None:
+        for node in self._patch_nodes(step, marks.patch):
+            if change := marks.change(node):
+                self._run.made(change)
+
+    def _obstacle(self, step: Step) -> str | None:
+        pool = self._pool(step)
+        if step.action == "create" and pool and pool.state != "deleting":
+            raise RunbookError(
+                f"Something else created pool {pool.name} meanwhile", "Run again to plan afresh.", code="conflict"
+            )
+        return f"waiting for an earlier operation (pool {pool.state})" if pool and pool.busy else None
+
+    def _unsettled(self, step: Step, replaced: set[str]) -> str | None:
+        pool = self._pool(step)
+        if pool is None or pool.state == "failed":
+            reason = " ".join(complaints(pool)) if pool else "Something else deleted it."
+            raise RunbookError(
+                f"Pool {step.name} has failed. {reason}".strip(),
+                "nodepool_info names the likely cause. Remove it and run again.",
+                code="operation_failed",
+            )
+        fewest, most = bounds(pool.settings)
+        nodes, version = self._own(step), pool.settings["version"]
+        ready = sum(map(is_ready, nodes))
+        if pool.busy or (self._access.kube and not (fewest <= ready and len(nodes) <= most)):
+            return self._status(step)
+        # An upgrade's operation succeeds before the first node is replaced. Where the service does not list
+        # the versions in use, the sign is that the nodes from before it are gone.
+        old = [node for node in nodes if not Version.of(version).ships(kubelet_of(node))]
+        if not pool.active_versions:
+            old = [node for node in nodes if node in old or name_of(node) in replaced]
+        if old or (most and set(pool.active_versions) - {version}):
+            in_use = f" (in use: {listing(pool.active_versions)})" if pool.active_versions else ""
+            return f"upgrading to {version}{in_use}, {self._status(step)}"
+        return None
+
+    def _status(self, step: Step) -> str:
+        pool, nodes = self._pool(step), self._own(step)
+        parts = []
+        if self._access.kube and step.action == "delete":
+            parts.append(f"{count(len(nodes), 'node')} left")
+        elif self._access.kube:
+            fewest, most = bounds(step.after)
+            parts.append(f"{sum(map(is_ready, nodes))}/{min(max(len(nodes), fewest), most)} nodes Ready")
+        parts += self._machine_states(step)
+        if pool and (not parts or (step.action == "keep" and pool.busy)):
+            parts.append(f"pool {pool.state}")
+        if pool and pool.busy:
+            parts += [complaint.rstrip(".") for complaint in complaints(pool)]
+        return ", ".join(parts) or "pool gone"
+
+    def _machine_states(self, step: Step) -> list[str]:
+        try:
+            states = Counter(each.state for each in self._machines() if (each.pool or "").lower() == step.name.lower())
+        except RunbookError:
+            return ["VMs unknown"]
+        return [f"{count(number, 'VM')} {state}" for state, number in sorted(states.items())]

@@ -1,0 +1,77 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""What the resource provider would refuse, found without asking it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from difflib import get_close_matches
+
+from ..._core.checks import Check
+from ..._core.data import listing
+from ..._core.versions import Version
+from ..model import Cluster, Step, bounds
+from ..rules import INSTANCE_TYPE, POOL_LIMITS, POOL_NAME
+from .sizes import SIZES
+
+OLDEST_VERSION = "4.20.8"
+_NAME = re.compile(r"[a-zA-Z]([-a-zA-Z0-9]{0,13}[a-zA-Z0-9])?")
+_SUBNET = re.compile(r"(/subscriptions/[^/]+/resourcegroups/[^/]+/providers/[^/]+/virtualnetworks/[^/]+)/subnets/[^/]+")
+_RESERVED_KEYS = ("node-role.kubernetes.io/master", "node-role.kubernetes.io/worker")
+_MACHINE_ROLE_KEYS = ("machine.openshift.io/cluster-api-machine-role", "machine.openshift.io/cluster-api-machine-type")
+
+
+def checks(step: Step, cluster: Cluster) -> Iterator[Check]:
+    if step.action == "create":
+        yield _name(step.name)
+        if size := step.fields.get("instance_type"):
+            yield _size(step.name, size)
+    if faults := list(_faults(step, cluster)):
+        yield POOL_LIMITS.failed(f"{step.name}: {'; '.join(faults)}.", "Correct the pool's settings.", faults=faults)
+    else:
+        yield POOL_LIMITS.passed(f"{step.name}: the settings are within ARO HCP's limits.")
+
+
+def _name(name: str) -> Check:
+    if _NAME.fullmatch(name):
+        return POOL_NAME.passed(f"{name} is a valid pool name.")
+    return POOL_NAME.failed(
+        f"'{name}' ({len(name)} characters) is not a valid pool name.",
+        "Use at most 15 letters, digits and hyphens, beginning with a letter and not ending with a hyphen.",
+    )
+
+
+def _size(name: str, size: str) -> Check:
+    if size in SIZES:
+        return INSTANCE_TYPE.passed(f"{name}: ARO HCP supports {size}.")
+    similar = get_close_matches(size, SIZES, 4) or ["Standard_D4s_v5", "Standard_D8s_v5"]
+    return INSTANCE_TYPE.failed(
+        f"{name}: ARO HCP does not support the VM size {size}.",
+        f"Choose one such as {listing(similar)}. If the service has added it since, put instance_type in skip_checks.",
+        similar=similar,
+    )
+
+
+def _faults(step: Step, cluster: Cluster) -> Iterator[str]:
+    fields, after = step.fields, step.after
+    ephemeral = after.get("disk_type") == "Ephemeral"
+    largest_disk = 2040 if ephemeral else 4095
+    if bounds(after)[1] > 200 and not after.get("zone"):
+        yield "a pool without a zone has at most 200 nodes"
+    if not 64 <= fields.get("disk_size_gib", 64) <= largest_disk:
+        yield f"disk_size_gib must be from 64 to {largest_disk}"
+    if ephemeral and after.get("auto_repair") is False:
+        yield "an ephemeral disk needs auto_repair"
+    if Version.of(fields.get("version", OLDEST_VERSION)) < Version.of(OLDEST_VERSION):
+        yield f"the oldest version for a pool is {OLDEST_VERSION}"
+    if "subnet" in fields and _network(fields["subnet"]) != _network(cluster.details["subnet"]):
+        yield f"the subnet must be in the cluster's virtual network, as {cluster.details['subnet']} is"
+    for key, value in fields.get("labels", {}).items():
+        if key in _RESERVED_KEYS or (key in _MACHINE_ROLE_KEYS and value in ("master", "infra")):
+            yield f"the label {key}={value} is reserved"
+
+
+def _network(subnet: str) -> str | None:
+    match = _SUBNET.fullmatch(subnet.lower())
+    return match[1] if match else None

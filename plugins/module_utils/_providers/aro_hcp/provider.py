@@ -1,0 +1,135 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""Azure Red Hat OpenShift with hosted control planes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+
+from ..._clients.azure import Azure, Operation
+from ..._clients.azure_compute import ComputeApi
+from ..._clients.azure_hcp import HcpApi
+from ..._core.checks import Check
+from ..._core.data import Json, dig, listing
+from ..._core.errors import InputError, RunbookError
+from ..._core.run import Run
+from ..._core.wait import Polled, Waiting, until, when_free
+from ..base import Provider
+from ..model import Cluster, Machine, Pool, Settings, Step
+from . import capacity, limits, sizes, wire
+from .credential import AdminKey
+
+
+class AroHcp(Provider):
+    name = "aro_hcp"
+    title = "ARO HCP"
+    settings = wire.SETTINGS
+    immutable = frozenset(wire.SETTINGS) - {
+        "version",
+        "replicas",
+        "autoscaling",
+        "drain_timeout_minutes",
+        "labels",
+        "taints",
+        "tags",
+    }
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self._group: str = (run.params.get("resource_group") or "").strip()
+        self._azure = Azure(run)
+        self._api = HcpApi(self._azure)
+
+    @cached_property
+    def _compute(self) -> ComputeApi:
+        return ComputeApi(self._azure)
+
+    @property
+    def _address(self) -> tuple[str, str]:
+        return self.cluster.details["resource_group"], self.cluster.name
+
+    def clusters(self) -> list[Cluster]:
+        return [wire.read_cluster(document) for document in self._api.clusters(self._group)]
+
+    def read_cluster(self) -> Cluster:
+        if not self.cluster_name:
+            raise InputError("No cluster was named", "Give the option cluster.")
+        if self._group and (document := self._api.cluster(self._group, self.cluster_name)):
+            return wire.read_cluster(document)
+        clusters = self.clusters()
+        found = [cluster for cluster in clusters if cluster.name.lower() == self.cluster_name.lower()]
+        if len(found) > 1:
+            groups = listing(cluster.details["resource_group"] for cluster in found)
+            raise InputError(
+                f"Several resource groups have a cluster {self.cluster_name}: {groups}", "Give resource_group."
+            )
+        if not found:
+            place = f"resource group {self._group}" if self._group else f"subscription {self._azure.subscription}"
+            raise RunbookError(
+                f"There is no ARO HCP cluster {self.cluster_name} in {place}",
+                f"Check the name. The clusters there are: {listing(cluster.name for cluster in clusters)}.",
+                code="not_found",
+            )
+        return found[0]
+
+    def runs_on(self, infrastructure: Json) -> bool:
+        group = dig(infrastructure, "status", "platformStatus", "azure", "resourceGroupName")
+        return bool(group) and group.lower() == str(self.cluster.details["managed_resource_group"]).lower()
+
+    def admin_kubeconfig(self) -> Waiting[tuple[Json, str]]:
+        key = AdminKey()
+        operation = yield from when_free(
+            lambda: self._api.request_admin_credential(*self._address, key.signing_request)
+        )
+        finished = Polled(operation.finished)
+        yield from until(lambda: None if finished() else "Azure is issuing the credential")
+        credential = operation.result()
+        return key.complete(credential["kubeconfig"]), credential["expirationTimestamp"]
+
+    def pools(self) -> list[Pool]:
+        return [wire.read_pool(document, self.cluster) for document in self._api.pools(*self._address)]
+
+    def machines(self, pools: list[Pool]) -> list[Machine]:
+        documents = self._compute.machines(self.cluster.details["managed_resource_group"])
+        return [wire.read_machine(document, pools) for document in documents]
+
+    @cached_property
+    def _releases(self) -> list[Json]:
+        return self._api.versions(self.cluster.region)
+
+    def versions(self, channel_group: str) -> list[str]:
+        return [
+            release["name"].removesuffix(f"-{channel_group}")
+            for release in self._releases
+            if release["properties"]["enabled"] and release["properties"]["channelGroup"] == channel_group
+        ]
+
+    def spell(self, wanted: Settings) -> Settings:
+        spelt = dict(wanted)
+        if "instance_type" in wanted:
+            spelt["instance_type"] = sizes.spelling(wanted["instance_type"])
+        if "zone" in wanted:
+            spelt["zone"] = wanted["zone"].lower().removeprefix(f"{self.cluster.region}-")
+        if "subnet" in wanted and "/" not in wanted["subnet"]:
+            spelt["subnet"] = f"{self.cluster.details['subnet'].rpartition('/')[0]}/{wanted['subnet']}"
+        return spelt
+
+    def preflight(self, steps: list[Step], running: Mapping[str, int]) -> Iterator[Check]:
+        growing = []
+        for step in steps:
+            checks = list(limits.checks(step, self.cluster))
+            yield from checks
+            # Azure is not asked about a size that was just refused: one mistake gets one message.
+            size_known = step.after.get("instance_type") in sizes.SIZES or step.action != "create"
+            if size_known and (step.action == "create" or capacity.added_nodes(step, running)):
+                growing.append(step)
+        if growing:
+            yield from capacity.checks(self._compute, self.cluster.region, growing, running)
+
+    def send(self, step: Step) -> Operation:
+        if step.action == "create":
+            return self._api.create_pool(*self._address, step.name, wire.create_body(step, self.cluster))
+        if step.action == "delete":
+            return self._api.delete_pool(*self._address, step.name)
+        return self._api.update_pool(*self._address, step.name, wire.update_patch(step))

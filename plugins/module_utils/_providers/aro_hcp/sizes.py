@@ -1,0 +1,48 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""The VM sizes that ARO HCP accepts for a pool. Azure has no API that lists them."""
+
+from __future__ import annotations
+
+_SERIES = {
+    "D{}s_v3": (4, 8, 16, 32),
+    "D{}s_v4": (4, 8, 16, 32, 64),
+    "D{}s_v5": (4, 8, 16, 32, 64, 96),
+    "D{}s_v6": (2, 4, 8, 16, 32, 48, 64, 96, 128, 192),
+    "D{}as_v4": (4, 8, 16, 32, 64, 96),
+    "D{}as_v5": (4, 8, 16, 32, 64, 96),
+    "D{}ps_v6": (2, 4, 8, 16, 32, 48, 64, 96),
+    "D{}pds_v6": (2, 4, 8, 16, 32, 48, 64, 96),
+    "D{}pls_v6": (2, 4, 8, 16, 32, 48, 64, 96),
+    "D{}plds_v6": (2, 4, 8, 16, 32, 48, 64, 96),
+    "E{}s_v3": (4, 8, 16, 32),
+    "E{}s_v4": (4, 8, 16, 20, 32, 48, 64),
+    "E{}s_v5": (4, 8, 16, 20, 32, 48, 64, 96),
+    "E{}s_v6": (2, 4, 8, 16, 20, 32, 48, 64, 96, 128),
+    "E{}as_v4": (4, 8, 16, 20, 32, 48, 64, 96),
+    "E{}as_v5": (8, 16, 20, 32, 48, 64, 96),
+    "E{}ds_v5": (96,),
+    "E{}is_v4": (80,),
+    "E{}is_v5": (104,),
+    "E{}is_v6": (192,),
+    "E{}ids_v4": (80,),
+    "E{}ids_v5": (104,),
+    "E{}ps_v6": (2, 4, 8, 16, 32, 48, 64, 96),
+    "E{}pds_v6": (2, 4, 8, 16, 32, 48, 64, 96),
+    "F{}s_v2": (4, 8, 16, 32, 72),
+    "L{}s_v3": (8, 16, 32, 48, 64),
+    "L{}s_v4": (2, 4, 8, 16, 32, 48, 64, 80, 96),
+    "NC{}s_v3": (6, 12, 24),
+    "NC{}rs_v3": (24,),
+    "NC{}as_T4_v3": (4, 8, 16, 64),
+    "NC{}ads_A100_v4": (24, 48, 96),
+    "NC{}ads_H100_v5": (40,),
+    "NC{}adis_H100_v5": (80,),
+    "ND{}isr_H200_v5": (96,),
+}
+SIZES = [f"Standard_{series.format(vcpus)}" for series, counts in _SERIES.items() for vcpus in counts]
+
+
+def spelling(size: str) -> str:
+    """The service's spelling, which it alone accepts, of a size that was typed in any case."""
+    return next((known for known in SIZES if known.lower() == size.lower()), size)

@@ -1,0 +1,100 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""Clusters, pools and machines, in one shape for all providers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from .._core.data import Json
+from .._scheduling.nodes import POOL_LABEL, labels_of
+
+State = Literal["succeeded", "creating", "updating", "deleting", "failed"]
+Action = Literal["create", "update", "retry", "delete", "keep"]
+
+# A pool's settings, under the names of the `nodepool` module's options.
+Settings = Json
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """`details` holds what only this provider has; `cluster_info` returns it beside the other fields."""
+
+    name: str
+    provider: str
+    id: str
+    state: State
+    version: str
+    channel_group: str | None
+    region: str
+    api_url: str | None
+    console_url: str | None
+    private: bool
+    details: Json = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Pool:
+    """`state` is that of the last request to the service, which says little about the nodes."""
+
+    name: str
+    id: str
+    state: State
+    settings: Settings
+    node_label: str
+    owner: str | None = None
+    active_versions: list[str] = field(default_factory=list)
+    conditions: list[Json] = field(default_factory=list)
+
+    @property
+    def busy(self) -> bool:
+        return self.state not in ("succeeded", "failed")
+
+    def own(self, nodes: list[Json]) -> list[Json]:
+        """The whole label is compared: one pool's name may end with another's."""
+        return [node for node in nodes if labels_of(node).get(POOL_LABEL) == self.node_label]
+
+
+@dataclass(frozen=True)
+class Machine:
+    """A cloud VM. `provider_id` is what its node has in `spec.providerID`, in lower case."""
+
+    name: str
+    id: str
+    provider_id: str
+    pool: str | None
+    instance_type: str
+    state: str
+    zone: str | None
+
+
+@dataclass(frozen=True)
+class Step:
+    """What is to happen to one pool. `fields` is what the request to the service carries."""
+
+    action: Action
+    name: str
+    pool: Pool | None
+    fields: Settings = field(default_factory=dict)
+    owner: str | None = None
+
+    @property
+    def before(self) -> Settings:
+        return self.pool.settings if self.pool and self.action != "create" else {}
+
+    @property
+    def after(self) -> Settings:
+        return {} if self.action == "delete" else self.before | self.fields
+
+    @property
+    def upgrades(self) -> bool:
+        return self.action == "update" and "version" in self.fields
+
+
+def bounds(settings: Settings) -> tuple[int, int]:
+    """The fewest and the most nodes that a pool may have."""
+    if scaling := settings.get("autoscaling"):
+        return scaling["min"], scaling["max"]
+    replicas = settings.get("replicas") or 0
+    return replicas, replicas

@@ -1,0 +1,34 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""What a Node object says about itself."""
+
+from __future__ import annotations
+
+from .._core.data import Json, condition, dig
+
+ROLE_PREFIX = "node-role.kubernetes.io/"
+POOL_LABEL = "hypershift.openshift.io/nodePool"
+
+
+def name_of(resource: Json) -> str:
+    return str(resource["metadata"]["name"])
+
+
+def labels_of(resource: Json) -> dict[str, str]:
+    return dig(resource, "metadata", "labels") or {}
+
+
+def taints_of(node: Json) -> list[Json]:
+    return dig(node, "spec", "taints") or []
+
+
+def roles_of(node: Json) -> list[str]:
+    return sorted(key.removeprefix(ROLE_PREFIX) for key in labels_of(node) if key.startswith(ROLE_PREFIX))
+
+
+def kubelet_of(node: Json) -> str | None:
+    return dig(node, "status", "nodeInfo", "kubeletVersion") or None
+
+
+def is_ready(resource: Json) -> bool:
+    return condition(resource, "Ready").get("status") == "True"

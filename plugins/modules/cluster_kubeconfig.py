@@ -1,0 +1,76 @@
+#!/usr/bin/python
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: cluster_kubeconfig
+short_description: Write a cluster's admin kubeconfig
+version_added: 0.1.0
+description:
+  - Asks the provider for an admin credential and writes a complete kubeconfig, with mode 0600. The private key is
+    made here and is never sent or returned.
+  - A file that this module wrote is kept until it is about to expire or has been revoked. ARO HCP's credentials last
+    24 hours. Any other file at O(dest) is refused. Check mode issues no credential.
+author: The runbook.openshift contributors (!UNKNOWN)
+options:
+  dest:
+    description: The file to write. Missing folders are created, the last with mode 0700.
+    type: path
+    required: true
+  min_validity_minutes:
+    description: A credential with less time left than this is replaced.
+    type: int
+    default: 120
+requirements:
+  - cryptography >= 42.0.0
+  - kubernetes >= 29.0.0
+extends_documentation_fragment:
+  - runbook.openshift._connections.cluster
+  - runbook.openshift._connections.azure
+  - runbook.openshift._behaviour.change
+"""
+
+EXAMPLES = r"""
+- name: Get admin access to the cluster
+  runbook.openshift.cluster_kubeconfig:
+    provider: aro_hcp
+    resource_group: production
+    cluster: shop
+    dest: ~/.kube/shop
+"""
+
+RETURN = r"""
+dest:
+  description: The file's absolute path.
+  returned: success
+  type: str
+server:
+  description: The API server's address.
+  returned: success
+  type: str
+expires_at:
+  description: When the credential expires; null in check mode if a new one is due.
+  returned: success
+  type: str
+  sample: "2027-01-02T09:30:00Z"
+"""
+
+from ..module_utils._clusters.kubeconfig import plan_kubeconfig
+from ..module_utils._core.runner import CHANGE_OPTIONS, run_change
+from ..module_utils._providers.registry import provider_options
+
+SPEC = {
+    "dest": {"type": "path", "required": True},
+    "min_validity_minutes": {"type": "int", "default": 120},
+    **provider_options(),
+    **CHANGE_OPTIONS,
+}
+
+
+def main() -> None:
+    run_change(SPEC, plan_kubeconfig)
+
+
+if __name__ == "__main__":
+    main()

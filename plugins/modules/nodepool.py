@@ -1,0 +1,83 @@
+#!/usr/bin/python
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: nodepool
+short_description: Create, scale, upgrade, label, taint or delete a node pool
+version_added: 0.1.0
+description:
+  - Makes one pool match the options. An option that is left out stays as it is. One that is fixed at creation is
+    refused, with what to do instead.
+  - Before it writes, it checks the name, the VM size, region and zone restrictions, quota, version skew, downgrades,
+    and that the cluster keeps a pool. It waits for an earlier operation on the pool to end, except to delete it, and
+    it repeats an operation that failed.
+  - It is done when the service's operation has succeeded and, with cluster access, the nodes are Ready at the wanted
+    version.
+author: The runbook.openshift contributors (!UNKNOWN)
+extends_documentation_fragment:
+  - runbook.openshift._nodepool.one
+  - runbook.openshift._connections.cluster
+  - runbook.openshift._connections.kubernetes
+  - runbook.openshift._connections.azure
+  - runbook.openshift._behaviour.change
+  - runbook.openshift._behaviour.wait
+"""
+
+EXAMPLES = r"""
+- name: Add a pool, and wait for its nodes
+  runbook.openshift.nodepool:
+    provider: aro_hcp
+    resource_group: production
+    cluster: shop
+    kubeconfig: ~/.kube/shop
+    name: batch
+    instance_type: Standard_D8s_v5
+    replicas: 2
+    labels:
+      workload: batch
+    taints:
+      - {key: workload, value: batch, effect: NoSchedule}
+
+- name: Let it scale by itself, and upgrade it
+  runbook.openshift.nodepool:
+    provider: aro_hcp
+    resource_group: production
+    cluster: shop
+    name: batch
+    autoscaling: {min: 1, max: 5}
+    version: 4.21.3
+
+- name: Delete it
+  runbook.openshift.nodepool:
+    provider: aro_hcp
+    resource_group: production
+    cluster: shop
+    name: batch
+    state: absent
+"""
+
+RETURN = r"""
+nodepool:
+  description: The pool, as M(runbook.openshift.nodepool_info) returns it but without C(health); null when it is
+    absent. In check mode it has the settings that it would get.
+  returned: success
+  type: dict
+"""
+
+from ..module_utils._clients.kube_config import KUBE_OPTIONS
+from ..module_utils._core.runner import CHANGE_OPTIONS, WAIT_OPTIONS, run_change
+from ..module_utils._nodepools.reconcile import plan_pool
+from ..module_utils._nodepools.request import POOL_OPTIONS
+from ..module_utils._providers.registry import provider_options
+
+SPEC = POOL_OPTIONS | provider_options() | KUBE_OPTIONS | CHANGE_OPTIONS | WAIT_OPTIONS
+
+
+def main() -> None:
+    run_change(SPEC, plan_pool)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,82 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""The facts that are worth a table, in the report and in the terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from ...module_utils._core.data import Json, dig, show
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+
+
+def _size(pool: Json) -> Any:
+    scaling = pool.get("autoscaling")
+    return f"{scaling['min']} to {scaling['max']}" if scaling else pool.get("replicas")
+
+
+def _zone(node: Json) -> Any:
+    return f"fault domain {node['fault_domain']}" if node.get("fault_domain") else node.get("zone")
+
+
+# For each return key, its table's title and columns. A column is a dotted path or a function.
+_TABLES: dict[str, tuple[str, dict[str, str | Callable[[Json], Any]]]] = {
+    "clusters": (
+        "Cluster",
+        {
+            "Name": "name",
+            "Provider": "provider",
+            "Version": "version",
+            "Region": "region",
+            "State": "state",
+            "API": "api_url",
+        },
+    ),
+    "nodepools": (
+        "Node pools",
+        {
+            "Pool": "name",
+            "VM size": "instance_type",
+            "Nodes": _size,
+            "Ready": "ready_nodes",
+            "Version": "version",
+            "Auto-repair": "auto_repair",
+            "State": "state",
+        },
+    ),
+    "nodes": (
+        "Nodes",
+        {
+            "Node": "name",
+            "Ready": "ready",
+            "Pool": "pool",
+            "Zone": _zone,
+            "VM": lambda node: "same name" if dig(node, "vm", "name") == node["name"] else dig(node, "vm", "name"),
+            "VM size": "vm.instance_type",
+            "VM state": "vm.state",
+        },
+    ),
+}
+
+
+def tables(facts: Json) -> list[Table]:
+    return [
+        Table(title, list(columns), [[_cell(item, column) for column in columns.values()] for item in facts[key]])
+        for key, (title, columns) in _TABLES.items()
+        if facts.get(key)
+    ]
+
+
+def _cell(item: Json, column: str | Callable[[Json], Any]) -> str:
+    value = dig(item, *column.split(".")) if isinstance(column, str) else column(item)
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "-" if value is None else show(value)

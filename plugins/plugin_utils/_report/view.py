@@ -1,0 +1,142 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""A report's document, arranged for reading. The templates only lay this out."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+
+from ...module_utils._core.checks import STATUSES
+from ...module_utils._core.data import Json, count, show
+from .tables import Table, tables
+
+MAX_NODES_DRAWN = 12
+_HEADLINES = {
+    "pass": "Everything checked is in order",
+    "deferred": "The plan is sound; some checks wait for an earlier step",
+    "warn": "In order, with warnings",
+    "unknown": "Some things could not be checked",
+    "fail": "Something needs attention",
+}
+
+
+@dataclass(frozen=True)
+class ClusterView:
+    name: str
+    verdict: str
+    stops: list[Json]
+    sections: list[Json]
+    changes: list[Json]
+    tables: list[Table]
+    boundary: Json | None
+
+    @property
+    def checks(self) -> list[Json]:
+        return [check for section in self.sections for check in section["checks"]]
+
+    @property
+    def tally(self) -> str:
+        counts = Counter(check["status"] for check in self.checks)
+        return ", ".join(f"{counts[status]} {status}" for status in reversed(STATUSES) if counts[status]) or "none"
+
+
+def arrange(document: Json) -> Json:
+    clusters = [_cluster(cluster) for cluster in document["clusters"]]
+    checks, changes = sum(len(each.checks) for each in clusters), sum(len(each.changes) for each in clusters)
+    if not document["finished"]:
+        headline = "This run has not finished"
+    else:
+        headline = _HEADLINES[document["verdict"]] if clusters else "Nothing was checked or changed"
+    made = "planned, none made (check mode)" if document["check_mode"] else "made"
+    return {
+        **document,
+        "generated_at": document["generated_at"].replace("T", " ").replace("Z", " UTC"),
+        "headline": headline,
+        "totals": f"{count(len(clusters), 'cluster')}, {count(checks, 'check')}, {count(changes, 'change')} {made}.",
+        "clusters": clusters,
+        "attention": _attention(clusters),
+    }
+
+
+def _cluster(cluster: Json) -> ClusterView:
+    steps = cluster["steps"]
+    # What a changing module returns may be a forecast, so only what was read is drawn.
+    facts = {
+        key: value for step in steps if str(step["module"]).endswith("_info") for key, value in step["facts"].items()
+    }
+    return ClusterView(
+        name=cluster["name"],
+        verdict=cluster["verdict"],
+        stops=[_stop(step) for step in steps if step["outcome"] != "ok"],
+        sections=_sections(steps),
+        changes=[_change(change) for step in steps for change in step["changes"]],
+        tables=tables(facts),
+        boundary=_boundary(facts) if "hosted" in facts else None,
+    )
+
+
+def _stop(step: Json) -> Json:
+    if step["outcome"] == "failed":
+        return {"status": "fail", "summary": f"Stopped at '{step['title']}'.", "remedy": step["error"]}
+    remedy = "If the run was interrupted, what this task did is unknown. Running it again is safe."
+    return {"status": "unknown", "summary": f"'{step['title']}' had not finished.", "remedy": remedy}
+
+
+def _sections(steps: list[Json]) -> list[Json]:
+    """The checks of each step, less those that an earlier step has already shown."""
+    shown: set[tuple[str, str]] = set()
+    sections = []
+    for step in steps:
+        new = [check for check in step["checks"] if (check["id"], check["summary"]) not in shown]
+        shown.update((check["id"], check["summary"]) for check in new)
+        if new:
+            sections.append({"title": step["title"], "checks": [{**c, "evidence": _pairs(c["evidence"])} for c in new]})
+    return sections
+
+
+def _change(change: Json) -> Json:
+    return {
+        **change,
+        "before": _pairs(change["before"], all_values=True),
+        "after": _pairs(change["after"], all_values=True),
+    }
+
+
+def _pairs(values: Json | None, *, all_values: bool = False) -> list[tuple[str, str]]:
+    return [(key, show(value)) for key, value in (values or {}).items() if all_values or value not in (None, [], {})]
+
+
+def _attention(clusters: list[ClusterView]) -> list[Json]:
+    findings = []
+    for cluster in clusters:
+        explained = " ".join(stop["remedy"] for stop in cluster.stops)
+        open_checks = [
+            c for c in cluster.checks if c["status"] not in ("pass", "deferred") and c["summary"] not in explained
+        ]
+        findings += [{**finding, "cluster": cluster.name} for finding in (*cluster.stops, *open_checks)]
+    return sorted(findings, key=lambda finding: -STATUSES.index(finding["status"]))
+
+
+def _boundary(facts: Json) -> Json:
+    nodes = facts.get("nodes") or []
+    pools = [*(facts.get("nodepools") or [])]
+    names = {pool["name"] for pool in pools}
+    pools += [{"name": name} for name in dict.fromkeys(node["pool"] for node in nodes) if name not in names]
+
+    def drawn(pool: Json) -> Json:
+        own = [node for node in nodes if node["pool"] == pool["name"]]
+        return {
+            "name": pool["name"] or "in no pool",
+            "detail": " · ".join(filter(None, [pool.get("instance_type"), pool.get("version")])),
+            "nodes": own[:MAX_NODES_DRAWN],
+            "more": max(len(own) - MAX_NODES_DRAWN, 0),
+        }
+
+    return {
+        "hosted": facts["hosted"],
+        "topology": facts["topology"],
+        "api_url": facts["api_url"],
+        "cluster": next(iter(facts.get("clusters") or []), {}),
+        "pools": [drawn(pool) for pool in pools],
+    }

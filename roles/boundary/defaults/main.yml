@@ -1,0 +1,2 @@
+---
+boundary_fail_on: "{{ openshift_fail_on | default('unknown') }}"

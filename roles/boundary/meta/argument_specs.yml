@@ -1,0 +1,9 @@
+---
+argument_specs:
+  main:
+    short_description: Prove that the control plane runs outside the cluster
+    options:
+      boundary_fail_on:
+        description: The status of a check from which on the host fails. Defaults to C(openshift_fail_on), or C(unknown).
+        type: str
+        choices: [warn, unknown, fail, never]

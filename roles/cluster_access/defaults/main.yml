@@ -1,0 +1,2 @@
+---
+cluster_access_request_admin: false

@@ -1,0 +1,10 @@
+---
+argument_specs:
+  main:
+    short_description: Find the cluster at its provider, and get admin access to it if asked to
+    options:
+      cluster_access_request_admin:
+        description: Whether to have an admin credential issued into the file that C(openshift_kubeconfig) names,
+          when that has none that still works.
+        type: bool
+        default: false

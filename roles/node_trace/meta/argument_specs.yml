@@ -1,0 +1,9 @@
+---
+argument_specs:
+  main:
+    short_description: Trace each node to its pool and its cloud VM
+    options:
+      node_trace_fail_on:
+        description: The status of a check from which on the host fails. Defaults to C(openshift_fail_on), or C(unknown).
+        type: str
+        choices: [warn, unknown, fail, never]

@@ -1,0 +1,7 @@
+---
+nodepools_prune: false
+nodepools_owner: runbook.openshift
+nodepools_skip_checks: []
+nodepools_wait_timeout: 3600
+nodepools_fail_on: "{{ openshift_fail_on | default('fail') }}"
+nodepools_lab: false

@@ -1,0 +1,32 @@
+---
+- name: List the pools
+  runbook.openshift.nodepool_info:
+  register: __nodepools_before
+
+- name: Make the pools match the list
+  runbook.openshift.nodepool_set:
+    pools: "{{ __nodepools_wanted }}"
+    prune: "{{ nodepools_prune }}"
+    owner: "{{ nodepools_owner }}"
+    report_unlisted: "{{ __nodepools_declared | length > 0 }}"
+    skip_checks: "{{ nodepools_skip_checks }}"
+    wait_timeout: "{{ nodepools_wait_timeout }}"
+  register: __nodepools_set
+  when: __nodepools_wanted | length > 0
+
+- name: Verify the pools
+  when: not ansible_check_mode
+  block:
+    - name: Check the pools' health
+      runbook.openshift.nodepool_info:
+      register: __nodepools_after
+      when: __nodepools_set.progress is defined
+
+    - name: Require healthy pools
+      ansible.builtin.assert:
+        that: __nodepools_problems | length == 0
+        fail_msg: "{{ __nodepools_problems | join(' ') }}"
+        quiet: true
+      vars:
+        __nodepools_checks: "{{ __nodepools_after.checks | default(__nodepools_before.checks) }}"
+        __nodepools_problems: "{{ __nodepools_checks | runbook.openshift.problems(nodepools_fail_on) }}"

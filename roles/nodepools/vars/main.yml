@@ -1,0 +1,10 @@
+---
+__nodepools_declared: "{{ openshift_nodepools | default([], true) }}"
+__nodepools_lab_pools:
+  - name: kata-nodepool
+    instance_type: Standard_D4s_v5
+    replicas: 2
+    owner: lab
+__nodepools_names: "{{ __nodepools_declared | map(attribute='name', default='') | list }}"
+__nodepools_added: "{{ __nodepools_lab_pools | rejectattr('name', 'in', __nodepools_names) | list }}"
+__nodepools_wanted: "{{ __nodepools_declared + (__nodepools_added if nodepools_lab | bool else []) }}"

@@ -1,0 +1,3 @@
+---
+report_dir: reports
+report_title: OpenShift runbook report
