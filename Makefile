@@ -1,0 +1,38 @@
+PYTHON ?= python3
+export PYTHON
+
+COLLECTIONS := $(shell $(PYTHON) tools/environment.py path)
+IN_VENV = ANSIBLE_COLLECTIONS_PATH="$(COLLECTIONS)" PYTHONPATH="$(COLLECTIONS)" PATH="$(CURDIR)/$(1)/bin:$$PATH"
+DEV := $(call IN_VENV,.venv)
+
+.PHONY: demo test quick unit lint sanity test-oldest docs dev
+
+demo: ## Run the lab against the sandbox
+	tests/sandbox/run -- ansible-playbook runbook.openshift.lab
+
+test: dev ## Unit, sandbox, integration and molecule tests
+	$(DEV) pytest --numprocesses 2 $(TESTS)
+
+quick: lint unit ## Lint and unit tests
+
+unit: dev
+	$(DEV) pytest tests/unit
+
+lint: dev
+	$(DEV) ruff check .
+	$(DEV) ruff format --check .
+	$(DEV) MYPYPATH="$(COLLECTIONS):tests" mypy -p ansible_collections.runbook.openshift.plugins -p sandbox -p tools
+	$(DEV) ansible-lint --offline
+
+sanity: dev ## The tests of ansible-test sanity that need no download
+	$(DEV) python tools/sanity.py
+
+test-oldest: ## The tests marked `oldest`, on ansible-core 2.16 and the SDKs that azure.azcollection pins
+	@$(PYTHON) tools/environment.py oldest
+	$(call IN_VENV,.venv-oldest) pytest --numprocesses 2 -m oldest
+
+docs: dev ## Write docs/reference from the source
+	$(DEV) python tools/reference.py
+
+dev:
+	@$(PYTHON) tools/environment.py dev

@@ -1,0 +1,54 @@
+"""What all parts of one world share."""
+
+from __future__ import annotations
+
+import os
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+
+from .pki import Authority
+from .processes import Processes
+
+
+def upstream_data() -> Path | None:
+    if not (folder := os.environ.get("UPSTREAM_DATA")):
+        return None
+    if not Path(folder, "aro").is_dir():
+        raise SystemExit(f"UPSTREAM_DATA is {folder}, which does not hold upstream's data.")
+    return Path(folder).resolve()
+
+
+class Context:
+    def __init__(self, folder: Path, pace: float) -> None:
+        self.folder, self.pace = folder, pace
+        self.upstream = upstream_data()
+        self.authority = Authority(folder, "ca")
+        self.serving = self.authority.issue("loopback")
+        self.processes = Processes()
+        self.stopped = threading.Event()
+        # Guards all simulated state.
+        self.lock = threading.RLock()
+        # Traffic that breaks upstream's schemas, and crashes of simulators. Either fails the run.
+        self.defects: list[str] = []
+
+    def now(self) -> float:
+        """Simulated seconds."""
+        return time.monotonic() / self.pace
+
+    def repeat(self, work: Callable[[], None], pause: float = 0.1) -> None:
+        def loop() -> None:
+            while not self.stopped.is_set():
+                self.attempt(work)
+                self.stopped.wait(pause)
+
+        threading.Thread(target=loop, daemon=True).start()
+
+    def attempt(self, work: Callable[[], object]) -> None:
+        try:
+            work()
+        except Exception:
+            if not self.stopped.is_set() and (trace := traceback.format_exc()) not in self.defects:
+                self.defects.append(trace)

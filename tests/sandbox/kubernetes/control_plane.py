@@ -1,0 +1,154 @@
+"""A real etcd, API server, controller manager and scheduler, on loopback."""
+
+from __future__ import annotations
+
+import base64
+import json
+import secrets
+import subprocess
+from collections.abc import Iterable
+from datetime import timedelta
+from pathlib import Path
+
+from .. import Json
+from ..binaries import ensure_binaries
+from ..context import Context
+from ..pki import WEEK, Authority
+from ..processes import free_ports
+from .api import Api, eventually
+
+# The user of the simulators and controllers. The audit log leaves it out, and so holds only what clients did.
+OWN_USER = "sandbox"
+
+
+class ControlPlane:
+    def __init__(self, context: Context, name: str) -> None:
+        self._context, self._name = context, name
+        self.folder = context.folder / name
+        self.folder.mkdir()
+        self.authority = Authority(self.folder, "client-ca")
+        self.audit_log = self.folder / "audit.log"
+        self.admin_token = secrets.token_hex(16)
+        self.port = 0
+
+    def kubeconfig(self, server: str, user: str, groups: Iterable[str] = (), life: timedelta = WEEK) -> Path:
+        certificate, key = self.authority.issue(user, groups, life)
+        cluster = {"server": server, "certificate-authority-data": encoded(self._context.authority.certificate)}
+        identity = {"client-certificate-data": encoded(certificate), "client-key-data": encoded(key)}
+        return self._write(f"{user}.kubeconfig", kubeconfig_of(self._name, cluster, user, identity))
+
+    def start(self) -> Api:
+        # Another process can take a port between our finding it and the server's binding it.
+        for _ in range(3):
+            if api := self._start_servers():
+                break
+        else:
+            logs = "".join(log.read_text()[-1500:] for log in self.folder.glob("*.log"))
+            raise RuntimeError(f"the control plane of {self._name} did not start:\n{logs}")
+        own = self.kubeconfig(f"https://127.0.0.1:{self.port}", OWN_USER, ["system:masters"])
+        common = {
+            "kubeconfig": own,
+            "leader-elect": "false",
+            "secure-port": 0,
+            "kube-api-qps": 200,
+            "kube-api-burst": 400,
+        }
+        self._run("kube-scheduler", common)
+        self._run("kube-controller-manager", common | self._controller_flags())
+        return api
+
+    def _start_servers(self) -> Api | None:
+        store, peer, self.port = free_ports(3)
+        clients, peers = f"http://127.0.0.1:{store}", f"http://127.0.0.1:{peer}"
+        etcd = {
+            "data-dir": self.folder / f"etcd-{store}",
+            "listen-client-urls": clients,
+            "advertise-client-urls": clients,
+            "listen-peer-urls": peers,
+            "initial-advertise-peer-urls": peers,
+            "initial-cluster": f"default={peers}",
+            "unsafe-no-fsync": "true",
+        }
+        servers = [self._run("etcd", dict(etcd)), self._run("kube-apiserver", self._api_flags(clients))]
+        api = Api(self.port, self._context.authority.certificate, self.authority.issue(OWN_USER, ["system:masters"]))
+
+        def crashed() -> bool:
+            return any(server.poll() is not None for server in servers)
+
+        eventually(lambda: crashed() or api.ready(), f"the API server of {self._name}")
+        if not crashed():
+            return api
+        for server in servers:
+            server.kill()
+        return None
+
+    def _api_flags(self, etcd: str) -> dict[str, object]:
+        audit = {
+            "apiVersion": "audit.k8s.io/v1",
+            "kind": "Policy",
+            "omitStages": ["RequestReceived"],
+            "rules": [{"level": "None", "users": [OWN_USER, "system:apiserver"]}, {"level": "Metadata"}],
+        }
+        # A socket that does not exist, so that `oc logs` never dials the address in a Node.
+        nowhere = {"proxyProtocol": "HTTPConnect", "transport": {"uds": {"udsName": "/nonexistent"}}}
+        egress = {
+            "apiVersion": "apiserver.k8s.io/v1beta1",
+            "kind": "EgressSelectorConfiguration",
+            "egressSelections": [{"name": "cluster", "connection": nowhere}],
+        }
+        (self.folder / "tokens.csv").write_text(f"{self.admin_token},token-admin,1,system:masters\n")
+        return {
+            "etcd-servers": etcd,
+            "bind-address": "127.0.0.1",
+            "secure-port": self.port,
+            "advertise-address": "127.0.0.1",
+            "endpoint-reconciler-type": "none",
+            "service-cluster-ip-range": "172.30.0.0/16",
+            "tls-cert-file": self._context.serving[0],
+            "tls-private-key-file": self._context.serving[1],
+            "service-account-issuer": "https://kubernetes.default.svc",
+            "service-account-key-file": self.authority.key,
+            "service-account-signing-key-file": self.authority.key,
+            "client-ca-file": self.authority.certificate,
+            "token-auth-file": self.folder / "tokens.csv",
+            "authorization-mode": "Node,RBAC",
+            "allow-privileged": "true",
+            "disable-admission-plugins": "ServiceAccount",
+            "egress-selector-config-file": self._write("egress.json", egress),
+            "audit-policy-file": self._write("audit.json", audit),
+            "audit-log-path": self.audit_log,
+        }
+
+    def _controller_flags(self) -> dict[str, object]:
+        return {
+            "service-account-private-key-file": self.authority.key,
+            "root-ca-file": self._context.authority.certificate,
+            "cluster-signing-cert-file": self.authority.certificate,
+            "cluster-signing-key-file": self.authority.key,
+            "flex-volume-plugin-dir": self.folder / "flex",
+            # Simulated kubelets send no heartbeats.
+            "node-monitor-grace-period": "24h",
+            "node-monitor-period": "1s",
+        }
+
+    def _run(self, program: str, flags: dict[str, object]) -> subprocess.Popen[bytes]:
+        return self._context.processes.start(ensure_binaries() / program, flags, self.folder / f"{program}.log")
+
+    def _write(self, name: str, document: Json) -> Path:
+        (self.folder / name).write_text(json.dumps(document, indent=2))
+        return self.folder / name
+
+
+def encoded(path: Path) -> str:
+    return base64.b64encode(path.read_bytes()).decode()
+
+
+def kubeconfig_of(cluster_name: str, cluster: Json, user_name: str, user: Json) -> Json:
+    return {
+        "apiVersion": "v1",
+        "kind": "Config",
+        "clusters": [{"name": cluster_name, "cluster": cluster}],
+        "users": [{"name": user_name, "user": user}],
+        "contexts": [{"name": user_name, "context": {"cluster": cluster_name, "user": user_name}}],
+        "current-context": user_name,
+    }

@@ -1,0 +1,207 @@
+"""Pools of machines that boot and become real Node objects, as HyperShift and its cloud controllers make them."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+from .. import Json
+from ..context import Context
+from .api import Api, timestamp
+from .kubelets import pod_path
+
+NODES = "/api/v1/nodes"
+POOL_LABEL = "hypershift.openshift.io/nodePool"
+SECONDS_TO_LEAVE = 3
+SECONDS_BEFORE_ROLL = 6
+
+
+class Stage(IntEnum):
+    """Each has as its value the simulated seconds that a machine takes to reach it."""
+
+    CREATING = 0
+    BOOTED = 6
+    REGISTERED = 8
+    LABELLED = 9
+    READY = 11
+
+
+@dataclass
+class Machine:
+    name: str
+    version: str
+    born: float
+    fault_domain: int
+    stage: Stage = Stage.CREATING
+    published: Stage = Stage.CREATING
+    leaving_since: float | None = None
+
+
+@dataclass(eq=False)
+class Group:
+    """`describe` gives the labels and the provider id that the cloud controller sets on a machine's node."""
+
+    label: str
+    replicas: int
+    version: str
+    describe: Callable[[Machine], tuple[dict[str, str], str]]
+    labels: dict[str, str] = field(default_factory=dict)
+    taints: list[Json] = field(default_factory=list)
+    vcpus: int = 4
+    hosted: bool = True
+    # Faults: how far new machines get, and whether any is created at all.
+    stuck_at: Stage = Stage.READY
+    blocked: bool = False
+    roll_at: float = 0
+    machines: list[Machine] = field(default_factory=list)
+
+    @property
+    def ready(self) -> int:
+        return sum(machine.stage == Stage.READY and not machine.leaving_since for machine in self.machines)
+
+    @property
+    def settled(self) -> bool:
+        """Counts only: the service's operations do not look at versions either."""
+        return self.ready == len(self.machines) == self.replicas
+
+
+class Fleet:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._api: Api | None = None
+        self.groups: list[Group] = []
+        context.repeat(self.tick)
+
+    def attach(self, api: Api) -> None:
+        with self._context.lock:
+            self._api = api
+            self.tick()
+
+    def add(self, group: Group) -> None:
+        with self._context.lock:
+            self.groups.append(group)
+
+    def fill(self, group: Group) -> None:
+        """Give a group all its machines at once, as if they had been running for long."""
+        with self._context.lock:
+            while len(group.machines) < group.replicas:
+                self._launch(group)
+            for machine in group.machines:
+                machine.stage = Stage.READY
+            self.tick()
+
+    def remove(self, group: Group) -> None:
+        with self._context.lock:
+            for machine in list(group.machines):
+                self._destroy(group, machine)
+            self.groups.remove(group)
+
+    def upgrade(self, group: Group, version: str) -> None:
+        if version != group.version:
+            group.version, group.roll_at = version, self._context.now() + SECONDS_BEFORE_ROLL
+
+    def tick(self) -> None:
+        with self._context.lock:
+            now = self._context.now()
+            for group in self.groups:
+                self._scale(group, now)
+                for machine in list(group.machines):
+                    reached = [stage for stage in Stage if stage <= min(now - machine.born, group.stuck_at)]
+                    machine.stage = max([machine.stage, *reached])
+                    if machine.leaving_since and now - machine.leaving_since >= SECONDS_TO_LEAVE:
+                        self._destroy(group, machine)
+                    elif self._api:
+                        _publish(self._api, group, machine)
+
+    def _scale(self, group: Group, now: float) -> None:
+        """Reach the count, and replace outdated machines one at a time, the new one first."""
+        staying = [machine for machine in group.machines if not machine.leaving_since]
+        outdated = [machine for machine in staying if machine.version != group.version and now >= group.roll_at]
+        surge = bool(outdated and group.replicas)
+        if len(staying) < group.replicas + surge:
+            if not group.blocked:
+                self._launch(group)
+        elif len(staying) > group.replicas + surge:
+            (outdated or staying)[0 if outdated else -1].leaving_since = now
+        elif outdated and group.ready > group.replicas:
+            outdated[0].leaving_since = now
+
+    def _launch(self, group: Group) -> Machine:
+        words = ("".join(random.choices("bcdfghjklmnpqrstvwxz2456789", k=5)) for _ in range(2))
+        machine = Machine("-".join([group.label, *words]), group.version, self._context.now(), len(group.machines) % 3)
+        group.machines.append(machine)
+        return machine
+
+    def _destroy(self, group: Group, machine: Machine) -> None:
+        group.machines.remove(machine)
+        if self._api and machine.published >= Stage.REGISTERED:
+            self._api.delete(f"{NODES}/{machine.name}")
+            # Kubernetes would collect these only after 40 s.
+            for pod in self._api.items(f"/api/v1/pods?fieldSelector=spec.nodeName={machine.name}"):
+                self._api.delete(pod_path(pod), gracePeriodSeconds=0)
+
+
+def set_ready(api: Api, node: str, ready: bool) -> None:
+    now = timestamp()
+    reason = "KubeletReady" if ready else "KubeletNotReady"
+    condition = {
+        "type": "Ready",
+        "status": str(ready),
+        "reason": reason,
+        "lastHeartbeatTime": now,
+        "lastTransitionTime": now,
+    }
+    api.patch(f"{NODES}/{node}/status", {"status": {"conditions": [condition]}})
+
+
+def _publish(api: Api, group: Group, machine: Machine) -> None:
+    if machine.published < Stage.REGISTERED <= machine.stage:
+        _register(api, group, machine)
+    if machine.published < Stage.LABELLED <= machine.stage:
+        _label(api, group, machine.name)
+    if machine.published < Stage.READY <= machine.stage:
+        set_ready(api, machine.name, True)
+    machine.published = machine.stage
+
+
+def _register(api: Api, group: Group, machine: Machine) -> None:
+    labels, provider_id = group.describe(machine)
+    labels = {"kubernetes.io/hostname": machine.name, "kubernetes.io/os": "linux", **labels}
+    _, minor, patch = machine.version.split(".")
+    room = {"cpu": f"{group.vcpus * 1000 - 500}m", "memory": f"{group.vcpus * 4 - 1}Gi", "pods": "250"}
+    status = {"capacity": room, "allocatable": room, "nodeInfo": {"kubeletVersion": f"v1.{int(minor) + 13}.{patch}"}}
+    node = {"metadata": {"name": machine.name, "labels": labels}, "spec": {"providerID": provider_id}, "status": status}
+    api.request("POST", NODES, node)
+    if machine.stage < Stage.READY:
+        set_ready(api, machine.name, False)
+    if group.hosted:
+        api.create("/api/v1/namespaces/kube-system/pods", static_pod("kube-apiserver-proxy", machine.name, "haproxy"))
+
+
+def _label(api: Api, group: Group, name: str) -> None:
+    """Once only, and a moment after the node appears. Later edits to the pool do not reach it."""
+    own = {"labels": {POOL_LABEL: group.label}, "annotations": {"hypershift.openshift.io/labelsSynced": "true"}}
+    metadata: Json = own if group.hosted else {"labels": {}}
+    metadata["labels"] |= group.labels
+    while node := api.get(f"{NODES}/{name}"):
+        metadata["resourceVersion"] = node["metadata"]["resourceVersion"]
+        taints = [*node["spec"].get("taints", []), *group.taints]
+        if api.patch(f"{NODES}/{name}", {"metadata": metadata, "spec": {"taints": taints}}):
+            return
+
+
+def static_pod(name: str, node: str, container: str) -> Json:
+    return {
+        "metadata": {
+            "name": f"{name}-{node}",
+            "labels": {"k8s-app": name},
+            "annotations": {"kubernetes.io/config.mirror": "1"},
+        },
+        "spec": {
+            "nodeName": node,
+            "tolerations": [{"operator": "Exists", "effect": "NoExecute"}],
+            "containers": [{"name": container, "image": container}],
+        },
+    }

@@ -1,0 +1,42 @@
+"""OpenShift's kinds: upstream's definitions where UPSTREAM_DATA has them, and otherwise ones that accept anything."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import yaml
+
+from .. import Json
+from ..kubernetes.api import Api, eventually
+
+CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
+
+_KINDS = {
+    "infrastructures.config.openshift.io": ("Infrastructure", "Cluster"),
+    "clusterversions.config.openshift.io": ("ClusterVersion", "Cluster"),
+    "clusteroperators.config.openshift.io": ("ClusterOperator", "Cluster"),
+    "machineconfigs.machineconfiguration.openshift.io": ("MachineConfig", "Cluster"),
+}
+
+
+def install(api: Api, names: Iterable[str], upstream: Path | None) -> None:
+    paths = []
+    for name in names:
+        api.request("POST", CRDS, _definition(name, upstream))
+        plural, _, group = name.partition(".")
+        paths.append(f"/apis/{group}/v1/{plural}")
+    eventually(lambda: all(map(api.get, paths)), "the CRDs to be served")
+
+
+def _definition(name: str, upstream: Path | None) -> Json:
+    if upstream and (path := upstream / "openshift" / "crds" / f"{name}.yaml").exists():
+        return dict(yaml.load(path.read_bytes(), yaml.CSafeLoader))
+    plural, _, group = name.partition(".")
+    kind, scope = _KINDS[name]
+    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
+    version = {"name": "v1", "served": True, "storage": True, "schema": schema, "subresources": {"status": {}}}
+    return {
+        "metadata": {"name": name},
+        "spec": {"group": group, "scope": scope, "names": {"plural": plural, "kind": kind}, "versions": [version]},
+    }

@@ -1,0 +1,97 @@
+"""Everything in the sandbox, and the environment through which a command finds it."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import yaml
+
+from . import Json
+from .azure.cloud import Azure
+from .binaries import ensure_binaries
+from .context import Context
+from .kubernetes.cluster import Cluster
+from .kubernetes.machines import Group
+from .openshift.identity import Identity
+
+# Whatever could lead a command to a real cluster or cloud.
+_FOREIGN = ("AZURE_", "ANSIBLE_AZURE_", "K8S_AUTH_", "KUBE", "IDENTITY_", "MSI_", "OCM_", "ROSA_", "RHCS_")
+
+
+class World:
+    def __init__(self, pace: float = 1.0) -> None:
+        self.folder = Path(tempfile.mkdtemp(prefix="runbook-sandbox-"))
+        self.context = Context(self.folder, pace)
+        self.defects = self.context.defects
+        self.clusters = {name: Cluster(self.context, name) for name in ("aro-lab", "onprem")}
+        self.azure = Azure(self.context, self.clusters["aro-lab"])
+        self.services = [self.azure.arm]
+        _make_standalone(self.clusters["onprem"])
+        self.inventory = self.folder / "inventory.yml"
+        self.inventory.write_text(yaml.safe_dump(self._groups()))
+
+    def __enter__(self) -> World:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.context.stopped.set()
+        for cluster in self.clusters.values():
+            cluster.gate.close()
+        self.context.processes.stop()
+        for service in self.services:
+            service.stop()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def reset(self) -> None:
+        """Put the clouds back as they were at the start."""
+        with self.context.lock:
+            self.azure.reset()
+
+    def environment(self) -> dict[str, str]:
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(_FOREIGN)}
+        programs = [str(Path(sys.executable).parent), str(ensure_binaries()), os.environ.get("PATH", os.defpath)]
+        return {
+            **inherited,
+            **self.azure.environment(),
+            "PATH": os.pathsep.join(programs),
+            "ANSIBLE_INVENTORY": str(self.inventory),
+            "ANSIBLE_PYTHON_INTERPRETER": sys.executable,
+            "AZURE_CONFIG_DIR": str(self.folder / "az"),
+            "KUBECONFIG": str(self.clusters["aro-lab"].admin_kubeconfig),
+            "REQUESTS_CA_BUNDLE": str(self.context.authority.certificate),
+            "SANDBOX_DIR": str(self.folder),
+            # ansible-core 2.19 prints this at every start beside a recent cryptography.
+            "PYTHONWARNINGS": "ignore:DSA is deprecated",
+            **dict.fromkeys(("NO_PROXY", "no_proxy"), "127.0.0.1,localhost"),
+        }
+
+    def _groups(self) -> Json:
+        def host(name: str, variables: Json) -> Json:
+            kubeconfig = str(self.clusters[name].admin_kubeconfig)
+            return {
+                name: {
+                    "ansible_connection": "local",
+                    "openshift_lab": True,
+                    "openshift_kubeconfig": kubeconfig,
+                    **variables,
+                }
+            }
+
+        return {
+            "aro_hcp": {"hosts": host("aro-lab", self.azure.host_variables())},
+            "on_premises": {"hosts": host("onprem", {})},
+        }
+
+
+def _make_standalone(cluster: Cluster) -> None:
+    for role, replicas in (("master", 3), ("worker", 2)):
+        group = Group(
+            role, replicas, "4.20.8", lambda _: ({}, ""), {f"node-role.kubernetes.io/{role}": ""}, hosted=False
+        )
+        cluster.fleet.add(group)
+        cluster.fleet.fill(group)
+    cluster.installers.append(Identity(cluster, "4.20.8", {"type": "None"}, hosted=False).install)
