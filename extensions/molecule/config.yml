@@ -1,0 +1,12 @@
+---
+# Shared by all scenarios. Run one with: tests/sandbox/run -- molecule test -s nodepools
+prerun: false
+ansible:
+  executor:
+    args:
+      ansible_playbook:
+        - --inventory=${ANSIBLE_INVENTORY}
+scenario:
+  test_sequence:
+    - converge
+    - idempotence

@@ -1,0 +1,47 @@
+import subprocess
+
+import pytest
+import yaml
+
+from sandbox.kubernetes.control_plane import encoded
+
+
+@pytest.mark.oldest
+def test_issued_once_then_reused(module, world, environment, writes, tmp_path):
+    dest = tmp_path / "new" / "admin"
+    assert module("cluster_kubeconfig", dest=dest, check=True)["changed"]
+    assert (dest.exists(), writes()) == (False, [])
+    first = module("cluster_kubeconfig", dest=dest)
+    assert dest.stat().st_mode & 0o777 == 0o600
+    assert yaml.safe_load(dest.read_bytes())["users"][0]["user"]["client-key-data"] not in str(first)
+    assert world.clusters["aro-lab"].api.ready()
+    for arguments in (["get", "nodes"], ["config", "set-context", "--current", "--namespace=default"]):
+        subprocess.run(["oc", "--kubeconfig", dest, *arguments], env=environment, check=True, capture_output=True)
+
+    writes()
+    again = module("cluster_kubeconfig", dest=dest)
+    assert (again["changed"], again["expires_at"]) == (False, first["expires_at"])
+    dest.chmod(0o644)
+    assert module("cluster_kubeconfig", dest=dest)["changes"][0]["before"] == {"mode": "0644"}
+    assert (dest.stat().st_mode & 0o777, writes()) == (0o600, [])
+
+
+def test_replaced_when_about_to_expire_or_no_longer_accepted(module, world, tmp_path):
+    dest = tmp_path / "admin"
+    dest.touch()
+    module("cluster_kubeconfig", dest=dest)
+    assert module("cluster_kubeconfig", dest=dest, min_validity_minutes=25 * 60, check=True)["changed"]
+    document = yaml.safe_load(dest.read_bytes())
+    certificate, key = world.clusters["onprem"].control_plane.authority.issue("revoked")
+    document["users"][0]["user"] = {"client-certificate-data": encoded(certificate), "client-key-data": encoded(key)}
+    dest.write_text(yaml.safe_dump(document))
+    assert module("cluster_kubeconfig", dest=dest)["changed"]
+    assert module("boundary_info", kubeconfig=dest)["hosted"]
+
+
+def test_someone_elses_file_and_an_impossible_path_are_refused(module, world, writes, tmp_path):
+    theirs = tmp_path / "config"
+    theirs.write_bytes(content := world.clusters["onprem"].admin_kubeconfig.read_bytes())
+    assert module("cluster_kubeconfig", dest=theirs, fails=True)["status"]["dest_owned"] == "fail"
+    assert module("cluster_kubeconfig", dest=theirs / "below", fails=True)["status"]["dest_writable"] == "fail"
+    assert (theirs.read_bytes(), writes()) == (content, [])

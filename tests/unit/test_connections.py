@@ -1,0 +1,133 @@
+import json
+
+import pytest
+
+from ansible_collections.runbook.openshift.plugins.module_utils._clients.azure_signin import CLOUDS, SignIn
+from ansible_collections.runbook.openshift.plugins.module_utils._clients.kube_config import KubeTarget
+from ansible_collections.runbook.openshift.plugins.module_utils._core.errors import RunbookError
+
+pytestmark = pytest.mark.oldest
+
+PRINCIPAL = {"AZURE_SUBSCRIPTION_ID": "s", "AZURE_CLIENT_ID": "c", "AZURE_TENANT": "t", "AZURE_SECRET": "hush"}
+AAP = {"K8S_AUTH_HOST": "https://aap.example:6443", "K8S_AUTH_API_KEY": "aap-token", "K8S_AUTH_VERIFY_SSL": "False"}
+KUBECONFIG = """\
+clusters: [{name: c, cluster: {server: "https://file.example:6443"}}]
+users:
+  - name: u
+    user: {token: file-token}
+contexts: [{name: x, context: {cluster: c, user: u}}]
+current-context: x
+"""
+
+
+@pytest.mark.parametrize(
+    ("environment", "cloud"),
+    [
+        ({}, "AzureCloud"),
+        ({"AZURE_CLOUD_ENVIRONMENT": ""}, "AzureCloud"),
+        ({"AZURE_CLOUD_ENVIRONMENT": " azureusgovernment "}, "AzureUSGovernment"),
+        ({"AZURE_CLOUD_ENVIRONMENT": "https://management.chinacloudapi.cn/"}, "AzureChinaCloud"),
+        ({"AZURE_AUTHORITY_HOST": "login.microsoftonline.us"}, "AzureUSGovernment"),
+    ],
+)
+def test_the_cloud(run_with, environment, cloud):
+    assert SignIn.of(run_with(PRINCIPAL | environment)).cloud == CLOUDS[cloud]
+
+
+def test_our_clouds_are_the_sdks():
+    from azure.core import AzureClouds
+    from azure.mgmt.core.tools import get_arm_endpoints
+
+    theirs = {(e["resource_manager"].rstrip("/"), *e["credential_scopes"]) for e in map(get_arm_endpoints, AzureClouds)}
+    assert {(cloud.endpoint, cloud.scope) for cloud in CLOUDS.values()} == theirs
+
+
+def test_an_option_chooses_the_method_and_the_environments_secret_is_masked(run_with):
+    run = run_with(PRINCIPAL | {"ANSIBLE_AZURE_AUTH_SOURCE": "cli"}, x509_certificate_path="/a.pem")
+    assert SignIn.of(run).method == "x509_certificate_path"
+    assert run.secrets == {"hush"}
+
+
+def test_az_login_supplies_subscription_and_cloud(run_with, tmp_path):
+    accounts = [
+        {"id": "a", "environmentName": "AzureCloud"},
+        {"id": "b", "environmentName": "AzureChinaCloud", "isDefault": True},
+    ]
+    (tmp_path / "azureProfile.json").write_text(json.dumps({"subscriptions": accounts}), encoding="utf-8-sig")
+    sign_in = SignIn.of(run_with({"AZURE_CONFIG_DIR": str(tmp_path)}))
+    assert (sign_in.method, sign_in.settings["subscription_id"], sign_in.cloud) == (
+        "cli",
+        "b",
+        CLOUDS["AzureChinaCloud"],
+    )
+    assert SignIn.of(run_with(subscription_id="A")).cloud == CLOUDS["AzureCloud"]
+    with pytest.raises(RunbookError, match="No Azure credentials"):
+        SignIn.of(run_with(client_id="a principal whose secret was forgotten"))
+
+
+@pytest.mark.parametrize(
+    ("environment", "message"),
+    [
+        ({"AZURE_AD_USER": "u", "AZURE_PASSWORD": "p"}, "password are not supported"),
+        (PRINCIPAL | {"AZURE_TENANT": " "}, "lacks tenant"),
+        (PRINCIPAL | {"AZURE_CLOUD_ENVIRONMENT": "Mars"}, "cloud Mars is not known"),
+        ({"ANSIBLE_AZURE_AUTH_SOURCE": "credential_file"}, "Use one of auto"),
+    ],
+)
+def test_an_incomplete_sign_in_is_named(run_with, environment, message):
+    with pytest.raises(RunbookError, match=message):
+        SignIn.of(run_with(environment))
+
+
+def connection(run):
+    configuration = KubeTarget.of(run).configuration()
+    return (
+        configuration.host,
+        [entry["value"] for entry in configuration.auth_settings().values()],
+        configuration.verify_ssl,
+    )
+
+
+def test_aaps_credential_works_unchanged(run_with):
+    assert connection(run_with(AAP)) == ("https://aap.example:6443", ["Bearer aap-token"], False)
+
+
+def test_the_environments_token_never_goes_to_a_cluster_that_an_option_names(run_with):
+    assert connection(run_with(AAP, kubeconfig_content=KUBECONFIG)) == (
+        "https://file.example:6443",
+        ["Bearer file-token"],
+        True,
+    )
+    assert connection(run_with(AAP, host="other.example:6443")) == ("https://other.example:6443", [], True)
+
+
+@pytest.mark.parametrize(
+    "saved", [KUBECONFIG.replace("\n", "\r\n"), "\ufeff" + KUBECONFIG, f"# shop\n\n---\n{KUBECONFIG}\n\n"], ids=repr
+)
+def test_a_kubeconfig_as_people_save_it(run_with, tmp_path, saved):
+    (tmp_path / "config").write_bytes(saved.encode())
+    assert connection(run_with(kubeconfig=" ~/config "))[:2] == ("https://file.example:6443", ["Bearer file-token"])
+
+
+@pytest.mark.parametrize(
+    ("saved", "message"),
+    [
+        (KUBECONFIG.replace("file-token}", "file-token").encode(), "YAML error on line"),
+        (KUBECONFIG.encode("utf-16"), "UTF-8"),
+        (b"file-token", "not a kubeconfig"),
+        (b"", "cannot be used"),
+        (b"#" * 5_000_000, "larger than 4 MiB"),
+    ],
+    ids=["broken", "utf-16", "text", "empty", "huge"],
+)
+def test_a_bad_kubeconfig_is_named_and_not_quoted(run_with, tmp_path, saved, message):
+    (tmp_path / "config").write_bytes(saved)
+    with pytest.raises(RunbookError, match=message) as caught:
+        connection(run_with(kubeconfig="~/config"))
+    assert "file-token" not in str(caught.value)
+
+
+def test_proxy_variables_apply(run_with):
+    proxied = {"HTTPS_PROXY": "http://proxy.example:3128", "NO_PROXY": ".internal"}
+    assert KubeTarget.of(run_with(proxied, host="a.example")).configuration().proxy == "http://proxy.example:3128"
+    assert not KubeTarget.of(run_with(proxied, host="a.internal")).configuration().proxy

@@ -1,0 +1,111 @@
+"""The documentation, the argument specs and the layout agree with each other."""
+
+import ast
+import re
+import subprocess
+import sys
+from importlib import import_module
+
+import pytest
+import yaml
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
+
+from tools import reference
+
+ROOT = reference.ROOT
+MODULES = sorted(path.stem for path in (ROOT / "plugins" / "modules").glob("*.py"))
+
+
+def module(name):
+    return import_module(f"{reference.PACKAGE}.modules.{name}")
+
+
+@pytest.fixture(scope="module")
+def documented():
+    return reference.ansible_doc("module")
+
+
+def essence(options, nested):
+    return {
+        name: {
+            **{key: option.get(key) for key in ("type", "elements", "choices", "default", "aliases")},
+            "required": bool(option.get("required")),
+            "nested": essence(option.get(nested, {}), nested),
+        }
+        for name, option in options.items()
+    }
+
+
+@pytest.mark.parametrize("name", MODULES)
+def test_documented_options_are_the_argument_spec(documented, name):
+    options = documented[f"runbook.openshift.{name}"]["doc"]["options"]
+    assert essence(options, "suboptions") == essence(module(name).SPEC, "options")
+
+
+def tasks_in(value):
+    if isinstance(value, dict):
+        yield from ((key.split(".")[2], args) for key, args in value.items() if key.startswith("runbook.openshift."))
+    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from tasks_in(item)
+
+
+EXAMPLES = {name: module(name).EXAMPLES for name in MODULES} | {
+    path.name: "\n---\n".join(re.findall(r"```yaml\n(.*?)```", path.read_text(), re.DOTALL))
+    for path in (ROOT / "README.md", *(ROOT / "docs").glob("*.md"))
+    if "runbook.openshift.nodepool:" in path.read_text()
+}
+
+
+@pytest.mark.parametrize("source", EXAMPLES)
+def test_examples_fit_the_argument_spec(source):
+    tasks = list(tasks_in(list(yaml.safe_load_all(EXAMPLES[source]))))
+    assert tasks
+    for name, arguments in tasks:
+        assert ArgumentSpecValidator(module(name).SPEC).validate(arguments or {}).error_messages == []
+
+
+def test_action_groups_hold_the_modules_that_take_their_options():
+    groups = yaml.safe_load((ROOT / "meta" / "runtime.yml").read_bytes())["action_groups"]
+    for group, option in {"azure": "subscription_id", "k8s": "kubeconfig"}.items():
+        assert groups[group] == [name for name in MODULES if option in module(name).SPEC]
+
+
+def test_each_module_has_its_action_and_each_role_its_scenario():
+    assert sorted(path.stem for path in (ROOT / "plugins" / "action").glob("*.py")) == MODULES
+    scenarios = {path.parent.name for path in (ROOT / "extensions" / "molecule").glob("*/molecule.yml")}
+    assert scenarios == {path.name for path in (ROOT / "roles").iterdir()}
+
+
+@pytest.mark.parametrize("role", sorted((ROOT / "roles").iterdir()), ids=lambda path: path.name)
+def test_role_defaults_are_documented(role):
+    options = yaml.safe_load((role / "meta" / "argument_specs.yml").read_bytes())["argument_specs"]["main"]["options"]
+    for name, value in yaml.safe_load((role / "defaults" / "main.yml").read_bytes()).items():
+        assert options[name].get("default") == (None if "{{" in str(value) else value)
+
+
+def test_no_module_imports_a_library_before_it_is_used():
+    imports = "".join(f"import {reference.PACKAGE}.modules.{name};" for name in MODULES)
+    script = f"{imports} import sys; print(*{{name.split('.')[0] for name in sys.modules}})"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"azure", "kubernetes", "jmespath", "cryptography", "requests", "urllib3"} & set(loaded)
+
+
+def test_imports_go_one_way():
+    layers = ["_core", "_scheduling", "_clients", "_providers"]
+    base = ROOT / "plugins" / "module_utils"
+    for path in base.rglob("*.py"):
+        parts = path.relative_to(base).parts
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.ImportFrom) and node.level == len(parts) and parts[0] in layers:
+                assert node.module.split(".")[0] in layers[: layers.index(parts[0])], f"{path} imports {node.module}"
+
+
+def test_the_reference_is_current():
+    stale = [str(path) for path, text in reference.pages().items() if not path.exists() or path.read_text() != text]
+    assert stale == [], "run `make docs`"
+
+
+def test_links_lead_somewhere():
+    for page in (ROOT / "README.md", *(ROOT / "docs").rglob("*.md"), *(ROOT / "roles").glob("*/README.md")):
+        for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text()):
+            assert (page.parent / target).exists(), f"{page} links to {target}"
