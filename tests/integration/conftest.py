@@ -50,7 +50,8 @@ def writes(world):
 @pytest.fixture
 def environment(world, tmp_path):
     """What commands run in. A test may edit it."""
-    return world.environment() | {"HOME": str(tmp_path), "ANSIBLE_NOCOLOR": "1"}
+    # ansible-core 2.16 looks for an async job in the account's home, but starts it in $HOME.
+    return world.environment() | {"HOME": str(tmp_path), "ANSIBLE_ASYNC_DIR": str(tmp_path), "ANSIBLE_NOCOLOR": "1"}
 
 
 @pytest.fixture
