@@ -5,13 +5,13 @@ COLLECTIONS := $(shell $(PYTHON) tools/environment.py path)
 IN_VENV = ANSIBLE_COLLECTIONS_PATH="$(COLLECTIONS)" PYTHONPATH="$(COLLECTIONS)" PATH="$(CURDIR)/$(1)/bin:$$PATH"
 DEV := $(call IN_VENV,.venv)
 
-.PHONY: demo test quick unit lint sanity test-oldest docs dev
+.PHONY: demo test quick unit lint sanity test-oldest bench docs dev
 
 demo: ## Run the lab against the sandbox
 	tests/sandbox/run -- ansible-playbook runbook.openshift.lab
 
 test: dev ## Unit, sandbox, integration and molecule tests
-	$(DEV) pytest --numprocesses 2 $(TESTS)
+	$(DEV) pytest --numprocesses 2 --dist worksteal $(TESTS)
 
 quick: lint unit ## Lint and unit tests
 
@@ -21,7 +21,7 @@ unit: dev
 lint: dev
 	$(DEV) ruff check .
 	$(DEV) ruff format --check .
-	$(DEV) MYPYPATH="$(COLLECTIONS):tests" mypy -p ansible_collections.runbook.openshift.plugins -p sandbox -p tools
+	$(DEV) MYPYPATH="$(COLLECTIONS):tests" mypy -p ansible_collections.runbook.openshift.plugins -p sandbox -p benchmarks -p tools
 	$(DEV) ansible-lint --offline
 
 sanity: dev ## The tests of ansible-test sanity that need no download
@@ -30,6 +30,10 @@ sanity: dev ## The tests of ansible-test sanity that need no download
 test-oldest: ## The tests marked `oldest`, on ansible-core 2.16 and the SDKs that azure.azcollection pins
 	@$(PYTHON) tools/environment.py oldest
 	$(call IN_VENV,.venv-oldest) pytest --numprocesses 2 -m oldest
+
+bench: ## Time and memory beside oc | jq and kubernetes.core. It needs jq, and takes about ten minutes
+	@$(PYTHON) tools/environment.py bench
+	$(call IN_VENV,.venv-bench) PYTHONPATH="$(COLLECTIONS):tests" python -m benchmarks
 
 docs: dev ## Write docs/reference from the source
 	$(DEV) python tools/reference.py

@@ -2,3 +2,6 @@
 # Every runbook, each where its group has hosts.
 - name: Run the ARO HCP lab
   ansible.builtin.import_playbook: aro_hcp_lab.yml
+
+- name: Add infra nodes on ROSA
+  ansible.builtin.import_playbook: infra_nodes.yml

@@ -1,10 +1,10 @@
 ---
 - name: Remove what the lab created
-  hosts: aro_hcp
+  hosts: aro_hcp:rosa
   connection: local
   gather_facts: false
   vars:
-    openshift_provider: aro_hcp
+    openshift_provider: "{{ 'rosa' if 'rosa' in group_names else 'aro_hcp' }}"
   tasks:
     - name: Tear down, and report however it ends
       block:
@@ -12,8 +12,8 @@
           ansible.builtin.import_role:
             name: runbook.openshift.report
             tasks_from: begin
-        - name: Tear down the hosts that are marked as labs
-          when: openshift_lab | default(false) | bool
+        - name: Tear down the ARO HCP labs
+          when: openshift_lab | default(false) | bool and 'aro_hcp' in group_names
           block:
             - name: Find the cluster
               ansible.builtin.import_role:
@@ -22,6 +22,12 @@
               ansible.builtin.import_role:
                 name: runbook.openshift.nodepools
                 tasks_from: lab_teardown
+        - name: Tear down the ROSA labs
+          ansible.builtin.import_role:
+            name: runbook.openshift.infra_nodes
+          vars:
+            infra_nodes_state: absent
+          when: openshift_lab | default(false) | bool and 'rosa' in group_names
       rescue:
         - name: Record the failure
           ansible.builtin.import_role:

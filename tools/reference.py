@@ -15,7 +15,7 @@ import yaml
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGE = "ansible_collections.runbook.openshift.plugins"
 BANNER = "<!-- Written by `make docs`. Edit the source instead. -->\n"
-CONNECTIONS = {"KUBERNETES": "Kubernetes", "AZURE": "Azure"}
+CONNECTIONS = {"KUBERNETES": "Kubernetes", "AZURE": "Azure", "OCM": "OCM"}
 
 Doc = dict[str, Any]
 
@@ -60,7 +60,7 @@ def plugin_page(name: str, plugin: Doc) -> str:
     doc = plugin["doc"]
     shared = {title: options for title, options in connections().items() if options.keys() <= doc["options"].keys()}
     own = {key: value for key, value in doc["options"].items() if not any(key in each for each in shared.values())}
-    links = " and ".join(f"[{title}](connections.md#{title.lower()})" for title in shared)
+    links = ", ".join(f"[{title}](connections.md#{title.lower()})" for title in shared)
     return page(
         f"# {name}",
         f"{doc['short_description']}.",

@@ -9,10 +9,10 @@ options:
   provider:
     description: The service that runs the cluster.
     type: str
-    choices: [aro_hcp]
+    choices: [aro_hcp, rosa]
     required: {provider}
   cluster:
-    description: The cluster's name at the provider.
+    description: The cluster's name at the provider. For ROSA also its id or external id.
     type: str
     required: {cluster}
   resource_group:
@@ -67,6 +67,7 @@ options:
     type: str
 requirements:
   - kubernetes >= 29.0.0
+  - msgspec >= 0.18.0
 """
 
     AZURE = r"""
@@ -127,4 +128,31 @@ requirements:
   - azure-identity >= 1.25.2
   - azure-mgmt-compute >= 33.0.0
   - azure-mgmt-redhatopenshifthcp >= 1.0.0
+"""
+
+    OCM = r"""
+options:
+  ocm_client_id:
+    description: The client id of a Red Hat service account. Or E(OCM_CLIENT_ID) or E(RHCS_CLIENT_ID).
+    type: str
+  ocm_client_secret:
+    description: That service account's secret. Or E(OCM_CLIENT_SECRET) or E(RHCS_CLIENT_SECRET).
+    type: str
+  ocm_token:
+    description:
+      - An offline token, or an access token, which cannot be renewed. Or E(OCM_TOKEN), E(ROSA_TOKEN) or E(RHCS_TOKEN).
+      - With neither this nor a service account, the file that C(rosa login) saved is used. E(OCM_CONFIG) names it.
+    type: str
+  ocm_url:
+    description: V(production) (the default), V(govcloud), or the HTTPS address of another OpenShift Cluster Manager.
+      Or E(OCM_URL) or E(RHCS_URL).
+    type: str
+  ocm_token_url:
+    description: Where to sign in, if not at that site's own. Or E(OCM_TOKEN_URL) or E(RHCS_TOKEN_URL).
+    type: str
+  ocm_ca_cert:
+    description: A CA bundle for both, as behind an inspecting proxy. Or E(OCM_CA_CERT) or E(REQUESTS_CA_BUNDLE).
+    type: path
+requirements:
+  - requests >= 2.28.0
 """

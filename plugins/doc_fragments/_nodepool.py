@@ -8,7 +8,7 @@ from textwrap import indent
 
 _POOL = r"""
 name:
-  description: The pool's name, of at most 15 characters.
+  description: The pool's name, of at most 15 characters except on ROSA Classic.
   type: str
   required: true
 state:
@@ -46,17 +46,20 @@ autoscaling:
       required: true
 version:
   description:
-    - The OpenShift release, as in V(4.20.8). Raising it replaces the nodes.
+    - The OpenShift release, as in V(4.20.8). Raising it replaces the nodes. Not on ROSA Classic.
     - A new pool defaults to the version of the cluster's newest pool or, with none, the control plane's latest patch.
   type: raw
 channel_group:
-  description: V(stable) (the default), V(fast), V(candidate) or V(nightly). Fixed.
+  description: V(stable), V(fast), V(candidate), V(nightly) or V(eus). Defaults to V(stable), or on ROSA HCP to the
+    cluster's. Fixed.
   type: str
 zone:
-  description: The availability zone, as in V(1) or V(eastus2-1). Fixed.
+  description: The availability zone, as in V(1), V(eastus2-1) or V(us-east-1a). On ROSA HCP it stands for the subnet
+    of another pool in that zone. On ROSA Classic a pool without it spans the cluster's zones. Fixed.
   type: raw
 subnet:
-  description: The subnet's id, or its name in the cluster's network. Defaults to the cluster's subnet. Fixed.
+  description: The subnet's id or, on ARO HCP, its name in the cluster's network. Defaults to the cluster's subnet.
+    Fixed.
   type: str
 disk_size_gib:
   description: The size of the OS disk. Fixed.
@@ -74,10 +77,10 @@ encryption_at_host:
   description: For ARO HCP, whether the VM's host encrypts its disks. Fixed.
   type: bool
 auto_repair:
-  description: Whether unhealthy nodes are replaced, as they are by default. Fixed on ARO HCP.
+  description: Whether unhealthy nodes are replaced, as they are by default. Fixed on ARO HCP. Not on ROSA Classic.
   type: bool
 drain_timeout_minutes:
-  description: How long a drain respects disruption budgets, up to 10080. V(0) is for ever.
+  description: How long a drain respects disruption budgets, up to 10080. V(0) is for ever. Not on ROSA Classic.
   type: int
 labels:
   description: All of the pool's node labels; an empty dictionary removes them. With cluster access they are also
@@ -100,19 +103,57 @@ taints:
       type: str
       required: true
 tags:
-  description: Cloud tags to set. Other tags stay, and a null value removes one.
+  description: Cloud tags to set. Other tags stay, and a null value removes one. Fixed on ROSA.
   type: dict
+security_groups:
+  description: For ROSA, the ids of up to 10 more security groups. Fixed.
+  type: list
+  elements: str
+spot:
+  description: For ROSA, whether the nodes are spot instances. Fixed.
+  type: bool
+spot_max_price:
+  description: The most to pay for a spot instance, in dollars an hour. Defaults to the on-demand price. Fixed.
+  type: float
+ec2_metadata_http_tokens:
+  description: For ROSA HCP, V(required) to allow only IMDSv2, or V(optional). Fixed.
+  type: str
+max_surge:
+  description: For ROSA HCP, the nodes that an upgrade may add, as in V(1) (the default) or V(20%).
+  type: raw
+max_unavailable:
+  description: For ROSA HCP, the nodes that an upgrade may take away, as in V(0) (the default) or V(20%).
+  type: raw
+tuning_configs:
+  description: For ROSA HCP, the names of all of the pool's tuning configs.
+  type: list
+  elements: str
+kubelet_configs:
+  description: For ROSA HCP, the names of all of the pool's kubelet configs. A change replaces the nodes.
+  type: list
+  elements: str
+"""
+_GATES = r"""
+  agree_to_version_gates:
+    description: Whether to give the agreements that ROSA asks for before some upgrades. Without it the task quotes
+      them, and stops.
+    type: bool
+    default: false
 """
 
 
 class ModuleDocFragment:
-    ONE = "options:" + indent(_POOL, "  ")
+    ONE = "options:" + indent(_POOL, "  ") + _GATES
 
-    MANY = r"""
+    MANY = (
+        r"""
 options:
   pools:
     description: The pools, at most 200, each with the options of M(runbook.openshift.nodepool).
     type: list
     elements: dict
     required: true
-    suboptions:""" + indent(_POOL, " " * 6)
+    suboptions:"""
+        + indent(_POOL, " " * 6)
+        + _GATES
+    )

@@ -18,6 +18,7 @@ extends_documentation_fragment:
   - runbook.openshift._connections.optional_cluster
   - runbook.openshift._connections.kubernetes
   - runbook.openshift._connections.azure
+  - runbook.openshift._connections.ocm
   - runbook.openshift._behaviour.info
 """
 

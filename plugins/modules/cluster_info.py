@@ -14,6 +14,7 @@ author: The runbook.openshift contributors (!UNKNOWN)
 extends_documentation_fragment:
   - runbook.openshift._connections.any_cluster
   - runbook.openshift._connections.azure
+  - runbook.openshift._connections.ocm
   - runbook.openshift._behaviour.info
 """
 
@@ -52,7 +53,13 @@ clusters:
     managed_resource_group: {description: "For ARO HCP, the group that holds its VMs.", type: str}
     subnet: {description: "For ARO HCP, the workers' default subnet.", type: str}
     domain_prefix: {description: The first label of its domain. Node names begin with it., type: str}
-    tags: {description: Its cloud tags., type: dict}
+    tags: {description: "For ARO HCP, its cloud tags.", type: dict}
+    hosted: {description: "For ROSA, true for HCP and false for Classic.", type: bool}
+    service_state: {description: "For ROSA, its state in OCM's words, as in V(ready) or V(hibernating).", type: str}
+    multi_az: {description: "For ROSA, whether it spans three zones.", type: bool}
+    zones: {description: "For ROSA, its availability zones.", type: list}
+    external_id: {description: "For ROSA, the id that the cluster has in its ClusterVersion.", type: str}
+    infra_id: {description: "For ROSA, the prefix of its AWS resources.", type: str}
 """
 
 from ..module_utils._clusters.listing import list_clusters

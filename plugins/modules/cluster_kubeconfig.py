@@ -12,6 +12,7 @@ description:
     made here and is never sent or returned.
   - A file that this module wrote is kept until it is about to expire or has been revoked. ARO HCP's credentials last
     24 hours. Any other file at O(dest) is refused. Check mode issues no credential.
+  - ROSA issues no such credential, and is refused.
 author: The runbook.openshift contributors (!UNKNOWN)
 options:
   dest:
@@ -28,6 +29,7 @@ requirements:
 extends_documentation_fragment:
   - runbook.openshift._connections.cluster
   - runbook.openshift._connections.azure
+  - runbook.openshift._connections.ocm
   - runbook.openshift._behaviour.change
 """
 

@@ -9,12 +9,14 @@ short_description: Trace each node to its pool and its cloud VM
 version_added: 0.1.0
 description:
   - Joins the cluster's nodes, the provider's pools and the cloud's VMs. Without cluster access it still lists the VMs.
+  - ROSA's API shows no VMs. There a node's VM is the EC2 instance that it names, with no state, and RV(vms) is empty.
   - O(query) is applied to RV(nodes).
 author: The runbook.openshift contributors (!UNKNOWN)
 extends_documentation_fragment:
   - runbook.openshift._connections.cluster
   - runbook.openshift._connections.kubernetes
   - runbook.openshift._connections.azure
+  - runbook.openshift._connections.ocm
   - runbook.openshift._behaviour.info
 """
 

@@ -10,9 +10,11 @@ version_added: 0.1.0
 description:
   - Makes one pool match the options. An option that is left out stays as it is. One that is fixed at creation is
     refused, with what to do instead.
-  - Before it writes, it checks the name, the VM size, region and zone restrictions, quota, version skew, downgrades,
-    and that the cluster keeps a pool. It waits for an earlier operation on the pool to end, except to delete it, and
-    it repeats an operation that failed.
+  - Before it writes, it checks the name, the service's limits, version skew, downgrades, and that the cluster keeps a
+    pool. An option that the service lacks is refused.
+  - On ARO HCP it also checks the VM size, region and zone restrictions, and quota. It waits for an earlier operation
+    on the pool to end, except to delete it, and it repeats an operation that failed.
+  - On ROSA it also checks that enough untainted nodes remain. An upgrade is a policy that starts six minutes later.
   - It is done when the service's operation has succeeded and, with cluster access, the nodes are Ready at the wanted
     version.
 author: The runbook.openshift contributors (!UNKNOWN)
@@ -21,6 +23,7 @@ extends_documentation_fragment:
   - runbook.openshift._connections.cluster
   - runbook.openshift._connections.kubernetes
   - runbook.openshift._connections.azure
+  - runbook.openshift._connections.ocm
   - runbook.openshift._behaviour.change
   - runbook.openshift._behaviour.wait
 """
@@ -49,7 +52,17 @@ EXAMPLES = r"""
     autoscaling: {min: 1, max: 5}
     version: 4.21.3
 
-- name: Delete it
+- name: Add a spot pool to a ROSA cluster, HCP or Classic
+  runbook.openshift.nodepool:
+    provider: rosa
+    cluster: billing
+    name: spot-a
+    instance_type: m5.2xlarge
+    zone: us-east-1a
+    spot: true
+    autoscaling: {min: 0, max: 6}
+
+- name: Delete the first
   runbook.openshift.nodepool:
     provider: aro_hcp
     resource_group: production
@@ -69,10 +82,10 @@ nodepool:
 from ..module_utils._clients.kube_config import KUBE_OPTIONS
 from ..module_utils._core.runner import CHANGE_OPTIONS, WAIT_OPTIONS, run_change
 from ..module_utils._nodepools.reconcile import plan_pool
-from ..module_utils._nodepools.request import POOL_OPTIONS
+from ..module_utils._nodepools.request import GATE_OPTIONS, POOL_OPTIONS
 from ..module_utils._providers.registry import provider_options
 
-SPEC = POOL_OPTIONS | provider_options() | KUBE_OPTIONS | CHANGE_OPTIONS | WAIT_OPTIONS
+SPEC = POOL_OPTIONS | GATE_OPTIONS | provider_options() | KUBE_OPTIONS | CHANGE_OPTIONS | WAIT_OPTIONS
 
 
 def main() -> None:

@@ -20,6 +20,7 @@ extends_documentation_fragment:
   - runbook.openshift._connections.cluster
   - runbook.openshift._connections.kubernetes
   - runbook.openshift._connections.azure
+  - runbook.openshift._connections.ocm
   - runbook.openshift._behaviour.info
 """
 
@@ -35,7 +36,8 @@ EXAMPLES = r"""
 
 RETURN = r"""
 nodepools:
-  description: The pools, by name. Each also has every setting that its provider has; one that is not set is null.
+  description: The pools, by name. Each also has every setting of a pool; one that is not set, or that its
+    provider lacks, is null.
   returned: success
   type: list
   elements: dict
@@ -44,6 +46,7 @@ nodepools:
     id: {description: Its id at the provider., type: str}
     state:
       description: That of the last operation, V(succeeded), V(creating), V(updating), V(deleting) or V(failed).
+        A ROSA HCP pool is V(updating) whenever it lacks nodes.
       type: str
     owner: {description: The owner that created it; null if this collection did not., type: str}
     active_versions: {description: "The releases that its nodes run, where the service says.", type: list}

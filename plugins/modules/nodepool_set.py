@@ -30,6 +30,7 @@ extends_documentation_fragment:
   - runbook.openshift._connections.cluster
   - runbook.openshift._connections.kubernetes
   - runbook.openshift._connections.azure
+  - runbook.openshift._connections.ocm
   - runbook.openshift._behaviour.change
   - runbook.openshift._behaviour.wait
 """
@@ -60,7 +61,7 @@ nodepools:
 from ..module_utils._clients.kube_config import KUBE_OPTIONS
 from ..module_utils._core.runner import CHANGE_OPTIONS, WAIT_OPTIONS, run_change
 from ..module_utils._nodepools.reconcile import plan_set
-from ..module_utils._nodepools.request import POOL_OPTIONS
+from ..module_utils._nodepools.request import GATE_OPTIONS, POOL_OPTIONS
 from ..module_utils._providers.registry import provider_options
 
 SPEC = {
@@ -68,6 +69,7 @@ SPEC = {
     "prune": {"type": "bool", "default": False},
     "owner": {"type": "str"},
     "report_unlisted": {"type": "bool", "default": True},
+    **GATE_OPTIONS,
     **provider_options(),
     **KUBE_OPTIONS,
     **CHANGE_OPTIONS,

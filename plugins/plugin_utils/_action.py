@@ -44,7 +44,7 @@ class ActionModule(NormalAction):  # type: ignore[misc]
         catch_up(result.get("progress", []))
         step = evidence.end(step, result)
         if in_our_role:
-            for line in terminal.lines(step):
+            for line in terminal.lines(step, variables["ansible_check_mode"]):
                 say(line)
             if result.get("failed"):
                 # Ansible prints all of a failed result. These are in the report, and would bury the message.

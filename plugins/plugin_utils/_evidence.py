@@ -7,6 +7,7 @@ from __future__ import annotations
 import hashlib
 import json
 import uuid
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -52,9 +53,18 @@ class Evidence:
         return cls(Path(constants.DEFAULT_LOCAL_TMP) / "runbook-evidence")
 
     def begin(self, host: str, title: str, module: str, arguments: Json, check_mode: bool) -> Step:
-        """Looking at the same thing again replaces the earlier look, so that what was repaired is not reported."""
-        look = json.dumps([host, module, arguments], sort_keys=True, default=str)
-        key = hashlib.sha256(look.encode()).hexdigest() if module.endswith("_info") else uuid.uuid4().hex
+        """Looking at the same thing again replaces the earlier look, so that what was repaired is not reported.
+
+        In the same way a real run of a module replaces its rehearsal in check mode.
+        """
+        rehearsal = f"rehearsal-{_digest(host, module)}"
+        if not module.endswith("_info") and not check_mode:
+            for path in self.folder.glob(f"step-{rehearsal}-*.json"):
+                path.unlink()
+        if module.endswith("_info"):
+            key = _digest(host, module, arguments)
+        else:
+            key = f"{rehearsal}-{uuid.uuid4().hex}" if check_mode else uuid.uuid4().hex
         return self._save(Step(key, host, title, module, _now(), bool(check_mode)))
 
     def end(self, step: Step, result: Json) -> Step:
@@ -74,11 +84,20 @@ class Evidence:
         return list(self.folder.glob("step-*.json"))
 
     def steps(self) -> list[Step]:
-        return sorted((Step(**json.loads(path.read_bytes())) for path in self.files()), key=lambda s: s.started_at)
+        steps = []
+        for path in self.files():
+            # Another fork may just have removed a rehearsal.
+            with suppress(FileNotFoundError):
+                steps.append(Step(**json.loads(path.read_bytes())))
+        return sorted(steps, key=lambda step: step.started_at)
 
     def _save(self, step: Step) -> Step:
         write_atomically(self.folder / f"step-{step.key}.json", json.dumps(asdict(step)))
         return step
+
+
+def _digest(*values: object) -> str:
+    return hashlib.sha256(json.dumps(values, sort_keys=True, default=str).encode()).hexdigest()
 
 
 def _now() -> str:

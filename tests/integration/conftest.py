@@ -7,9 +7,11 @@ from pathlib import Path
 import pytest
 import yaml
 
+from sandbox.kubernetes.api import eventually
 from sandbox.world import World
 
 PACE = 0.15
+INFRA = "node-role.kubernetes.io/infra"
 
 
 @pytest.fixture(scope="session")
@@ -30,6 +32,57 @@ def world(shared_world):
 @pytest.fixture
 def aro(world):
     return world.azure
+
+
+@pytest.fixture
+def rosa(world):
+    return world.rosa
+
+
+@pytest.fixture
+def hcp(rosa):
+    """The cluster rosa-hcp, from within, with every workload rolled out."""
+    inside = Inside(rosa)
+    yield inside
+    for path in reversed(inside.made):
+        inside.api.delete(path, gracePeriodSeconds=0, propagationPolicy="Background")
+
+
+class Inside:
+    def __init__(self, rosa):
+        self.rosa, self.cluster, self.platform = rosa, rosa.hcp.inside, rosa.platforms["rosa-hcp"]
+        self.api, self.kubeconfig = self.cluster.api, self.cluster.admin_kubeconfig
+        self.made = []
+        self.platform.settle()
+
+    def add_infra(self, zones="ab", labels=None, taints=None):
+        """A Ready node in each zone. It returns their names."""
+        marks = {
+            "labels": {INFRA: ""} if labels is None else labels,
+            "taints": [{"key": INFRA, "effect": "NoSchedule"}] if taints is None else taints,
+        }
+        names = []
+        for zone in zones:
+            name = f"own-{len(self.rosa.hcp.pools)}"
+            pool = self.rosa.backend.seed_pool(self.rosa.hcp, name, 1, f"us-east-1{zone}", **marks)
+            names.append(pool.groups[0].machines[0].name)
+        for name in names:
+            eventually(lambda name=name: "not-ready" not in str(self.api.get(f"/api/v1/nodes/{name}")["spec"]), name)
+        return names
+
+    def create(self, collection, body):
+        """An object that is deleted after the test."""
+        self.made.append(f"{collection}/{body['metadata']['name']}")
+        return self.api.create(collection, body)
+
+    def reader(self, name, *rules):
+        """The kubeconfig of a user who may only read, each rule being API groups and resources."""
+        rbac, verbs = "/apis/rbac.authorization.k8s.io/v1", ["get", "list", "watch"]
+        rules = [{"apiGroups": groups, "resources": resources, "verbs": verbs} for groups, resources in rules]
+        self.create(f"{rbac}/clusterroles", {"metadata": {"name": name}, "rules": rules})
+        binding = {"roleRef": {"kind": "ClusterRole", "name": name}, "subjects": [{"kind": "User", "name": name}]}
+        self.create(f"{rbac}/clusterrolebindings", {"metadata": {"name": name}, **binding})
+        return self.cluster.kubeconfig(name)
 
 
 @pytest.fixture

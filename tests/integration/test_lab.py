@@ -5,6 +5,7 @@ import os
 import re
 import signal
 import subprocess
+import time
 
 import pytest
 import yaml
@@ -119,6 +120,8 @@ def test_progress_is_live_and_an_interrupted_run_leaves_a_report_and_resumes(
     with subprocess.Popen(command, env=environment, cwd=tmp_path, text=True, process_group=0, **streams) as run:
         line = next(line for line in run.stdout if "kata-nodepool: 0/2 nodes Ready, 2 VMs Creating" in line)
         aro.lab.pools["kata-nodepool"].group.stuck_at = Stage.READY
+        # ansible-core deadlocks if a worker is killed in the instant between sending a line and unlocking its queue.
+        time.sleep(0.3)
         os.killpg(run.pid, signal.SIGINT)
         run.communicate()
     assert re.fullmatch(r"\[aro-lab\] kata-nodepool: .*, \d+s\n", line)

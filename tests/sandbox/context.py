@@ -8,6 +8,7 @@ import time
 import traceback
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from .pki import Authority
 from .processes import Processes
@@ -28,6 +29,7 @@ class Context:
         self.authority = Authority(folder, "ca")
         self.serving = self.authority.issue("loopback")
         self.processes = Processes()
+        self.services: list[Any] = []
         self.stopped = threading.Event()
         # Guards all simulated state.
         self.lock = threading.RLock()

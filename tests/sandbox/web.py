@@ -56,6 +56,7 @@ def reply(body: Json | None, status: int = 200, headers: dict[str, str] | None =
 class Service:
     def __init__(self, context: Context, name: str) -> None:
         self.context = context
+        context.services.append(self)
         self.app = Flask(__name__)
         self.faults: list[Fault] = []
         self.requests: list[Json] = []
@@ -73,11 +74,11 @@ class Service:
         threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
 
     def writes(self) -> list[str]:
-        """The requests that could store something, refused ones too. Signing in does not."""
+        """The requests that could store something, refused ones too. Signing in and dry runs do not."""
         return [
             f"{entry['method']} {entry['path']}"
             for entry in self.requests
-            if entry["method"] != "GET" and not entry["path"].endswith("/token")
+            if entry["method"] != "GET" and not entry["path"].endswith("/token") and "dryRun" not in entry["query"]
         ]
 
     def stop(self) -> None:

@@ -16,6 +16,7 @@ from .binaries import ensure_binaries
 from .context import Context
 from .kubernetes.cluster import Cluster
 from .kubernetes.machines import Group
+from .ocm.cloud import Rosa
 from .openshift.identity import Identity
 
 # Whatever could lead a command to a real cluster or cloud.
@@ -27,9 +28,12 @@ class World:
         self.folder = Path(tempfile.mkdtemp(prefix="runbook-sandbox-"))
         self.context = Context(self.folder, pace)
         self.defects = self.context.defects
-        self.clusters = {name: Cluster(self.context, name) for name in ("aro-lab", "onprem")}
+        self.clusters = {
+            name: Cluster(self.context, name) for name in ("aro-lab", "rosa-hcp", "rosa-classic", "onprem")
+        }
         self.azure = Azure(self.context, self.clusters["aro-lab"])
-        self.services = [self.azure.arm]
+        self.rosa = Rosa(self.context, self.clusters["rosa-hcp"], self.clusters["rosa-classic"])
+        self.services = [self.azure.arm, self.rosa.ocm]
         _make_standalone(self.clusters["onprem"])
         self.inventory = self.folder / "inventory.yml"
         self.inventory.write_text(yaml.safe_dump(self._groups()))
@@ -42,14 +46,15 @@ class World:
         for cluster in self.clusters.values():
             cluster.gate.close()
         self.context.processes.stop()
-        for service in self.services:
+        for service in self.context.services:
             service.stop()
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def reset(self) -> None:
-        """Put the clouds back as they were at the start."""
+        """Put the clouds, and the operators' settings, back as they were at the start."""
         with self.context.lock:
             self.azure.reset()
+        self.rosa.reset()
 
     def environment(self) -> dict[str, str]:
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(_FOREIGN)}
@@ -57,6 +62,7 @@ class World:
         return {
             **inherited,
             **self.azure.environment(),
+            **self.rosa.environment(),
             "PATH": os.pathsep.join(programs),
             "ANSIBLE_INVENTORY": str(self.inventory),
             "ANSIBLE_PYTHON_INTERPRETER": sys.executable,
@@ -83,6 +89,10 @@ class World:
 
         return {
             "aro_hcp": {"hosts": host("aro-lab", self.azure.host_variables())},
+            "rosa": {
+                "hosts": host("rosa-hcp", {"openshift_provider": "rosa"})
+                | host("rosa-classic", {"openshift_provider": "rosa"})
+            },
             "on_premises": {"hosts": host("onprem", {})},
         }
 

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from ansible_collections.runbook.openshift.plugins.module_utils._clients import ocm_signin
 from ansible_collections.runbook.openshift.plugins.module_utils._clients.azure_signin import CLOUDS, SignIn
 from ansible_collections.runbook.openshift.plugins.module_utils._clients.kube_config import KubeTarget
 from ansible_collections.runbook.openshift.plugins.module_utils._core.errors import RunbookError
@@ -131,3 +132,22 @@ def test_proxy_variables_apply(run_with):
     proxied = {"HTTPS_PROXY": "http://proxy.example:3128", "NO_PROXY": ".internal"}
     assert KubeTarget.of(run_with(proxied, host="a.example")).configuration().proxy == "http://proxy.example:3128"
     assert not KubeTarget.of(run_with(proxied, host="a.internal")).configuration().proxy
+
+
+def test_govcloud_has_its_own_sign_in_and_client(run_with):
+    settings = ocm_signin.settings_of(run_with({"ROSA_TOKEN": "t"}, ocm_url="GovCloud"))
+    assert settings["ocm_url"] == "https://api.openshiftusgov.com"
+    assert settings["ocm_token_url"].startswith("https://sso.openshiftusgov.com/realms/")
+    assert settings["ocm_client_id"] == "console-dot"
+
+
+def test_a_token_option_beats_a_service_account_in_the_environment(run_with):
+    settings = ocm_signin.settings_of(run_with({"RHCS_CLIENT_ID": "a", "RHCS_CLIENT_SECRET": "b"}, ocm_token="t"))
+    assert (settings["ocm_client_id"], "ocm_client_secret" in settings) == ("cloud-services", False)
+
+
+def test_a_saved_login_is_not_sent_to_another_site(run_with, tmp_path):
+    (tmp_path / ".ocm.json").write_text('{"url": "https://api.openshift.com", "refresh_token": "t"}')
+    assert ocm_signin.settings_of(run_with())["ocm_token"] == "t"
+    with pytest.raises(ocm_signin.ApiError, match="No complete credentials"):
+        ocm_signin.settings_of(run_with(ocm_url="govcloud"))

@@ -66,7 +66,7 @@ def test_examples_fit_the_argument_spec(source):
 
 def test_action_groups_hold_the_modules_that_take_their_options():
     groups = yaml.safe_load((ROOT / "meta" / "runtime.yml").read_bytes())["action_groups"]
-    for group, option in {"azure": "subscription_id", "k8s": "kubeconfig"}.items():
+    for group, option in {"azure": "subscription_id", "k8s": "kubeconfig", "ocm": "ocm_token"}.items():
         assert groups[group] == [name for name in MODULES if option in module(name).SPEC]
 
 
@@ -87,7 +87,9 @@ def test_no_module_imports_a_library_before_it_is_used():
     imports = "".join(f"import {reference.PACKAGE}.modules.{name};" for name in MODULES)
     script = f"{imports} import sys; print(*{{name.split('.')[0] for name in sys.modules}})"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"azure", "kubernetes", "jmespath", "cryptography", "requests", "urllib3"} & set(loaded)
+    assert not {"azure", "kubernetes", "jmespath", "cryptography", "requests", "urllib3", "ruamel", "msgspec"} & set(
+        loaded
+    )
 
 
 def test_imports_go_one_way():

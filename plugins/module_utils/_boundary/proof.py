@@ -76,5 +76,9 @@ def _supporting(kube: Kube, provider: Provider | None, hosted: bool | None) -> l
         judge.MACHINE_CONFIG.read(lambda: judge.machine_config(kube.serves(_MACHINE_CONFIGS), hosted)),
     ]
     if provider:
-        checks.append(VMS_ARE_WORKERS.read(lambda: machines_are_workers(provider.machines(provider.pools()), nodes())))
+        try:
+            if (machines := provider.machines(provider.pools())) is not None:
+                checks.append(machines_are_workers(machines, nodes()))
+        except ApiError as error:
+            checks.append(VMS_ARE_WORKERS.unreadable(error))
     return checks

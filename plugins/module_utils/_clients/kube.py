@@ -10,13 +10,14 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypedDict, TypeVar
 from urllib.parse import quote, urlencode
 
-from .._core.data import Json, dig, present
-from .._core.errors import ApiError, root_cause
+from .._core.data import Json, dig, merge_patch, present
+from .._core.errors import ApiError, needs, root_cause
 from .._core.run import Run
 from .kube_config import KubeTarget
 
@@ -25,6 +26,13 @@ CONNECT_SECONDS = 15
 READ_SECONDS = 60
 WATCH_SECONDS = 45
 CONFLICT_TRIES = 8
+MANAGER = "runbook.openshift"
+
+T = TypeVar("T")
+
+
+class _Listed(TypedDict):
+    metadata: Json
 
 
 @dataclass(frozen=True)
@@ -50,6 +58,11 @@ class Resource:
 
 NODES = Resource("nodes")
 PODS = Resource("pods")
+CONFIG_MAPS = Resource("configmaps")
+DAEMON_SETS = Resource("daemonsets", "apps")
+DEPLOYMENTS = Resource("deployments", "apps")
+STATEFUL_SETS = Resource("statefulsets", "apps")
+CLUSTER_VERSIONS = Resource("clusterversions", "config.openshift.io")
 INFRASTRUCTURES = Resource("infrastructures", "config.openshift.io")
 CLUSTER_OPERATORS = Resource("clusteroperators", "config.openshift.io")
 _ACCESS_REVIEWS = Resource("selfsubjectaccessreviews", "authorization.k8s.io")
@@ -64,7 +77,7 @@ class Kube:
         self._run = run
         self._pool = RESTClientObject(self._configuration).pool_manager
         self._timeout = urllib3.Timeout(connect=CONNECT_SECONDS, read=READ_SECONDS)
-        # A PATCH may be repeated because `update` makes each one conditional on a resourceVersion.
+        # A write may be repeated: each is conditional on a resourceVersion, or creates an object by name.
         self._retries = urllib3.Retry(
             total=4,
             connect=2,
@@ -72,7 +85,7 @@ class Kube:
             other=0,
             backoff_factor=0.3,
             status_forcelist=(429, 500, 502, 503, 504),
-            allowed_methods=("GET", "PATCH"),
+            allowed_methods=None,
             raise_on_status=False,
         )
         self.server: str = self._configuration.host
@@ -91,20 +104,47 @@ class Kube:
 
     def snapshot(self, resource: Resource, **selectors: str) -> tuple[list[Json], str]:
         """All objects that match `labelSelector` and `fieldSelector`, and the version to watch from."""
-        items: list[Json] = []
-        token, restarts = None, 0
+        return self._list(resource, selectors, lambda page: json.loads(page)["items"] or [])
+
+    def digest(self, resource: Resource, shape: type, keep: Callable[[Any], T], **selectors: str) -> list[T]:
+        """What `keep` makes of each object of a large collection. Only the fields in the TypedDict `shape` are read."""
+        with needs("msgspec"):
+            import msgspec
+
+        decoder = msgspec.json.Decoder(msgspec.defstruct("Page", [("items", list[shape] | None)]))  # type: ignore[valid-type]
+        return self._list(resource, selectors, lambda page: list(map(keep, decoder.decode(page).items or [])))[0]  # type: ignore[attr-defined]
+
+    def _list(self, resource: Resource, selectors: Json, read: Callable[[bytes], list[T]]) -> tuple[list[T], str]:
+        """A list whose snapshot expires between two pages is begun again."""
+        restarts = 0
         while True:
-            query = {"limit": PAGE_SIZE, "continue": token, **selectors}
             try:
-                page = self._json("GET", resource.path(), f"list {resource.describe()}", query)
+                return self._pages(resource, selectors, read)
             except ApiError as error:
-                if error.status != 410 or restarts == 2:
+                if error.status != 410 or (restarts := restarts + 1) > 2:
                     raise
-                items, token, restarts = [], None, restarts + 1
-                continue
-            items += page["items"] or []
-            if not (token := page["metadata"].get("continue")):
-                return items, page["metadata"]["resourceVersion"]
+
+    def _pages(self, resource: Resource, selectors: Json, read: Callable[[bytes], list[T]]) -> tuple[list[T], str]:
+        """Each page is read while the next is on its way."""
+        with needs("msgspec"):
+            import msgspec
+
+        doing = f"list {resource.describe()}"
+
+        def fetch(token: str | None) -> tuple[bytes, Json]:
+            query = {"limit": PAGE_SIZE, "continue": token, **selectors}
+            with self._request("GET", resource.path(), doing, query) as response:
+                page = response.read()
+                return page, msgspec.json.decode(page, type=_Listed)["metadata"]
+
+        items: list[T] = []
+        page, metadata = fetch(None)
+        with ThreadPoolExecutor(1) as background:
+            while token := metadata.get("continue"):
+                coming = background.submit(fetch, token)
+                items += read(page)
+                page, metadata = coming.result()
+        return items + read(page), metadata["resourceVersion"]
 
     def events(self, resource: Resource, since: str, **selectors: str) -> Iterator[Json]:
         """The events of one watch request, which the server ends after WATCH_SECONDS."""
@@ -140,7 +180,40 @@ class Kube:
                     raise
             else:
                 return True
-        raise ApiError(f"Could not {doing}: something else keeps changing it", "Run again.", code="Conflict")
+        raise _contested(doing)
+
+    def converge(self, resource: Resource, name: str, want: Callable[[Json | None], Json | None]) -> None:
+        """Make an object what `want` makes of the live one, None being absent. A concurrent writer loses nothing."""
+        for _ in range(CONFLICT_TRIES):
+            live = self.get(resource, name)
+            try:
+                return self.store(resource, name, live, want(live))
+            except ApiError as error:
+                if error.status != 409 and not (error.status == 404 and live):
+                    raise
+        raise _contested(f"change {resource.describe(name)}")
+
+    def store(
+        self, resource: Resource, name: str, live: Json | None, wanted: Json | None, *, dry_run: bool = False
+    ) -> None:
+        """Create, patch or delete, provided that the object is still `live`."""
+        if live == wanted:
+            return
+        body: Json
+        unchanged = {"resourceVersion": dig(live, "metadata", "resourceVersion")}
+        if wanted is None:
+            verb, method, path, body = "delete", "DELETE", resource.path(name), {"preconditions": unchanged}
+            # A DELETE that has a body takes its options from there alone.
+            body |= {"dryRun": ["All"]} if dry_run else {}
+        elif live is None:
+            verb, method, path, body = "create", "POST", resource.path(), wanted
+        else:
+            verb, method, path, body = "change", "PATCH", resource.path(name), merge_patch(live, wanted)
+            body["metadata"] = body.get("metadata", {}) | unchanged
+        doing = f"{verb} {resource.describe(name)}"
+        if not dry_run:
+            self._run.permit_write(f"a request to {doing}")
+        self._json(method, path, doing, {"fieldManager": MANAGER, "dryRun": "All" if dry_run else None}, body)
 
     def _find(self, path: str, doing: str) -> Json | None:
         try:
@@ -181,7 +254,7 @@ class Kube:
             yield response
         except (HTTPError, OSError) as error:
             raise self._unreachable(error) from error
-        except json.JSONDecodeError as error:
+        except ValueError as error:
             raise ApiError(
                 f"Could not {doing}: the answer from {self.server} is not JSON",
                 "Check that this is the address of the API server and not of the console or a proxy.",
@@ -213,3 +286,7 @@ class Kube:
         }.get(status, "Run again, and look at the API server's health if this persists." if status >= 429 else "")
         cause = f"Could not {doing} at {self.server}: {status} {dig(reply, 'message') or ''}".strip()
         return ApiError(cause, remedy, code=dig(reply, "reason") or f"http_{status}", status=status)
+
+
+def _contested(doing: str) -> ApiError:
+    return ApiError(f"Could not {doing}: something else keeps changing it", "Run again.", code="Conflict")

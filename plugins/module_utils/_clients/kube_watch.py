@@ -1,17 +1,39 @@
 # Copyright the runbook.openshift contributors
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
-"""A local copy of a Kubernetes collection that a watch keeps current."""
+"""Local copies of Kubernetes collections, which watches keep current."""
 
 from __future__ import annotations
 
 import threading
 import time
+from collections.abc import Callable
 
 from .._core.data import Json
 from .._core.errors import ApiError
 from .kube import Kube, Resource
 
 RECONNECT_SECONDS = 1
+
+
+class View:
+    """Collections, each read at its first use. With `follow` a watch keeps it current; otherwise it stays as read."""
+
+    def __init__(self, kube: Kube, *, follow: bool = False) -> None:
+        self.kube, self._follow = kube, follow
+        self._sources: dict[tuple[Resource, str], Callable[[], list[Json]]] = {}
+
+    def items(self, resource: Resource, name: str = "") -> list[Json]:
+        if (resource, name) not in self._sources:
+            if self._follow:
+                selector = {"fieldSelector": f"metadata.name={name}"} if name else {}
+                self._sources[resource, name] = Watched(self.kube, resource, None, **selector)
+            else:
+                found = list(filter(None, [self.kube.get(resource, name)])) if name else self.kube.items(resource)
+                self._sources[resource, name] = found.copy
+        return self._sources[resource, name]()
+
+    def get(self, resource: Resource, name: str) -> Json | None:
+        return next(iter(self.items(resource, name)), None)
 
 
 class Watched:

@@ -18,7 +18,7 @@ from .._core.files import write_atomically
 from .._core.plan import Change, Plan
 from .._core.run import Run
 from .._core.wait import Waiter, Waiting
-from .._providers.base import Provider
+from .._providers.base import Issuer, Provider
 from .._providers.model import Cluster
 from .._providers.registry import provider_of
 from .listing import state_check
@@ -42,6 +42,11 @@ class Stored:
 
 def plan_kubeconfig(run: Run) -> Plan:
     provider = provider_of(run)
+    if not isinstance(provider, Issuer):
+        raise InputError(
+            f"{provider.title} issues no admin kubeconfig",
+            "Sign in with 'oc login' (for a first admin: 'rosa create admin'), and give that kubeconfig.",
+        )
     dest = Path(run.params["dest"]).resolve()
     stored = _read(dest, provider.cluster)
     checks = [_ownership(dest, stored)]

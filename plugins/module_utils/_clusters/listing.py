@@ -6,13 +6,12 @@ from __future__ import annotations
 
 from dataclasses import asdict
 
-from .._core.checks import Check, Rule
+from .._core.checks import Check
 from .._core.data import Json
 from .._core.run import Run
 from .._providers.model import Cluster
 from .._providers.registry import provider_of
-
-CLUSTER_STATE = Rule("cluster_state", "The cluster is installed, and the service's last operation on it succeeded.")
+from .._providers.rules import CLUSTER_STATE
 
 
 def list_clusters(run: Run) -> tuple[Json, list[Check]]:
@@ -32,7 +31,8 @@ def state_check(cluster: Cluster) -> Check:
             "The control plane is Red Hat's to repair: open a support case.",
         )
     judge = CLUSTER_STATE.warned if cluster.state == "updating" else CLUSTER_STATE.failed
-    return judge(f"Cluster {cluster.name} is {cluster.state}.", "Wait until that has finished.")
+    state = cluster.details.get("service_state", cluster.state)
+    return judge(f"Cluster {cluster.name} is {state}.", "Wait until that has finished.")
 
 
 def _describe(cluster: Cluster) -> Json:

@@ -37,6 +37,9 @@ class Rule:
     def passed(self, summary: str, **evidence: Any) -> Check:
         return Check(self.id, "pass", summary, "", evidence)
 
+    def deferred(self, summary: str, **evidence: Any) -> Check:
+        return Check(self.id, "deferred", summary, "", evidence)
+
     def warned(self, summary: str, remedy: str, **evidence: Any) -> Check:
         return Check(self.id, "warn", summary, remedy, evidence)
 
@@ -66,3 +69,7 @@ def blocks(status: Status, *, check_mode: bool, threshold: Status = "unknown") -
     if check_mode and status == "unknown":
         return False
     return STATUSES.index(status) >= STATUSES.index(threshold)
+
+
+def distinct(checks: Iterable[Check]) -> list[Check]:
+    return list({(check.id, check.sentence()): check for check in checks}.values())

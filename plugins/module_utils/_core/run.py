@@ -18,6 +18,7 @@ class Run:
     params: Json
     say: Callable[[str], None]
     secrets: set[str] = field(default_factory=set)
+    check_mode: bool = False
     writable: bool = False
     applied: list[Change] = field(default_factory=list)
 
@@ -35,6 +36,9 @@ class Run:
         if change not in self.applied:
             self.applied.append(change)
             self.say(change.sentence())
+
+    def overrides(self, check_id: str) -> bool:
+        return check_id in {name.strip().lower() for name in self.params["skip_checks"]}
 
     def options(self, names: Mapping[str, Sequence[str]]) -> Json:
         """The named options that the task gave. A blank one, as from an empty survey answer, counts as not given."""

@@ -49,8 +49,7 @@ def run_change(spec: Json, make_plan: Callable[[Run], Plan]) -> None:
     def work(module: AnsibleModule, run: Run, result: Json) -> None:
         result["changes"] = []
         plan = make_plan(run)
-        skipped = {name.strip().lower() for name in run.params["skip_checks"]}
-        checks = [_overridden(check) if check.id in skipped else check for check in plan.checks]
+        checks = [_overridden(check) if run.overrides(check.id) else check for check in plan.checks]
         result.update(_findings(checks))
         _enforce(module, checks)
         try:
@@ -79,7 +78,7 @@ def _execute(spec: Json, work: Callable[[AnsibleModule, Run, Json], None]) -> No
 
     exception = None
     try:
-        work(module, Run(module.params, say, module.no_log_values), result)
+        work(module, Run(module.params, say, module.no_log_values, module.check_mode), result)
     except RunbookError as error:
         result.update(msg=str(error), failure={"code": error.code})
     except Exception as error:

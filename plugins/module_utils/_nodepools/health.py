@@ -11,6 +11,7 @@ from .._core.data import Json, count, listing
 from .._core.versions import Version
 from .._providers.model import Machine, Pool, bounds
 from .._scheduling.nodes import is_ready, kubelet_of, name_of
+from .request import SETTING_OPTIONS
 
 POOL_HEALTH = Rule("pool_health", "The pool's last operation succeeded, and its nodes are Ready at its version.")
 
@@ -39,6 +40,7 @@ def describe(pool: Pool, nodes: list[Json] | None) -> Json:
         "name": pool.name,
         "id": pool.id or None,
         "state": pool.state,
+        **dict.fromkeys(SETTING_OPTIONS),
         **pool.settings,
         "owner": pool.owner,
         "active_versions": pool.active_versions,
@@ -79,7 +81,7 @@ def diagnose(pool: Pool, nodes: list[Json] | None, machines: list[Machine] | Non
         return Diagnosis("warn", f"it is {pool.state}.", "Wait: creating and scaling take up to 20 minutes.")
     if own is None:
         return Diagnosis("unknown", f"its last operation succeeded, but its nodes were not read. {said}".strip())
-    version = pool.settings["version"]
+    version = pool.settings.get("version")
     if set(pool.active_versions) - {version} or not all(Version.of(version).ships(kubelet_of(node)) for node in own):
         remedy = "An upgrade takes up to 45 minutes. After that, look for a disruption budget that blocks the drain."
         return Diagnosis("warn", f"not all nodes run {version} yet.", remedy, _CUSTOMER)
@@ -88,12 +90,14 @@ def diagnose(pool: Pool, nodes: list[Json] | None, machines: list[Machine] | Non
     if said:
         remedy = "The service counts running VMs against the quota twice, so this matters only before a scale-up."
         return Diagnosis("warn", f"{counted}, but: {said}", remedy if "quota" in said.lower() else "", _CUSTOMER)
-    return Diagnosis("pass", f"{counted} at {version}.")
+    return Diagnosis("pass", f"{counted} at {version}." if version else f"{counted}.")
 
 
 def _remedy_for(complaint: str) -> str:
     if "quota" in complaint.lower():
-        return "Request more vCPU quota from Azure, or make the pool smaller."
+        return "Request more vCPU quota from the cloud, or make the pool smaller."
+    if "available" in complaint.lower():
+        return "New nodes take up to 20 minutes. After that, look at the cloud's quota and the subnet's routes."
     return "Replace the pool with one whose settings meet that requirement."
 
 
@@ -115,7 +119,8 @@ def _likely_cause(pool: Pool, nodes: list[Json] | None, machines: list[Machine] 
             _CUSTOMER,
         )
     if nodes is None or machines is None:
-        return "The cause is unknown, as its nodes or VMs were not read.", "Give access to both and look again.", None
+        remedy = "Look for its VMs in the cloud's console, and at the quota. New nodes take up to 20 minutes."
+        return "The cause is unknown, as its nodes or VMs were not read.", remedy, None
     if len(own) > len(nodes):
         return (
             f"{count(len(own) - len(nodes), 'VM')} did not join, most likely for want of a route to the control plane.",

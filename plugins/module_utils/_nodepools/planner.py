@@ -11,6 +11,7 @@ from typing import Any
 from .._core.checks import Check, Rule
 from .._core.data import listing, present, show
 from .._core.plan import Change
+from .._providers.base import Traits
 from .._providers.model import Pool, Settings, Step
 from .._scheduling.taints import taint_text
 from .request import DEFAULT_OWNER, Request
@@ -22,8 +23,8 @@ UNLISTED_POOLS = Rule("unlisted_pools", "Every pool of the cluster is in the lis
 
 @dataclass(frozen=True)
 class Policy:
-    immutable: frozenset[str]
-    default_version: Callable[[Settings], str]
+    traits: Traits
+    default_version: Callable[[Settings], str | None]
     report_unlisted: bool = False
     prune: bool = False
     owner: str = DEFAULT_OWNER
@@ -70,10 +71,12 @@ def _shown(settings: Settings) -> Settings:
 
 
 def _create(request: Request, leaving: Pool | None, replaced: Pool | None, policy: Policy) -> Step:
-    inherited = replaced.settings if replaced else {}
+    inherited = dict(replaced.settings) if replaced else {}
+    if policy.traits.zonal_subnets and request.wanted.keys() & {"zone", "subnet"}:
+        inherited |= {"zone": None, "subnet": None}
     fields = present(inherited | _resolved(request.wanted, inherited))
-    if "version" not in fields:
-        fields["version"] = policy.default_version(fields)
+    if "version" not in fields and (version := policy.default_version(fields)):
+        fields["version"] = version
     return Step("create", request.name, leaving, fields, request.owner or policy.owner)
 
 
@@ -81,7 +84,7 @@ def _update(request: Request, pool: Pool, policy: Policy, planned: Planned) -> N
     current = pool.settings
     wanted = _resolved(request.wanted, current)
     differing = {key: value for key, value in wanted.items() if not _equal(key, current.get(key), value)}
-    if fixed := {key: differing.pop(key) for key in sorted(differing.keys() & policy.immutable)}:
+    if fixed := {key: differing.pop(key) for key in sorted(differing.keys() & policy.traits.immutable)}:
         planned.checks.append(_immutable(pool, fixed))
     if differing:
         planned.steps.append(Step("update", pool.name, pool, differing))

@@ -26,29 +26,37 @@ MAX_SKEW = 2
 def checks(provider: Provider, steps: list[Step], pools: list[Pool], nodes: list[Json] | None) -> Iterator[Check]:
     """`steps` are those that write."""
     yield state_check(provider.cluster)
-    sent = [step for step in steps if step.action != "delete"]
-    for step in sent:
+    for step in steps:
         if step.action == "create":
             yield from _required(step, pools)
         if "version" in step.fields:
             yield from _version(provider, step)
     running = {} if nodes is None else {pool.name: len(pool.own(nodes)) for pool in pools}
-    yield from provider.preflight(sent, running)
+    yield from provider.preflight(steps, pools, running)
     yield from _last_pool(steps, pools)
 
 
-def default_version(provider: Provider, pools: list[Pool], settings: Settings) -> str:
-    """The version of the newest pool or, with none, the newest release of the control plane's minor version."""
+def default_version(provider: Provider, pools: list[Pool], settings: Settings) -> str | None:
+    """The version of the newest pool or, with none, the newest release that the control plane allows."""
+    if "version" not in provider.traits.settings:
+        return None
     if in_use := [pool.settings["version"] for pool in pools if pool.state == "succeeded"]:
         return str(max(in_use, key=Version.of))
     series = Version.of(provider.cluster.version).series
-    if offered := [each for each in provider.versions(_channel(settings)) if Version.of(each).series == series]:
+    releases = [each for each in provider.versions(_channel(provider, settings)) if not _ahead(each, provider)]
+    if offered := [each for each in releases if Version.of(each).series == series]:
         return max(offered, key=Version.of)
     raise RunbookError(f"The service lists no {series} release for a new pool", "Give version.", code="not_found")
 
 
-def _channel(settings: Settings) -> str:
-    return settings.get("channel_group") or "stable"
+def _channel(provider: Provider, settings: Settings) -> str:
+    return settings.get("channel_group") or provider.traits.channel_group
+
+
+def _ahead(version: str, provider: Provider) -> bool:
+    """As far as the service says: ARO HCP gives no patch level for its control plane."""
+    parts = min(provider.cluster.version.count(".") + 1, 3)
+    return Version.of(version)[:parts] > Version.of(provider.cluster.version)[:parts]
 
 
 def _required(step: Step, pools: list[Pool]) -> Iterator[Check]:
@@ -69,9 +77,9 @@ def _version(provider: Provider, step: Step) -> Iterator[Check]:
             f"{step.name}: {text} would be a downgrade from {old}.",
             f"Give {old} or later. To go back all the same, put downgrade in skip_checks.",
         )
-    if wanted[:2] > control_plane[:2]:
+    if _ahead(text, provider):
         yield VERSION_SKEW.failed(
-            f"{step.name}: {text} is ahead of the control plane, which runs {control_plane.series}.",
+            f"{step.name}: {text} is ahead of the control plane, which runs {provider.cluster.version}.",
             "Upgrade the control plane first.",
         )
     elif wanted.major != control_plane.major or control_plane.minor - wanted.minor > MAX_SKEW:
@@ -86,7 +94,7 @@ def _version(provider: Provider, step: Step) -> Iterator[Check]:
 
 
 def _offered(provider: Provider, step: Step) -> Check:
-    text, channel = step.fields["version"], _channel(step.after)
+    text, channel = step.fields["version"], _channel(provider, step.after)
     offered = sorted(provider.versions(channel), key=Version.of, reverse=True)
     if text in offered:
         return VERSION_AVAILABLE.passed(f"{step.name}: {text} is offered in the {channel} channel group.")

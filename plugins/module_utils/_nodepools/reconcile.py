@@ -39,21 +39,21 @@ def _plan(run: Run, requests: list[Request]) -> Plan:
     pools = provider.pools()
     access = open_access(run, provider)
     policy = planner.Policy(
-        provider.immutable,
+        provider.traits,
         lambda settings: preflight.default_version(provider, pools, settings),
         report_unlisted=run.params.get("report_unlisted", False),
         prune=run.params.get("prune", False),
         owner=(run.params["owner"] or "").strip() or DEFAULT_OWNER,
     )
     planned = planner.plan(requests, pools, policy)
-    steps = planned.steps
+    steps = list(map(provider.resume, planned.steps))
 
     wanted = {request.name.lower(): request.wanted for request in requests}
     pool_marks = {step.name: marks.Marks.of(step, wanted[step.name.lower()]) for step in steps if step.after}
     edits = [
         (pool_marks[step.name], node)
         for step in steps
-        if step.pool and step.before and step.after
+        if step.pool and step.before and step.after and not provider.traits.marks_nodes
         for node in step.pool.own(access.nodes or [])
         if pool_marks[step.name].change(node)
     ]
@@ -73,13 +73,13 @@ def _plan(run: Run, requests: list[Request]) -> Plan:
         now = [pool for pool in rollout.pools() if pool.name.lower() in staying]
         return {"nodepools": [describe(pool, rollout.nodes()) for pool in now]}
 
-    expected = [describe(_expected(step, provider), access.nodes) for step in steps if step.after]
+    expected = [describe(_expected(step), access.nodes) for step in steps if step.after]
     return Plan(checks, [change for change in changes if change], {"nodepools": expected}, apply)
 
 
 def _for_provider(request: Request, provider: Provider) -> Request:
-    if lacking := sorted(request.wanted.keys() - set(provider.settings)):
-        raise InputError(f"Pool {request.name}: {provider.title} has no {listing(lacking)}", "Leave that out.")
+    if lacking := sorted(request.wanted.keys() - set(provider.traits.settings)):
+        raise InputError(f"Pool {request.name}: {provider.traits.title} has no {listing(lacking)}", "Leave that out.")
     return replace(request, wanted=provider.spell(request.wanted))
 
 
@@ -97,8 +97,7 @@ def _access_checks(access: Access, writes: list[Step]) -> list[Check]:
     ]
 
 
-def _expected(step: Step, provider: Provider) -> Pool:
-    settings = dict.fromkeys(provider.settings) | step.after
+def _expected(step: Step) -> Pool:
     if step.action != "create" and step.pool:
-        return replace(step.pool, settings=settings)
-    return Pool(step.name, "", "creating", settings, node_label="", owner=step.owner)
+        return replace(step.pool, settings=step.after)
+    return Pool(step.name, "", "creating", step.after, node_label="", owner=step.owner)

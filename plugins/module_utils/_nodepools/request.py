@@ -12,11 +12,11 @@ from typing import Any
 
 from .._core.data import Json, listing
 from .._core.errors import InputError
+from .._core.typed import about, one_of, text
 from .._providers.model import Settings
-from .._scheduling.taints import EFFECTS
+from .._scheduling.given import TAINTS_OPTION, read_labels, read_taints
 
 MAX_POOLS = 200
-MAX_TAINTS = 50
 MAX_DRAIN_MINUTES = 10080
 DEFAULT_OWNER = "runbook.openshift"
 
@@ -39,17 +39,18 @@ SETTING_OPTIONS: Json = {
     "auto_repair": {"type": "bool"},
     "drain_timeout_minutes": {"type": "int"},
     "labels": {"type": "dict"},
-    "taints": {
-        "type": "list",
-        "elements": "dict",
-        "options": {
-            "key": {"type": "str", "required": True, "no_log": False},
-            "value": {"type": "raw"},
-            "effect": {"type": "str", "required": True},
-        },
-    },
+    "taints": TAINTS_OPTION,
     "tags": {"type": "dict"},
+    "security_groups": {"type": "list", "elements": "str"},
+    "spot": {"type": "bool"},
+    "spot_max_price": {"type": "float"},
+    "ec2_metadata_http_tokens": {"type": "str", "no_log": False},
+    "max_surge": {"type": "raw"},
+    "max_unavailable": {"type": "raw"},
+    "tuning_configs": {"type": "list", "elements": "str"},
+    "kubelet_configs": {"type": "list", "elements": "str"},
 }
+GATE_OPTIONS: Json = {"agree_to_version_gates": {"type": "bool", "default": False}}
 POOL_OPTIONS: Json = {
     "name": {"type": "str", "required": True},
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
@@ -57,11 +58,6 @@ POOL_OPTIONS: Json = {
     "replaces": {"type": "str"},
     **SETTING_OPTIONS,
 }
-
-_WORD = r"[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"
-_DNS_LABEL = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?"
-_KEY = re.compile(rf"((?=[^/]{{1,253}}/){_DNS_LABEL}(\.{_DNS_LABEL})*/)?{_WORD}")
-_VALUE = re.compile(rf"({_WORD})?")
 
 
 @dataclass(frozen=True)
@@ -89,36 +85,15 @@ def _read_request(pool: Json) -> Request:
     given = {key: value for key, value in given.items() if value not in (None, "")}
     if "name" not in given:
         raise InputError("A pool's name is empty", "Give each pool a name.")
-    try:
+    with about(f"Pool {given['name']}"):
         wanted = {key: _TIDY.get(key, _same)(given[key]) for key in SETTING_OPTIONS if key in given}
         if "replicas" in wanted and "autoscaling" in wanted:
             raise InputError("replicas and autoscaling were both given", "Give one of them.")
-    except InputError as error:
-        raise InputError(f"Pool {given['name']}: {error.cause}", error.remedy) from None
     return Request(given["name"], wanted, given.get("state") != "absent", given.get("owner"), given.get("replaces"))
 
 
 def _same(value: Any) -> Any:
     return value
-
-
-def _text(value: Any, what: str) -> str:
-    """A scalar as it was typed, before YAML took it for a number or a boolean."""
-    if isinstance(value, bool):
-        return str(value).lower()
-    if value is None or isinstance(value, str | int):
-        return "" if value is None else str(value).strip()
-    raise InputError(f"{what} was read as {value!r}, which is not text", "Put it in quotes.")
-
-
-def _one_of(what: str, *choices: str) -> Callable[[str], str]:
-    def pick(value: str) -> str:
-        for choice in choices:
-            if choice.lower() == value.strip().lower():
-                return choice
-        raise InputError(f"{what} cannot be '{value}'", f"Use one of {', '.join(choices)}.")
-
-    return pick
 
 
 def _version(value: Any) -> str:
@@ -146,48 +121,34 @@ def _drain(minutes: int) -> int:
     return minutes
 
 
-def _pair(kind: str, key: Any, value: Any) -> tuple[str, str]:
-    name = _text(key, f"a {kind} key")
-    text = _text(value, f"the value of {kind} {name}")
-    if not _KEY.fullmatch(name) or not _VALUE.fullmatch(text):
-        raise InputError(
-            f"the {kind} '{name}={text}' is not valid in Kubernetes",
-            "Use up to 63 letters, digits, '-', '_' and '.', with a letter or digit at each end. "
-            "A key may have a prefix, as in example.com/team.",
-        )
-    return name, text
+def _share(value: Any) -> str:
+    share = str(value).replace(" ", "")
+    if not re.fullmatch(r"\d+|(\d?\d|100)%", share):
+        raise InputError(f"max_surge or max_unavailable is '{value}'", "Give a node count, or a share such as 20%.")
+    return share
 
 
-def _labels(labels: Json) -> dict[str, str]:
-    return dict(sorted(_pair("label", key, value) for key, value in labels.items()))
-
-
-def _taints(given: list[Json]) -> list[Json]:
-    if len(given) > MAX_TAINTS:
-        raise InputError(f"there are {len(given)} taints", f"The limit is {MAX_TAINTS}.")
-    taints: dict[tuple[str, str], Json] = {}
-    for taint in given:
-        key, value = _pair("taint", taint["key"], taint.get("value"))
-        effect = _one_of("a taint's effect", *EFFECTS)(taint["effect"])
-        if taints.setdefault((key, effect), {"key": key, "value": value, "effect": effect})["value"] != value:
-            raise InputError(f"the taint {key}:{effect} has two values", "A node can have only one. Remove the other.")
-    return list(taints.values())
+def _names(names: list[str]) -> list[str]:
+    return sorted({name.strip() for name in names} - {""})
 
 
 def _tags(tags: Json) -> dict[str, str | None]:
-    return {str(key).strip(): None if value is None else _text(value, f"tag {key}") for key, value in tags.items()}
+    return {str(key).strip(): None if value is None else text(value, f"tag {key}") for key, value in tags.items()}
 
 
 _TIDY: dict[str, Callable[[Any], Any]] = {
     "replicas": _replicas,
     "autoscaling": _autoscaling,
     "version": _version,
-    "channel_group": _one_of("channel_group", "stable", "fast", "candidate", "nightly"),
-    "zone": lambda zone: _text(zone, "zone"),
-    "disk_type": _one_of("disk_type", "Managed", "Ephemeral"),
-    "disk_storage_type": _one_of("disk_storage_type", "Premium_LRS", "StandardSSD_LRS", "Standard_LRS"),
+    "channel_group": one_of("channel_group", "stable", "fast", "candidate", "nightly", "eus"),
+    "zone": lambda zone: text(zone, "zone"),
+    "disk_type": one_of("disk_type", "Managed", "Ephemeral"),
+    "disk_storage_type": one_of("disk_storage_type", "Premium_LRS", "StandardSSD_LRS", "Standard_LRS"),
     "drain_timeout_minutes": _drain,
-    "labels": _labels,
-    "taints": _taints,
+    "labels": read_labels,
+    "taints": read_taints,
     "tags": _tags,
+    "ec2_metadata_http_tokens": one_of("ec2_metadata_http_tokens", "optional", "required"),
+    **dict.fromkeys(("max_surge", "max_unavailable"), _share),
+    **dict.fromkeys(("security_groups", "tuning_configs", "kubelet_configs"), _names),
 }

@@ -58,7 +58,7 @@ class Rollout:
 
         def pending() -> str | None:
             self._mark(step, marks)
-            return self._unsettled(step, replaced)
+            return self._unsettled(step, replaced) or self._unmarked(step, marks)
 
         yield from until(pending)
         self._machines.expire()
@@ -95,7 +95,7 @@ class Rollout:
 
     def _patch_nodes(self, step: Step, make_patch: Callable[[Json], Json | None]) -> list[Json]:
         kube = self._access.kube
-        if not kube or step.action == "create":
+        if not kube or step.action == "create" or self._provider.traits.marks_nodes:
             return []
         return [node for node in self._own(step) if make_patch(node) and kube.update(NODES, name_of(node), make_patch)]
 
@@ -110,7 +110,14 @@ class Rollout:
             raise RunbookError(
                 f"Something else created pool {pool.name} meanwhile", "Run again to plan afresh.", code="conflict"
             )
-        return f"waiting for an earlier operation (pool {pool.state})" if pool and pool.busy else None
+        if pool and pool.busy and self._provider.traits.takes_turns:
+            return f"waiting for an earlier operation (pool {pool.state})"
+        return None
+
+    def _unmarked(self, step: Step, marks: Marks) -> str | None:
+        if self._provider.traits.marks_nodes and (behind := sum(bool(marks.change(node)) for node in self._own(step))):
+            return f"{count(behind, 'node')} without the new labels and taints"
+        return None
 
     def _unsettled(self, step: Step, replaced: set[str]) -> str | None:
         pool = self._pool(step)
@@ -122,10 +129,12 @@ class Rollout:
                 code="operation_failed",
             )
         fewest, most = bounds(pool.settings)
-        nodes, version = self._own(step), pool.settings["version"]
+        nodes, version = self._own(step), step.after.get("version")
         ready = sum(map(is_ready, nodes))
         if pool.busy or (self._access.kube and not (fewest <= ready and len(nodes) <= most)):
             return self._status(step)
+        if not version:
+            return None
         # An upgrade's operation succeeds before the first node is replaced. Where the service does not list
         # the versions in use, the sign is that the nodes from before it are gone.
         old = [node for node in nodes if not Version.of(version).ships(kubelet_of(node))]
@@ -147,13 +156,16 @@ class Rollout:
         parts += self._machine_states(step)
         if pool and (not parts or (step.action == "keep" and pool.busy)):
             parts.append(f"pool {pool.state}")
+        if pool and step.upgrades and step.after["version"] != pool.settings["version"]:
+            parts.append(f"still at {pool.settings['version']}")
         if pool and pool.busy:
             parts += [complaint.rstrip(".") for complaint in complaints(pool)]
         return ", ".join(parts) or "pool gone"
 
     def _machine_states(self, step: Step) -> list[str]:
         try:
-            states = Counter(each.state for each in self._machines() if (each.pool or "").lower() == step.name.lower())
+            machines = self._machines() or []
         except RunbookError:
             return ["VMs unknown"]
+        states = Counter(each.state for each in machines if (each.pool or "").lower() == step.name.lower())
         return [f"{count(number, 'VM')} {state}" for state, number in sorted(states.items())]

@@ -4,6 +4,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import asdict
 
 from .._clusters.access import open_access
@@ -13,11 +14,13 @@ from .._core.errors import ApiError
 from .._core.run import Run
 from .._providers.model import Machine, Pool
 from .._providers.registry import provider_of
-from .._scheduling.nodes import is_ready, kubelet_of, labels_of, name_of, roles_of
+from .._scheduling.nodes import ZONE_LABEL, is_ready, kubelet_of, labels_of, name_of, roles_of
 
 NODE_POOL = Rule("node_pool", "Every node belongs to one of the cluster's pools.")
 NODE_VM = Rule("node_vm", "Every node has a VM, of the size that its label states.")
 VMS_ARE_WORKERS = Rule("vms_are_workers", "Every VM of the cluster is a worker, or on its way to being one.")
+
+_SIZE_LABEL = "node.kubernetes.io/instance-type"
 
 
 def trace_nodes(run: Run) -> tuple[Json, list[Check]]:
@@ -30,9 +33,10 @@ def trace_nodes(run: Run) -> tuple[Json, list[Check]]:
     except ApiError as error:
         machines = None
         checks.append(NODE_VM.unreadable(error))
-    rows = node_rows(access.nodes or [], pools, machines or [])
+    rows = node_rows(access.nodes or [], pools, machines or _named_by(access.nodes or []))
     if access.kube:
-        checks.append(_in_pools(rows))
+        managed = {name_of(node) for node in access.nodes or [] if provider.manages(node)}
+        checks.append(_in_pools([row for row in rows if row["pool"] or row["name"] not in managed]))
         if machines is not None:
             checks += [_on_machines(rows), machines_are_workers(machines, access.nodes or [])]
     node_of = {row["vm"]["id"]: row for row in rows if row["vm"]}
@@ -48,6 +52,15 @@ def node_rows(nodes: list[Json], pools: list[Pool], machines: list[Machine]) -> 
     machine_of = {machine.provider_id: machine for machine in machines}
     rows = [_row(node, pool_of.get(name_of(node)), machine_of.get(_provider_id(node))) for node in nodes]
     return sorted(rows, key=lambda row: (row["pool"] or "", row["name"]))
+
+
+def _named_by(nodes: list[Json]) -> list[Machine]:
+    """The EC2 instances that nodes name. OCM does not show instances, so their state is not known."""
+    return [
+        Machine(match[2], match[2], match[0], None, labels_of(node).get(_SIZE_LABEL, ""), None, match[1])
+        for node in nodes
+        if (match := re.fullmatch(r"aws:///(.+)/(i-\w+)", _provider_id(node)))
+    ]
 
 
 def machines_are_workers(machines: list[Machine], nodes: list[Json]) -> Check:
@@ -75,7 +88,7 @@ def _vm(machine: Machine) -> Json:
 
 def _row(node: Json, pool: str | None, machine: Machine | None) -> Json:
     labels = labels_of(node)
-    zone = labels.get("topology.kubernetes.io/zone")
+    zone = labels.get(ZONE_LABEL)
     # Azure writes a bare number there for a VM that is in no zone: its fault domain.
     fault_domain = zone if zone and zone.isdigit() else None
     return {
@@ -83,7 +96,7 @@ def _row(node: Json, pool: str | None, machine: Machine | None) -> Json:
         "ready": is_ready(node),
         "roles": roles_of(node),
         "pool": pool,
-        "instance_type": labels.get("node.kubernetes.io/instance-type"),
+        "instance_type": labels.get(_SIZE_LABEL),
         "region": labels.get("topology.kubernetes.io/region"),
         "zone": None if fault_domain else zone,
         "fault_domain": fault_domain,

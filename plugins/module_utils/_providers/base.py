@@ -6,8 +6,9 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar, Protocol
+from typing import ClassVar, Protocol, runtime_checkable
 
 from .._core.checks import Check
 from .._core.data import Json
@@ -21,12 +22,35 @@ class Operation(Protocol):
         """Whether the service is done with a request. It raises when the request has failed."""
 
 
+@runtime_checkable
+class Issuer(Protocol):
+    """A provider that hands out admin credentials."""
+
+    def admin_kubeconfig(self) -> Waiting[tuple[Json, str]]:
+        """Issue a credential: a complete kubeconfig, and the time at which it expires."""
+
+
+@dataclass(frozen=True)
+class Traits:
+    """How one cluster's pools behave."""
+
+    title: str
+    # The settings that they have, and those of them that are fixed once a pool exists.
+    settings: tuple[str, ...]
+    immutable: frozenset[str]
+    # That of a new pool that names none.
+    channel_group: str = "stable"
+    # Whether a pool refuses a request until the last one has been carried out.
+    takes_turns: bool = True
+    # Whether the service itself brings changed labels and taints to the nodes that exist.
+    marks_nodes: bool = False
+    # Whether a subnet lies in one zone, so that naming either settles both.
+    zonal_subnets: bool = False
+
+
 class Provider(ABC):
     name: ClassVar[str]
     title: ClassVar[str]
-    # The pool settings that this service has, and those of them that are fixed once a pool exists.
-    settings: ClassVar[tuple[str, ...]]
-    immutable: ClassVar[frozenset[str]]
 
     def __init__(self, run: Run) -> None:
         self.run = run
@@ -36,6 +60,10 @@ class Provider(ABC):
     def cluster(self) -> Cluster:
         """The cluster that the task names."""
         return self.read_cluster()
+
+    @property
+    @abstractmethod
+    def traits(self) -> Traits: ...
 
     @abstractmethod
     def read_cluster(self) -> Cluster: ...
@@ -48,14 +76,15 @@ class Provider(ABC):
         """Whether a cluster's own `Infrastructure` object shows it to be this cluster."""
 
     @abstractmethod
-    def admin_kubeconfig(self) -> Waiting[tuple[Json, str]]:
-        """Issue a credential: a complete kubeconfig, and the time at which it expires."""
-
-    @abstractmethod
     def pools(self) -> list[Pool]: ...
 
-    @abstractmethod
-    def machines(self, pools: list[Pool]) -> list[Machine]: ...
+    def machines(self, pools: list[Pool]) -> list[Machine] | None:
+        """None when the service does not show its VMs."""
+        return None
+
+    def manages(self, node: Json) -> bool:
+        """Whether a node that is in no pool is the service's own."""
+        return False
 
     @abstractmethod
     def versions(self, channel_group: str) -> list[str]:
@@ -65,8 +94,12 @@ class Provider(ABC):
     def spell(self, wanted: Settings) -> Settings:
         """Wanted settings, spelt as the service reports them."""
 
+    def resume(self, step: Step) -> Step:
+        """A step, less what the service has accepted but does not show on the pool yet."""
+        return step
+
     @abstractmethod
-    def preflight(self, steps: list[Step], running: Mapping[str, int]) -> Iterator[Check]:
+    def preflight(self, steps: list[Step], pools: list[Pool], running: Mapping[str, int]) -> Iterator[Check]:
         """This service's own preconditions. `running` has the node count of each pool for which it is known."""
 
     @abstractmethod

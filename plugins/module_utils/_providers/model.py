@@ -8,10 +8,12 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from .._core.data import Json
-from .._scheduling.nodes import POOL_LABEL, labels_of
+from .._scheduling.nodes import POOL_LABEL, labels_of, made_by
 
 State = Literal["succeeded", "creating", "updating", "deleting", "failed"]
 Action = Literal["create", "update", "retry", "delete", "keep"]
+
+OWNER_TAG = "runbook-openshift-owner"
 
 # A pool's settings, under the names of the `nodepool` module's options.
 Settings = Json
@@ -46,6 +48,8 @@ class Pool:
     owner: str | None = None
     active_versions: list[str] = field(default_factory=list)
     conditions: list[Json] = field(default_factory=list)
+    # For a pool whose nodes carry no label of it.
+    machine_sets: tuple[str, ...] = ()
 
     @property
     def busy(self) -> bool:
@@ -53,6 +57,8 @@ class Pool:
 
     def own(self, nodes: list[Json]) -> list[Json]:
         """The whole label is compared: one pool's name may end with another's."""
+        if self.machine_sets:
+            return [node for node in nodes if any(made_by(node, name) for name in self.machine_sets)]
         return [node for node in nodes if labels_of(node).get(POOL_LABEL) == self.node_label]
 
 
@@ -65,7 +71,7 @@ class Machine:
     provider_id: str
     pool: str | None
     instance_type: str
-    state: str
+    state: str | None
     zone: str | None
 
 

@@ -5,12 +5,14 @@
 from __future__ import annotations
 
 from .._clients.azure_signin import AZURE_OPTIONS
+from .._clients.ocm_signin import OCM_OPTIONS
 from .._core.data import Json
 from .._core.run import Run
 from .aro_hcp.provider import AroHcp
 from .base import Provider
+from .rosa.provider import Rosa
 
-PROVIDERS: dict[str, type[Provider]] = {AroHcp.name: AroHcp}
+PROVIDERS: dict[str, type[Provider]] = {AroHcp.name: AroHcp, Rosa.name: Rosa}
 
 
 def provider_options(*, required: tuple[str, ...] = ("provider", "cluster")) -> Json:
@@ -20,6 +22,7 @@ def provider_options(*, required: tuple[str, ...] = ("provider", "cluster")) -> 
         "cluster": {"type": "str", "required": "cluster" in required},
         "resource_group": {"type": "str"},
         **AZURE_OPTIONS,
+        **OCM_OPTIONS,
     }
 
 

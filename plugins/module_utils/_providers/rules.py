@@ -4,8 +4,15 @@
 
 from __future__ import annotations
 
-from .._core.checks import Rule
+from .._core.checks import Check, Rule
 
+CLUSTER_STATE = Rule("cluster_state", "The cluster is installed, and the service's last operation on it succeeded.")
 POOL_NAME = Rule("pool_name", "The service accepts the name of a new pool.")
 POOL_LIMITS = Rule("pool_limits", "Counts, disk, subnet, labels and taints are within the service's limits.")
 INSTANCE_TYPE = Rule("instance_type", "The service supports the VM size.")
+
+
+def limits_check(pool: str, service: str, faults: list[str]) -> Check:
+    if faults:
+        return POOL_LIMITS.failed(f"{pool}: {'; '.join(faults)}.", "Correct the pool's settings.", faults=faults)
+    return POOL_LIMITS.passed(f"{pool}: the settings are within {service}'s limits.")

@@ -7,6 +7,8 @@ from __future__ import annotations
 from .._core.data import Json, condition, dig
 
 ROLE_PREFIX = "node-role.kubernetes.io/"
+INFRA = f"{ROLE_PREFIX}infra"
+ZONE_LABEL = "topology.kubernetes.io/zone"
 POOL_LABEL = "hypershift.openshift.io/nodePool"
 
 
@@ -24,6 +26,12 @@ def taints_of(node: Json) -> list[Json]:
 
 def roles_of(node: Json) -> list[str]:
     return sorted(key.removeprefix(ROLE_PREFIX) for key in labels_of(node) if key.startswith(ROLE_PREFIX))
+
+
+def made_by(node: Json, machine_set: str) -> bool:
+    """A Machine is named after its set, cut to fit five random characters into 63."""
+    machine = dig(node, "metadata", "annotations", "machine.openshift.io/machine") or ""
+    return machine.partition("/")[2][:-5] == f"{machine_set}-"[:58]
 
 
 def kubelet_of(node: Json) -> str | None:

@@ -9,11 +9,39 @@ from collections.abc import Iterable
 from .._core.data import Json
 
 EFFECTS = ("NoSchedule", "PreferNoSchedule", "NoExecute")
+# The taints that controllers put on a node for a while.
+_PASSING = (
+    *("node.kubernetes.io/", "node.cloudprovider.kubernetes.io/", "node.cluster.x-k8s.io/", "karpenter.sh/"),
+    *("ToBeDeletedByClusterAutoscaler", "ebs.csi.aws.com/agent-not-ready"),
+)
 
 
 def taint_text(taint: Json) -> str:
     """A taint as `oc adm taint` takes it."""
     return f"{taint['key']}{'=' + taint['value'] if taint.get('value') else ''}:{taint['effect']}"
+
+
+def toleration_text(toleration: Json) -> str:
+    """A toleration much as `oc describe` shows it."""
+    text = (toleration.get("key") or "") + (f"={toleration['value']}" if toleration.get("value") else "")
+    text += f":{toleration['effect']}" if toleration.get("effect") else ""
+    text += f" op={toleration['operator']}" if toleration.get("operator") not in (None, "", "Equal") else ""
+    text += f" for {toleration['tolerationSeconds']}s" if toleration.get("tolerationSeconds") is not None else ""
+    return text.strip()
+
+
+def toleration_for(taint: Json) -> Json:
+    """It holds whatever the taint's value is, or becomes."""
+    return {"key": taint["key"], "operator": "Exists", "effect": taint["effect"]}
+
+
+def lasting(taints: Iterable[Json]) -> list[Json]:
+    """The taints that somebody set in order to keep pods away."""
+    return [each for each in taints if each["effect"] != "PreferNoSchedule" and not each["key"].startswith(_PASSING)]
+
+
+def distinct(taints: Iterable[Json]) -> list[Json]:
+    return list({taint_text(taint): taint for taint in taints}.values())
 
 
 def matches(toleration: Json, taint: Json) -> bool:

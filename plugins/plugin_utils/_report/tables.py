@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...module_utils._core.data import Json, dig, show
+from ...module_utils._scheduling.taints import taint_text
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,16 @@ _TABLES: dict[str, tuple[str, dict[str, str | Callable[[Json], Any]]]] = {
             "Version": "version",
             "Auto-repair": "auto_repair",
             "State": "state",
+        },
+    ),
+    "infra_nodes": (
+        "Infra nodes",
+        {
+            "Node": "name",
+            "Ready": "ready",
+            "Zone": "zone",
+            "VM size": "instance_type",
+            "Taints": lambda node: list(map(taint_text, node["taints"])),
         },
     ),
     "nodes": (

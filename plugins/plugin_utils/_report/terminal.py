@@ -14,11 +14,11 @@ from .tables import Table, tables
 MAX_ROWS = 40
 
 
-def lines(step: Step) -> list[str]:
+def lines(step: Step, check_mode: bool) -> list[str]:
     if step.outcome != "ok":
         return []
     if not (step.module or "").endswith("_info"):
-        return [one_line(f"would {Change(**change).sentence()}") for change in step.changes if step.check_mode]
+        return [one_line(f"would {Change(**change).sentence()}") for change in step.changes if check_mode]
     listed = [line for table in tables(step.facts) for line in _aligned(table)]
     return list(map(one_line, [*listed, *(f"{check['status']:7} {check['summary']}" for check in step.checks)]))
 

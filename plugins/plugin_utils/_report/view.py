@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from ...module_utils._core.checks import STATUSES
 from ...module_utils._core.data import Json, count, show
+from . import placement
 from .tables import Table, tables
 
 MAX_NODES_DRAWN = 12
@@ -30,6 +31,8 @@ class ClusterView:
     changes: list[Json]
     tables: list[Table]
     boundary: Json | None
+    placement: list[Json]
+    facts: Json
 
     @property
     def checks(self) -> list[Json]:
@@ -42,7 +45,7 @@ class ClusterView:
 
 
 def arrange(document: Json) -> Json:
-    clusters = [_cluster(cluster) for cluster in document["clusters"]]
+    clusters = [_cluster(cluster, document["check_mode"]) for cluster in document["clusters"]]
     checks, changes = sum(len(each.checks) for each in clusters), sum(len(each.changes) for each in clusters)
     if not document["finished"]:
         headline = "This run has not finished"
@@ -56,24 +59,39 @@ def arrange(document: Json) -> Json:
         "totals": f"{count(len(clusters), 'cluster')}, {count(checks, 'check')}, {count(changes, 'change')} {made}.",
         "clusters": clusters,
         "attention": _attention(clusters),
+        "comparisons": placement.comparisons(
+            {each.name: each.facts for each in clusters if "daemonsets" in each.facts}
+        ),
     }
 
 
-def _cluster(cluster: Json) -> ClusterView:
+def _cluster(cluster: Json, check_mode: bool) -> ClusterView:
     steps = cluster["steps"]
-    # What a changing module returns may be a forecast, so only what was read is drawn.
-    facts = {
-        key: value for step in steps if str(step["module"]).endswith("_info") for key, value in step["facts"].items()
-    }
+    facts = _facts(steps)
     return ClusterView(
         name=cluster["name"],
         verdict=cluster["verdict"],
         stops=[_stop(step) for step in steps if step["outcome"] != "ok"],
         sections=_sections(steps),
-        changes=[_change(change) for step in steps for change in step["changes"]],
+        changes=[_change(change) for step in steps if step["check_mode"] <= check_mode for change in step["changes"]],
         tables=tables(facts),
         boundary=_boundary(facts) if "hosted" in facts else None,
+        placement=placement.pictures(facts, steps),
+        facts=facts,
     )
+
+
+def _facts(steps: list[Json]) -> Json:
+    """What was read last. A changing module may return a forecast, so only pools that it really changed count."""
+    facts: Json = {}
+    for step in steps:
+        if str(step["module"]).endswith("_info"):
+            facts |= step["facts"]
+        elif step["module"] == "nodepool_set" and not step["check_mode"] and facts.get("nodepools"):
+            gone = {change["name"] for change in step["changes"] if change["action"] == "delete"}
+            pools = {pool["name"]: pool for pool in (*facts["nodepools"], *step["facts"].get("nodepools", []))}
+            facts["nodepools"] = [pools[name] for name in sorted(pools.keys() - gone)]
+    return facts
 
 
 def _stop(step: Json) -> Json:

@@ -18,13 +18,13 @@ def timestamp() -> str:
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
-def eventually(look: Callable[[], Any], what: str, seconds: float = 120) -> Any:
+def eventually(look: Callable[[], Any], what: str, seconds: float = 120, pause: float = 0.05) -> Any:
     """The first true value of `look`."""
     deadline = time.monotonic() + seconds
     while not (value := look()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"waited {seconds} s for {what}")
-        time.sleep(0.05)
+        time.sleep(pause)
     return value
 
 
@@ -86,7 +86,8 @@ class Api:
 
     def watch(self, path: str) -> Iterator[tuple[str, Json]]:
         """Every object as ADDED, then each event for a minute."""
-        url = f"{path}{'&' if '?' in path else '?'}watch=true&timeoutSeconds=60"
+        # Without a version the server waits for its cache to catch up, which an old etcd never tells it has happened.
+        url = f"{path}{'&' if '?' in path else '?'}watch=true&resourceVersion=0&timeoutSeconds=60"
         for line in self._pool.request("GET", url, preload_content=False):
             event = json.loads(line)
             if event.get("type", "ERROR") != "ERROR":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import threading
+import uuid
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
@@ -22,6 +23,7 @@ _READS = ("get", "list", "watch")
 class Cluster:
     def __init__(self, context: Context, name: str) -> None:
         self.context, self.name = context, name
+        self.uuid = str(uuid.uuid5(uuid.NAMESPACE_DNS, name))
         self.control_plane = ControlPlane(context, name)
         self.fleet = Fleet(context)
         # What makes it an OpenShift cluster. Each is called once, before the first client is let in.
@@ -40,7 +42,7 @@ class Cluster:
         with self._starting:
             if self._api is None:
                 api = self.control_plane.start()
-                self.context.repeat(lambda: run_pods(api))
+                self.context.repeat(lambda: run_pods(api, self.context))
                 self.fleet.attach(api)
                 for install in self.installers:
                     install(api)
@@ -64,7 +66,9 @@ class Cluster:
         return [
             f"{entry['verb']} {entry['requestURI']}"
             for entry in self.requests()
-            if entry["verb"] not in _READS and "selfsubject" not in entry["requestURI"]
+            if entry["verb"] not in _READS
+            and "selfsubject" not in entry["requestURI"]
+            and "dryRun=All" not in entry["requestURI"]
         ]
 
     def _port(self) -> int:

@@ -53,9 +53,15 @@ class ControlPlane:
             "kube-api-qps": 200,
             "kube-api-burst": 400,
         }
-        self._run("kube-scheduler", common)
-        self._run("kube-controller-manager", common | self._controller_flags())
+        self._controllers = [
+            self._run("kube-scheduler", common),
+            self._run("kube-controller-manager", common | self._controller_flags()),
+        ]
         return api
+
+    def stop_controllers(self) -> None:
+        for controller in self._controllers:
+            controller.kill()
 
     def _start_servers(self) -> Api | None:
         store, peer, self.port = free_ports(3)

@@ -51,6 +51,9 @@ class Group:
     taints: list[Json] = field(default_factory=list)
     vcpus: int = 4
     hosted: bool = True
+    # On AWS a node is named after its address, and on Classic an annotation names its Machine.
+    node_name: Callable[[], str] | None = None
+    machine_set: bool = False
     # Faults: how far new machines get, and whether any is created at all.
     stuck_at: Stage = Stage.READY
     blocked: bool = False
@@ -102,6 +105,14 @@ class Fleet:
         if version != group.version:
             group.version, group.roll_at = version, self._context.now() + SECONDS_BEFORE_ROLL
 
+    def remark(self, group: Group, labels: dict[str, str], taints: list[Json]) -> None:
+        """Change a group's labels and taints, on its nodes too."""
+        gone, old = dict.fromkeys(group.labels), {(taint["key"], taint["effect"]) for taint in group.taints}
+        group.labels, group.taints = labels, taints
+        for machine in group.machines:
+            if self._api and machine.published >= Stage.LABELLED:
+                _mark(self._api, machine.name, {"labels": gone | labels}, taints, old)
+
     def tick(self) -> None:
         with self._context.lock:
             now = self._context.now()
@@ -129,8 +140,8 @@ class Fleet:
             outdated[0].leaving_since = now
 
     def _launch(self, group: Group) -> Machine:
-        words = ("".join(random.choices("bcdfghjklmnpqrstvwxz2456789", k=5)) for _ in range(2))
-        machine = Machine("-".join([group.label, *words]), group.version, self._context.now(), len(group.machines) % 3)
+        name = group.node_name() if group.node_name else f"{group.label}-{_word()}-{_word()}"
+        machine = Machine(name, group.version, self._context.now(), len(group.machines) % 3)
         group.machines.append(machine)
         return machine
 
@@ -141,6 +152,10 @@ class Fleet:
             # Kubernetes would collect these only after 40 s.
             for pod in self._api.items(f"/api/v1/pods?fieldSelector=spec.nodeName={machine.name}"):
                 self._api.delete(pod_path(pod), gracePeriodSeconds=0)
+
+
+def _word() -> str:
+    return "".join(random.choices("bcdfghjklmnpqrstvwxz2456789", k=5))
 
 
 def set_ready(api: Api, node: str, ready: bool) -> None:
@@ -185,9 +200,18 @@ def _label(api: Api, group: Group, name: str) -> None:
     own = {"labels": {POOL_LABEL: group.label}, "annotations": {"hypershift.openshift.io/labelsSynced": "true"}}
     metadata: Json = own if group.hosted else {"labels": {}}
     metadata["labels"] |= group.labels
+    if group.machine_set:
+        machine = f"{group.label}-"[:58] + _word()
+        metadata["annotations"] = {"machine.openshift.io/machine": f"openshift-machine-api/{machine}"}
+    _mark(api, name, metadata, group.taints, set())
+
+
+def _mark(api: Api, name: str, metadata: Json, added: list[Json], removed: set[tuple[str, str]]) -> None:
     while node := api.get(f"{NODES}/{name}"):
         metadata["resourceVersion"] = node["metadata"]["resourceVersion"]
-        taints = [*node["spec"].get("taints", []), *group.taints]
+        taints = [
+            each for each in node["spec"].get("taints", []) if (each["key"], each["effect"]) not in removed
+        ] + added
         if api.patch(f"{NODES}/{name}", {"metadata": metadata, "spec": {"taints": taints}}):
             return
 

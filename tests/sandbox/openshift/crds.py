@@ -16,6 +16,9 @@ _KINDS = {
     "infrastructures.config.openshift.io": ("Infrastructure", "Cluster"),
     "clusterversions.config.openshift.io": ("ClusterVersion", "Cluster"),
     "clusteroperators.config.openshift.io": ("ClusterOperator", "Cluster"),
+    "ingresscontrollers.operator.openshift.io": ("IngressController", "Namespaced"),
+    "dnses.operator.openshift.io": ("DNS", "Cluster"),
+    "configs.imageregistry.operator.openshift.io": ("Config", "Cluster"),
     "machineconfigs.machineconfiguration.openshift.io": ("MachineConfig", "Cluster"),
 }
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import uuid
 from dataclasses import dataclass
 
 from .. import Json
@@ -59,10 +58,7 @@ class Identity:
     version: str
     platform: Json
     hosted: bool
-
-    @property
-    def cluster_id(self) -> str:
-        return str(uuid.uuid5(uuid.NAMESPACE_DNS, self.cluster.name))
+    infra_id: str = ""
 
     def install(self, api: Api) -> None:
         kinds = [
@@ -72,8 +68,8 @@ class Identity:
         crds.install(api, kinds, self.cluster.context.upstream)
         create_namespaces(api, *CONTROL_PLANE)
         api.create(f"{CONFIG}/infrastructures", config_object("Infrastructure", "cluster", {}, self._infrastructure()))
-        spec = {"clusterID": self.cluster_id}
-        api.create(f"{CONFIG}/clusterversions", config_object("ClusterVersion", "version", spec, self._release()))
+        spec = {"clusterID": self.cluster.uuid}
+        api.create(f"{CONFIG}/clusterversions", config_object("ClusterVersion", "version", spec, self.release()))
         for name in _OPERATORS + (() if self.hosted else ("etcd", "machine-config")):
             api.create(
                 f"{CONFIG}/clusteroperators", config_object("ClusterOperator", name, {}, {"conditions": conditions()})
@@ -89,14 +85,14 @@ class Identity:
 
     def _infrastructure(self) -> Json:
         return {
-            "infrastructureName": self.cluster.name,
+            "infrastructureName": self.infra_id or self.cluster.name,
             "apiServerURL": self.cluster.url,
             "controlPlaneTopology": "External" if self.hosted else "HighlyAvailable",
             "infrastructureTopology": "HighlyAvailable",
             "platformStatus": self.platform,
         }
 
-    def _release(self) -> Json:
+    def release(self) -> Json:
         return {
             "desired": {"version": self.version, "image": "release"},
             "availableUpdates": [],

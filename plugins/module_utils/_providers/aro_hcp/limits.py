@@ -12,7 +12,7 @@ from ..._core.checks import Check
 from ..._core.data import listing
 from ..._core.versions import Version
 from ..model import Cluster, Step, bounds
-from ..rules import INSTANCE_TYPE, POOL_LIMITS, POOL_NAME
+from ..rules import INSTANCE_TYPE, POOL_NAME, limits_check
 from .sizes import SIZES
 
 OLDEST_VERSION = "4.20.8"
@@ -27,10 +27,7 @@ def checks(step: Step, cluster: Cluster) -> Iterator[Check]:
         yield _name(step.name)
         if size := step.fields.get("instance_type"):
             yield _size(step.name, size)
-    if faults := list(_faults(step, cluster)):
-        yield POOL_LIMITS.failed(f"{step.name}: {'; '.join(faults)}.", "Correct the pool's settings.", faults=faults)
-    else:
-        yield POOL_LIMITS.passed(f"{step.name}: the settings are within ARO HCP's limits.")
+    yield limits_check(step.name, "ARO HCP", list(_faults(step, cluster)))
 
 
 def _name(name: str) -> Check:

@@ -15,7 +15,7 @@ from ..._core.data import Json, dig, listing
 from ..._core.errors import InputError, RunbookError
 from ..._core.run import Run
 from ..._core.wait import Polled, Waiting, until, when_free
-from ..base import Provider
+from ..base import Provider, Traits
 from ..model import Cluster, Machine, Pool, Settings, Step
 from . import capacity, limits, sizes, wire
 from .credential import AdminKey
@@ -24,16 +24,7 @@ from .credential import AdminKey
 class AroHcp(Provider):
     name = "aro_hcp"
     title = "ARO HCP"
-    settings = wire.SETTINGS
-    immutable = frozenset(wire.SETTINGS) - {
-        "version",
-        "replicas",
-        "autoscaling",
-        "drain_timeout_minutes",
-        "labels",
-        "taints",
-        "tags",
-    }
+    traits = Traits(title, wire.SETTINGS, frozenset(wire.SETTINGS) - wire.MUTABLE)
 
     def __init__(self, run: Run) -> None:
         super().__init__(run)
@@ -115,9 +106,9 @@ class AroHcp(Provider):
             spelt["subnet"] = f"{self.cluster.details['subnet'].rpartition('/')[0]}/{wanted['subnet']}"
         return spelt
 
-    def preflight(self, steps: list[Step], running: Mapping[str, int]) -> Iterator[Check]:
+    def preflight(self, steps: list[Step], pools: list[Pool], running: Mapping[str, int]) -> Iterator[Check]:
         growing = []
-        for step in steps:
+        for step in (step for step in steps if step.action != "delete"):
             checks = list(limits.checks(step, self.cluster))
             yield from checks
             # Azure is not asked about a size that was just refused: one mistake gets one message.

@@ -6,11 +6,9 @@ from __future__ import annotations
 
 import re
 
-from ..._core.data import Json, dig, present
+from ..._core.data import Json, dig, present, put
 from ..._core.versions import Version
-from ..model import Cluster, Machine, Pool, Settings, State, Step
-
-OWNER_TAG = "runbook-openshift-owner"
+from ..model import OWNER_TAG, Cluster, Machine, Pool, Settings, State, Step
 
 # Where each plain setting lives under `properties`.
 _PATHS = {
@@ -28,6 +26,7 @@ _PATHS = {
     "drain_timeout_minutes": ("nodeDrainTimeoutMinutes",),
 }
 SETTINGS = (*_PATHS, "replicas", "autoscaling", "labels", "taints", "tags")
+MUTABLE = {"version", "replicas", "autoscaling", "drain_timeout_minutes", "labels", "taints", "tags"}
 
 _STATES: dict[str, State] = {
     "Succeeded": "succeeded",
@@ -124,11 +123,7 @@ def update_patch(step: Step) -> Json:
 def _properties(fields: Settings) -> Json:
     properties: Json = {}
     for setting in fields.keys() & _PATHS.keys():
-        *parents, leaf = _PATHS[setting]
-        holder = properties
-        for parent in parents:
-            holder = holder.setdefault(parent, {})
-        holder[leaf] = fields[setting]
+        put(properties, _PATHS[setting], fields[setting])
     # The two go together: a count left beside autoscaling is refused, and none left without it means 0.
     if fields.get("autoscaling"):
         properties |= {"replicas": 0, "autoScaling": fields["autoscaling"]}

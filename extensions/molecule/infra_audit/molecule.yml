@@ -1,0 +1,3 @@
+---
+scenario:
+  name: infra_audit

@@ -1,0 +1,109 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""What a YAML text means to the Go reader that OpenShift's operators use (sigs.k8s.io/yaml).
+
+It is neither YAML 1.1 nor 1.2: `y` is true, `012` is 10 and `1e3` is 1000, but `12:30` and dates are text.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+import warnings
+from contextlib import suppress
+from typing import Any
+
+from .._core.data import Json
+from .._core.errors import RunbookError, needs
+
+MAX_DEPTH = 50
+MAX_VALUES = 100_000
+
+_WORDS = {
+    **dict.fromkeys(["y", "Y", "yes", "Yes", "YES", "on", "On", "ON", "true", "True", "TRUE"], True),
+    **dict.fromkeys(["n", "N", "no", "No", "NO", "off", "Off", "OFF", "false", "False", "FALSE"], False),
+    **dict.fromkeys(["", "~", "null", "Null", "NULL"]),
+}
+_FLOAT = re.compile(r"[-+]?(\.\d+|\d+(\.\d*)?)([eE][-+]?\d+)?", re.ASCII)
+
+
+class Unreadable(RunbookError):
+    """Its message never quotes a value: these texts can hold tokens."""
+
+
+def is_json(text: str) -> bool:
+    with suppress(ValueError, RecursionError):
+        return isinstance(json.loads(text), dict)
+    return False
+
+
+def read(text: str) -> Json:
+    with needs("ruamel.yaml"):
+        from ruamel.yaml import YAML
+        from ruamel.yaml.error import YAMLError
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            # JSON may be indented with tabs, which Go's reader takes and this one does not.
+            root = YAML(typ="safe", pure=True).compose(text.replace("\t", " ") if is_json(text) else text)
+        document = _Reader().value(root, 0) if root else None
+    except YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        raise Unreadable(
+            "it is not one valid YAML document" + (f" (see line {mark.line + 1})" if mark else "")
+        ) from None
+    except RecursionError:
+        raise Unreadable(f"it is nested more than {MAX_DEPTH} deep") from None
+    if not isinstance(document, dict | None):
+        raise Unreadable("it is not a mapping of settings")
+    return document or {}
+
+
+def scalar(plain: str) -> Any:
+    """The value of a scalar that has no quotes."""
+    if plain in _WORDS:
+        return _WORDS[plain]
+    digits = plain.replace("_", "")
+    if not re.fullmatch(r"[-+.0-9][-+.\w]*", plain, re.ASCII):
+        return plain
+    with suppress(ValueError):
+        return int(digits, 8 if re.fullmatch(r"[-+]?0[0-7]+", digits) else 0)
+    return float(digits) if _FLOAT.fullmatch(digits) else plain
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self._values = 0
+
+    def value(self, node: Any, depth: int) -> Any:
+        self._values += 1
+        if self._values > MAX_VALUES:
+            raise Unreadable(f"with its aliases it has more than {MAX_VALUES} values")
+        if depth > MAX_DEPTH:
+            raise RecursionError
+        if node.id == "sequence":
+            return [self.value(item, depth + 1) for item in node.value]
+        if node.id == "mapping":
+            return self._mapping(node, depth)
+        return node.value if node.style or _tagged_as_text(node) else scalar(node.value)
+
+    def _mapping(self, node: Any, depth: int) -> Json:
+        """Go's strict reader counts a key that `<<` also brings as a duplicate."""
+        mapping: Json = {}
+        for key, child in node.value:
+            value, line = self.value(child, depth + 1), key.start_mark.line + 1
+            merging = key.value == "<<" and not key.style
+            sources = (value if isinstance(value, list) else [value]) if merging else [{str(key.value): value}]
+            if key.id != "scalar" or not all(isinstance(source, dict) for source in sources):
+                raise Unreadable(f"the key on line {line} is not valid")
+            for source in sources:
+                if twice := sorted(source.keys() & mapping.keys()):
+                    raise Unreadable(f"the key {twice[0]} is set twice (duplicate on line {line})")
+                mapping |= source
+        return mapping
+
+
+def _tagged_as_text(node: Any) -> bool:
+    """A scalar's marks take in its tag, which is all that tells `!!str y` from `y`."""
+    source = node.start_mark.buffer[node.start_mark.pointer : node.end_mark.pointer]
+    return "!!str" in source.removesuffix(node.value).split()

@@ -1,0 +1,157 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""Red Hat OpenShift Service on AWS, with hosted control planes or Classic."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import cached_property
+
+from ..._clients.ocm import Ocm
+from ..._core.checks import Check
+from ..._core.data import Json, dig, listing
+from ..._core.errors import InputError, RunbookError
+from ..._core.run import Run
+from ..._scheduling.nodes import roles_of
+from ..base import Operation, Provider, Traits
+from ..model import Cluster, Pool, Settings, Step
+from ..rules import CLUSTER_STATE
+from . import limits, wire
+from .upgrades import Upgrade
+
+_ROSA = "product.id = 'rosa'"
+
+
+class _Recorded:
+    """OCM has no operations: it records a wish at once, and the pool's status shows the rest."""
+
+    def finished(self) -> bool:
+        return True
+
+
+class Rosa(Provider):
+    name = "rosa"
+    title = "ROSA"
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self._ocm = Ocm(run)
+        self._offered: dict[str, list[str]] = {}
+
+    @cached_property
+    def _kind(self) -> wire.Kind:
+        return wire.kind_of(self.cluster)
+
+    @property
+    def _path(self) -> str:
+        return f"/clusters/{self.cluster.id}"
+
+    @property
+    def traits(self) -> Traits:
+        kind = self._kind
+        return Traits(
+            kind.title,
+            kind.settings,
+            frozenset(kind.settings) - kind.mutable,
+            channel_group=self.cluster.channel_group or "stable",
+            takes_turns=False,
+            zonal_subnets=True,
+            marks_nodes=kind is wire.CLASSIC,
+        )
+
+    def clusters(self) -> list[Cluster]:
+        return self._search(_ROSA)
+
+    def read_cluster(self) -> Cluster:
+        key = self.cluster_name.lower()
+        # The key goes between quotes in a query.
+        if not re.fullmatch(r"[-\w]+", key, re.ASCII):
+            raise InputError(f"'{self.cluster_name}' cannot be a ROSA cluster", "Give its name, id or external id.")
+        found = self._search(f"{_ROSA} AND (id = '{key}' OR name = '{key}' OR external_id = '{key}')")
+        if len(found) > 1:
+            ids = listing(cluster.id for cluster in found)
+            raise InputError(f"Several ROSA clusters are named {key}: {ids}", "Give cluster as one of those ids.")
+        if not found:
+            raise RunbookError(
+                f"There is no ROSA cluster {self.cluster_name} that this account can see at {self._ocm.url}",
+                f"Check the name. The clusters there are: {listing(sorted(each.name for each in self.clusters()))}.",
+                code="not_found",
+            )
+        return found[0]
+
+    def _search(self, search: str) -> list[Cluster]:
+        return list(
+            map(wire.read_cluster, self._ocm.items("list clusters", "/clusters", search=search, order="id asc"))
+        )
+
+    def runs_on(self, infrastructure: Json) -> bool:
+        name = dig(infrastructure, "status", "infrastructureName")
+        return bool(name) and name in (self.cluster.details["infra_id"], self.cluster.id)
+
+    def pools(self) -> list[Pool]:
+        order = {"order": "id asc"} if self._kind is wire.HCP else {}
+        documents = self._ocm.items("list the pools", f"{self._path}/{self._kind.collection}", **order)
+        return [wire.read_pool(document, self.cluster) for document in documents]
+
+    def manages(self, node: Json) -> bool:
+        return self._kind is wire.CLASSIC and bool({"master", "control-plane", "infra"} & set(roles_of(node)))
+
+    def versions(self, channel_group: str) -> list[str]:
+        if channel_group not in self._offered:
+            search = f"enabled = 't' AND rosa_enabled = 't' AND channel_group = '{channel_group}'"
+            releases = self._ocm.items("list versions", "/versions", search=search, order="id asc")
+            self._offered[channel_group] = [
+                each["raw_id"] for each in releases if each.get("hosted_control_plane_enabled")
+            ]
+        return self._offered[channel_group]
+
+    def spell(self, wanted: Settings) -> Settings:
+        spelt = wanted | {key: wanted[key].lower() for key in wanted.keys() & {"instance_type", "zone", "subnet"}}
+        if len(spelt.get("zone", "")) == 1:
+            spelt["zone"] = self.cluster.region + spelt["zone"]
+        return spelt
+
+    def resume(self, step: Step) -> Step:
+        if not (step.pool and step.upgrades and self._upgrade(step).scheduled()):
+            return step
+        fields = dict(step.fields)
+        pool = replace(step.pool, settings=step.before | {"version": fields.pop("version")})
+        return Step("update" if fields else "keep", step.name, pool, fields)
+
+    def preflight(self, steps: list[Step], pools: list[Pool], running: Mapping[str, int]) -> Iterator[Check]:
+        if self.cluster.state in ("updating", "failed"):
+            yield CLUSTER_STATE.failed(
+                f"ROSA changes pools only on a ready cluster, and this one is {self.cluster.details['service_state']}.",
+                "Wait until 'rosa describe cluster' shows it ready.",
+            )
+        yield from limits.checks(steps, pools, self.cluster)
+        for step in steps:
+            if step.upgrades:
+                yield from self._upgrade(step).checks(step.before)
+
+    def send(self, step: Step) -> Operation:
+        collection = f"{self._path}/{self._kind.collection}"
+        path, doing = f"{collection}/{step.name}", f"{step.action} pool {step.name}"
+        if step.action == "create":
+            body = wire.create_body(self._placed(step), self.cluster)
+            self._ocm.create(doing, collection, body, lambda: self._ocm.get(f"read pool {step.name}", path))
+        elif step.action == "delete":
+            self._ocm.delete(doing, path)
+        elif body := wire.patch_body(step, self._kind):
+            self._ocm.update(doing, path, body)
+        if not step.upgrades:
+            return _Recorded()
+        upgrade = self._upgrade(step)
+        upgrade.begin()
+        return upgrade
+
+    def _placed(self, step: Step) -> Step:
+        if self._kind is wire.CLASSIC or "subnet" in step.fields or "zone" not in step.fields:
+            return step
+        return replace(step, fields=step.fields | {"subnet": limits.subnet_in(step.fields["zone"], self.pools())})
+
+    def _upgrade(self, step: Step) -> Upgrade:
+        agree = self.run.params["agree_to_version_gates"]
+        return Upgrade(self._ocm, self._path, step.name, step.fields["version"], agree)

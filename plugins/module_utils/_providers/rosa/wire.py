@@ -1,0 +1,206 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""Between OCM's documents and our shapes. HCP has node pools, and Classic has machine pools."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from ..._core.data import Json, dig, present, put
+from ..model import OWNER_TAG, Cluster, Pool, Settings, State, Step, bounds
+
+_SYSTEM_TAGS = ("red-hat-", "api.openshift.com/")
+_LABEL_TAG = "api.openshift.com/nodepool-hypershift"
+_LISTS = ("security_groups", "tuning_configs", "kubelet_configs")
+_CLUSTER_STATES: dict[str, State] = {
+    "ready": "succeeded",
+    "error": "failed",
+    "uninstalling": "deleting",
+    **dict.fromkeys(("installing", "pending", "validating", "waiting"), "creating"),
+}
+
+
+@dataclass(frozen=True)
+class Kind:
+    """`paths` says where each plain setting lives. `aws` holds tags and spot; `bounds` are autoscaling's names."""
+
+    title: str
+    collection: str
+    aws: str
+    bounds: tuple[str, str]
+    paths: dict[str, tuple[str, ...]]
+    special: tuple[str, ...]
+    mutable: frozenset[str]
+
+    @property
+    def settings(self) -> tuple[str, ...]:
+        shared = ("replicas", "autoscaling", "zone", "subnet", "labels", "taints", "tags", "spot", "spot_max_price")
+        return (*self.paths, *shared, *self.special)
+
+
+CLASSIC = Kind(
+    title="ROSA Classic",
+    collection="machine_pools",
+    aws="aws",
+    bounds=("min_replicas", "max_replicas"),
+    paths={
+        "instance_type": ("instance_type",),
+        "disk_size_gib": ("root_volume", "aws", "size"),
+        "security_groups": ("aws", "additional_security_group_ids"),
+    },
+    special=(),
+    mutable=frozenset({"replicas", "autoscaling", "labels", "taints"}),
+)
+HCP = Kind(
+    title="ROSA HCP",
+    collection="node_pools",
+    aws="aws_node_pool",
+    bounds=("min_replica", "max_replica"),
+    paths={
+        "instance_type": ("aws_node_pool", "instance_type"),
+        "disk_size_gib": ("aws_node_pool", "root_volume", "size"),
+        "security_groups": ("aws_node_pool", "additional_security_group_ids"),
+        "ec2_metadata_http_tokens": ("aws_node_pool", "ec2_metadata_http_tokens"),
+        "auto_repair": ("auto_repair",),
+        "max_surge": ("management_upgrade", "max_surge"),
+        "max_unavailable": ("management_upgrade", "max_unavailable"),
+        "tuning_configs": ("tuning_configs",),
+        "kubelet_configs": ("kubelet_configs",),
+    },
+    special=("version", "channel_group", "drain_timeout_minutes"),
+    mutable=CLASSIC.mutable
+    | {"version", "drain_timeout_minutes", "auto_repair", "max_surge", "max_unavailable"}
+    | {"tuning_configs", "kubelet_configs"},
+)
+
+
+def kind_of(cluster: Cluster) -> Kind:
+    return HCP if cluster.details["hosted"] else CLASSIC
+
+
+def version_id(version: str, channel_group: str | None) -> str:
+    return f"openshift-v{version}" + ("" if channel_group in (None, "stable") else f"-{channel_group}")
+
+
+def read_version(identifier: str) -> tuple[str, str]:
+    """The release and the channel group."""
+    version = identifier.removeprefix("openshift-v")
+    match = re.fullmatch(r"(.*)-(fast|candidate|nightly|eus)", version)
+    return (match[1], match[2]) if match else (version, "stable")
+
+
+def read_cluster(document: Json) -> Cluster:
+    version, channel_group = read_version(dig(document, "version", "id") or "")
+    return Cluster(
+        name=document["name"],
+        provider="rosa",
+        id=document["id"],
+        state=_CLUSTER_STATES.get(document["state"], "updating"),
+        version=dig(document, "version", "raw_id") or version,
+        channel_group=dig(document, "version", "channel_group") or channel_group,
+        region=dig(document, "region", "id"),
+        api_url=dig(document, "api", "url"),
+        console_url=dig(document, "console", "url"),
+        private=dig(document, "api", "listening") == "internal",
+        details={
+            "hosted": bool(dig(document, "hypershift", "enabled")),
+            "service_state": document["state"],
+            "multi_az": bool(document.get("multi_az")),
+            "zones": dig(document, "nodes", "availability_zones") or [],
+            "external_id": document.get("external_id"),
+            "infra_id": document.get("infra_id"),
+            "domain_prefix": document.get("domain_prefix") or document["name"],
+        },
+    )
+
+
+def read_pool(document: Json, cluster: Cluster) -> Pool:
+    kind, name = kind_of(cluster), document["id"]
+    tags = dig(document, kind.aws, "tags") or {}
+    settings = _read_settings(document, kind)
+    settings["tags"] = {key: tag for key, tag in tags.items() if key != OWNER_TAG and not key.startswith(_SYSTEM_TAGS)}
+    identity = {"name": name, "id": document.get("href") or name, "owner": tags.get(OWNER_TAG)}
+    if kind is CLASSIC:
+        zones = document.get("availability_zones") or cluster.details["zones"]
+        settings |= {"zone": _only(zones), "subnet": _only(document.get("subnets") or [])}
+        sets = tuple(f"{cluster.details['infra_id']}-{name}-{zone}" for zone in zones)
+        return Pool(**identity, state="succeeded", settings=settings, node_label="", machine_sets=sets)
+
+    version, channel_group = read_version(document["version"]["id"])
+    drain = document.get("node_drain_grace_period") or {}
+    settings |= {
+        "zone": document.get("availability_zone"),
+        "subnet": document.get("subnet"),
+        "version": version,
+        "channel_group": channel_group,
+        "drain_timeout_minutes": int(drain.get("value", 0) * (60 if drain.get("unit") in ("hour", "hours") else 1)),
+    }
+    message = dig(document, "status", "message") or ""
+    fewest, most = bounds(settings)
+    ready = "status" in document and not message and fewest <= document["status"].get("current_replicas", 0) <= most
+    return Pool(
+        **identity,
+        state="succeeded" if ready else "updating",
+        settings=settings,
+        node_label=tags.get(_LABEL_TAG) or f"{cluster.details['domain_prefix']}-{name}",
+        active_versions=[version],
+        conditions=[{"type": "Available", "status": "False", "reason": "", "message": message}] if message else [],
+    )
+
+
+def _read_settings(document: Json, kind: Kind) -> Settings:
+    scaling, spot = document.get("autoscaling"), dig(document, kind.aws, "spot_market_options")
+    plain = {setting: dig(document, *path) for setting, path in kind.paths.items()}
+    return {
+        **{setting: sorted(value or []) if setting in _LISTS else value for setting, value in plain.items()},
+        "replicas": None if scaling else document.get("replicas", 0),
+        "autoscaling": {"min": scaling.get(kind.bounds[0], 0), "max": scaling[kind.bounds[1]]} if scaling else None,
+        "labels": dict(sorted((document.get("labels") or {}).items())),
+        "taints": [
+            {"key": taint["key"], "value": taint.get("value", ""), "effect": taint["effect"]}
+            for taint in document.get("taints") or []
+        ],
+        "spot": spot is not None,
+        "spot_max_price": dig(spot, "max_price"),
+    }
+
+
+def _only(values: list[str]) -> str | None:
+    return values[0] if len(values) == 1 else None
+
+
+def create_body(step: Step, cluster: Cluster) -> Json:
+    kind = kind_of(cluster)
+    fields = {setting: value for setting, value in step.fields.items() if value not in ([], {})}
+    body = {"id": step.name, **update_body(fields, kind)}
+    put(body, (kind.aws, "tags"), present({**fields.get("tags", {}), OWNER_TAG: step.owner}))
+    if fields.get("spot"):
+        put(body, (kind.aws, "spot_market_options"), present({"max_price": fields.get("spot_max_price")}))
+    if kind is HCP:
+        version = version_id(fields["version"], fields.get("channel_group") or cluster.channel_group)
+        return {"auto_repair": True, **body, "version": {"id": version}, **present({"subnet": fields.get("subnet")})}
+    if "subnet" in fields:
+        body["subnets"] = [fields["subnet"]]
+    elif "zone" in fields:
+        body["availability_zones"] = [fields["zone"]]
+    return body
+
+
+def patch_body(step: Step, kind: Kind) -> Json:
+    """Only what changes, as a fixed field is refused even unchanged. A field that is sent replaces its whole value."""
+    surge = ("max_surge", "max_unavailable")
+    both = {setting: step.after[setting] for setting in surge} if step.fields.keys() & set(surge) else {}
+    return update_body(present(step.fields | both), kind)
+
+
+def update_body(fields: Settings, kind: Kind) -> Json:
+    body: Json = {setting: fields[setting] for setting in ("replicas", "labels", "taints") if setting in fields}
+    for setting, path in kind.paths.items():
+        if setting in fields:
+            put(body, path, fields[setting])
+    if scaling := fields.get("autoscaling"):
+        body["autoscaling"] = dict(zip(kind.bounds, (scaling["min"], scaling["max"]), strict=True))
+    if "drain_timeout_minutes" in fields:
+        body["node_drain_grace_period"] = {"value": fields["drain_timeout_minutes"], "unit": "minutes"}
+    return body

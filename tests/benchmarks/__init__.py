@@ -1,0 +1,1 @@
+"""Whole commands of ours beside their peers, against a real API server on loopback."""

@@ -1,0 +1,36 @@
+from __future__ import annotations
+
+import shutil
+from collections.abc import Iterator
+
+from sandbox.ocm.backend import ZONES
+from sandbox.world import World
+
+from . import placement
+from .measure import Shell
+
+
+def results(world: World) -> Iterator[str]:
+    hcp, cluster = world.rosa.hcp, world.clusters["rosa-hcp"]
+    marks = {"labels": {placement.INFRA: ""}, "taints": [{"key": placement.INFRA, "effect": "NoSchedule"}]}
+    for zone in ZONES:
+        world.rosa.backend.seed_pool(hcp, f"infra-{zone[-1]}", 1, zone, **marks)
+    cluster.api.ready()
+    # Straight to the API server: the sandbox's own relay would take a share of the time.
+    plane = cluster.control_plane
+    kubeconfig = str(plane.kubeconfig(f"https://127.0.0.1:{plane.port}", "bench", ["system:masters"]))
+    own = {"KUBECONFIG": kubeconfig, "HOME": str(world.folder), "ANSIBLE_NOCOLOR": "1"}
+    shell = Shell(world.folder, world.environment() | own)
+    yield from placement.no_change(shell, cluster)
+    # They would give each node its DaemonSets' pods, and collect the pods whose owners do not exist.
+    world.context.stopped.set()
+    plane.stop_controllers()
+    yield from placement.audit(shell, cluster)
+
+
+if __name__ == "__main__":
+    if missing := [program for program in ("jq", "column") if not shutil.which(program)]:
+        raise SystemExit(f"Install {' and '.join(missing)}, which the peer needs.")
+    with World(pace=0.15) as sandbox:
+        for line in results(sandbox):
+            print(line, flush=True)

@@ -1,0 +1,74 @@
+"""The time and memory of a whole command."""
+
+from __future__ import annotations
+
+import json
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from sandbox import Json
+
+ROUNDS = 3
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    megabytes: float
+
+
+@dataclass(frozen=True)
+class Shell:
+    folder: Path
+    environment: dict[str, str]
+
+    def playbook(self, name: str, tasks: list[Json]) -> str:
+        """The command that runs these tasks."""
+        play = {"hosts": "localhost", "gather_facts": False, "tasks": tasks}
+        (self.folder / f"{name}.json").write_text(json.dumps([play]))
+        return f"ansible-playbook {name}.json"
+
+    def run(self, command: str, meanwhile: Callable[[subprocess.Popen[bytes]], object] = subprocess.Popen.wait) -> str:
+        with tempfile.TemporaryFile("w+") as output:
+            shell = ["bash", "-o", "pipefail", "-c", command]
+            child = subprocess.Popen(
+                shell, cwd=self.folder, env=self.environment, stdin=subprocess.DEVNULL, stdout=output, stderr=output
+            )
+            meanwhile(child)
+            output.seek(0)
+            if child.returncode:
+                raise SystemExit(f"{command} failed:\n{output.read()[-3000:]}")
+            return output.read()
+
+    def compare(self, *commands: str) -> list[Cost]:
+        """Median times, the commands taking turns. Memory has a run of its own, since sampling takes a core."""
+        memory = list(map(self._megabytes, commands))
+        rounds = [list(map(self._seconds, commands)) for _ in range(ROUNDS)]
+        return list(map(Cost, map(statistics.median, zip(*rounds, strict=True)), memory))
+
+    def _seconds(self, command: str) -> float:
+        start = time.perf_counter()
+        self.run(command)
+        return time.perf_counter() - start
+
+    def _megabytes(self, command: str) -> float:
+        """The peak of all its processes together. PSS counts once the pages that a fork shares."""
+        samples = []
+
+        def sample(child: subprocess.Popen[bytes]) -> None:
+            root = psutil.Process(child.pid)
+            while child.poll() is None:
+                with suppress(psutil.Error):
+                    samples.append(sum(each.memory_full_info().pss for each in [root, *root.children(recursive=True)]))
+                time.sleep(0.01)
+
+        self.run(command, sample)
+        return float(max(samples)) / 1e6

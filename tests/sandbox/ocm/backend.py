@@ -1,0 +1,228 @@
+"""ROSA's stored clusters and pools, and what turns them into machines."""
+
+from __future__ import annotations
+
+import hashlib
+import itertools
+from dataclasses import dataclass, field
+
+from .. import Json
+from ..context import Context
+from ..kubernetes.cluster import Cluster
+from ..kubernetes.machines import Group, Machine, Stage
+from . import rules
+
+ROOT = "/api/clusters_mgmt/v1"
+REGION = "us-east-1"
+ZONES = [f"{REGION}{letter}" for letter in "abc"]
+SUBNETS = {f"subnet-0{zone[-1] * 16}": zone for zone in ZONES}
+# Each release, with those that it can upgrade to.
+RELEASES = {
+    "4.16.9": [],
+    "4.18.20": ["4.19.28", "4.19.30"],
+    "4.19.28": ["4.19.30", "4.19.31"],
+    "4.19.29": ["4.19.31"],
+    "4.19.30": ["4.19.31"],
+    "4.19.31": [],
+}
+SECONDS_TO_REACT = 1
+
+_addresses = itertools.count(1000)
+
+
+def version_link(version: str) -> Json:
+    return {"kind": "VersionLink", "id": f"openshift-v{version}", "href": f"{ROOT}/versions/openshift-v{version}"}
+
+
+@dataclass
+class Policy:
+    document: Json
+    starts_at: float
+
+
+@dataclass
+class Pool:
+    document: Json
+    groups: list[Group]
+    changed_at: float
+    deleted: bool = False
+    policies: list[Policy] = field(default_factory=list)
+
+    @property
+    def version(self) -> str:
+        return str(self.document["version"]["id"].removeprefix("openshift-v"))
+
+
+@dataclass
+class RosaCluster:
+    name: str
+    inside: Cluster
+    hosted: bool
+    version: str = "4.19.30"
+    state: str = "ready"
+    id: str = ""
+    pools: dict[str, Pool] = field(default_factory=dict)
+    agreements: set[str] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        self.id = self.id or hashlib.sha256(self.name.encode()).hexdigest()[:32]
+
+    @property
+    def infra_id(self) -> str:
+        return self.id if self.hosted else f"{self.name}-x7k2p"
+
+    @property
+    def collection(self) -> str:
+        return "node_pools" if self.hosted else "machine_pools"
+
+    def document(self) -> Json:
+        return {
+            "kind": "Cluster",
+            "id": self.id,
+            "href": f"{ROOT}/clusters/{self.id}",
+            "name": self.name,
+            "domain_prefix": self.name,
+            "external_id": self.inside.uuid,
+            "infra_id": self.infra_id,
+            "state": self.state,
+            "product": {"kind": "ProductLink", "id": "rosa"},
+            "region": {"kind": "CloudRegionLink", "id": REGION},
+            "hypershift": {"enabled": self.hosted},
+            "multi_az": True,
+            "nodes": {"availability_zones": ZONES},
+            "api": {"url": self.inside.url, "listening": "external"},
+            "console": {"url": f"https://console.{self.name}.rosa.example"},
+            "version": {**version_link(self.version), "raw_id": self.version, "channel_group": "stable"},
+        }
+
+    def pool_document(self, pool: Pool) -> Json:
+        document = {key: value for key, value in pool.document.items() if value or key not in ("labels", "taints")}
+        if "taints" in document:
+            document["taints"] = [{key: value for key, value in each.items() if value} for each in document["taints"]]
+        if self.hosted:
+            wanted, ready = rules.bounds(document)[0], pool.groups[0].ready
+            message = f"Minimum availability requires {wanted} replicas, current {ready} available"
+            document["status"] = {"current_replicas": ready, **({"message": message} if ready < wanted else {})}
+        return {**document, "href": f"{ROOT}/clusters/{self.id}/{self.collection}/{document['id']}"}
+
+
+def aws_group(label: str, version: str, zone: str, instance_type: str, *roles: str, hosted: bool) -> Group:
+    def describe(machine: Machine) -> tuple[dict[str, str], str]:
+        labels = {
+            "node.kubernetes.io/instance-type": instance_type,
+            "topology.kubernetes.io/region": REGION,
+            "topology.kubernetes.io/zone": zone,
+            **{f"node-role.kubernetes.io/{role}": "" for role in roles},
+        }
+        return labels, f"aws:///{zone}/i-0{hashlib.sha256(machine.name.encode()).hexdigest()[:16]}"
+
+    def node_name() -> str:
+        return "ip-10-0-{}-{}.ec2.internal".format(*divmod(next(_addresses), 250))
+
+    cpus = rules.MACHINE_TYPES[instance_type]
+    return Group(label, 0, version, describe, vcpus=cpus, hosted=hosted, node_name=node_name, machine_set=not hosted)
+
+
+class Backend:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self.clusters: list[RosaCluster] = []
+        # Faults: how far the machines of new pools get, and why upgrades fail.
+        self.stuck_at = Stage.READY
+        self.upgrade_failure = ""
+        context.repeat(self._tick)
+
+    def completed(self, cluster: RosaCluster, body: Json) -> Json:
+        """A new pool with all that the service adds."""
+        if not cluster.hosted:
+            zones = [SUBNETS[subnet] for subnet in body.get("subnets", [])] or ZONES
+            return {"kind": "MachinePool", "availability_zones": zones, "root_volume": {"aws": {"size": 300}}, **body}
+        system = {"id": cluster.id, "name": cluster.name, "environment": "production", "legal-entity-id": "1"}
+        system |= {"nodepool-ocm": body["id"], "nodepool-hypershift": f"{cluster.name}-{body['id']}"}
+        tags = {f"api.openshift.com/{name}": value for name, value in system.items()}
+        tags |= {"red-hat-managed": "true", "red-hat-clustertype": "rosa", **body["aws_node_pool"].get("tags", {})}
+        aws = {"instance_profile": "worker", "root_volume": {"size": 300}, "ec2_metadata_http_tokens": "optional"}
+        return {
+            "kind": "NodePool",
+            "auto_repair": False,
+            "tuning_configs": [],
+            "node_drain_grace_period": {"value": 0, "unit": "minutes"},
+            **body,
+            "management_upgrade": {"max_surge": "1", "max_unavailable": "0", **body.get("management_upgrade", {})},
+            "availability_zone": SUBNETS[body["subnet"]],
+            "aws_node_pool": {**aws, **body["aws_node_pool"], "tags": tags},
+            "version": version_link(body.get("version", {}).get("id", cluster.version).removeprefix("openshift-v")),
+        }
+
+    def add_pool(self, cluster: RosaCluster, document: Json) -> Pool:
+        name = document["id"]
+        pool = cluster.pools[name] = Pool(document, [], self._context.now())
+        if cluster.hosted:
+            zone, kind = document["availability_zone"], document["aws_node_pool"]["instance_type"]
+            pool.groups = [aws_group(f"{cluster.name}-{name}", pool.version, zone, kind, "worker", hosted=True)]
+        else:
+            kind, stem = document["instance_type"], f"{cluster.infra_id}-{name}"
+            pool.groups = [
+                aws_group(f"{stem}-{zone}", cluster.version, zone, kind, "worker", hosted=False)
+                for zone in document["availability_zones"]
+            ]
+        for group in pool.groups:
+            group.stuck_at = self.stuck_at
+            cluster.inside.fleet.add(group)
+        return pool
+
+    def seed_pool(
+        self, cluster: RosaCluster, name: str, replicas: int, zone: str | None = None, **more: object
+    ) -> Pool:
+        """A pool that has been running since before the sandbox started."""
+        body: Json = {"id": name, "replicas": replicas, **more}
+        if cluster.hosted:
+            subnet = list(SUBNETS)[ZONES.index(zone or ZONES[0])]
+            body = {"subnet": subnet, "auto_repair": True, "aws_node_pool": {"instance_type": "m5.xlarge"}, **body}
+        else:
+            body = {"instance_type": "m5.xlarge", "availability_zones": [zone] if zone else ZONES, **body}
+        with self._context.lock:
+            pool = self.add_pool(cluster, self.completed(cluster, body))
+            self._configure(cluster, pool)
+            for group in pool.groups:
+                cluster.inside.fleet.fill(group)
+            return pool
+
+    def remove_pool(self, cluster: RosaCluster, pool: Pool) -> None:
+        with self._context.lock:
+            for group in pool.groups:
+                cluster.inside.fleet.remove(group)
+            del cluster.pools[pool.document["id"]]
+
+    def _tick(self) -> None:
+        with self._context.lock:
+            now = self._context.now()
+            for cluster in self.clusters:
+                for pool in list(cluster.pools.values()):
+                    if now >= pool.changed_at + SECONDS_TO_REACT:
+                        self._configure(cluster, pool)
+                    for policy in [policy for policy in pool.policies if now >= policy.starts_at]:
+                        self._upgrade(cluster, pool, policy)
+                    if pool.deleted and not any(group.machines for group in pool.groups):
+                        self.remove_pool(cluster, pool)
+
+    def _configure(self, cluster: RosaCluster, pool: Pool) -> None:
+        fewest, most = (0, 0) if pool.deleted else (each // len(pool.groups) for each in rules.bounds(pool.document))
+        labels, taints = pool.document.get("labels", {}), pool.document.get("taints", [])
+        for group in pool.groups:
+            group.replicas = min(max(group.replicas, fewest), most)
+            if cluster.hosted:
+                group.labels, group.taints = labels, taints
+            elif (group.labels, group.taints) != (labels, taints):
+                cluster.inside.fleet.remark(group, labels, taints)
+
+    def _upgrade(self, cluster: RosaCluster, pool: Pool, policy: Policy) -> None:
+        group, version = pool.groups[0], policy.document["version"]
+        if policy.document["state"]["value"] == "failed" or self.upgrade_failure:
+            policy.document["state"] = {"value": "failed", "description": self.upgrade_failure}
+            return
+        policy.document["state"] = {"value": "started"}
+        cluster.inside.fleet.upgrade(group, version)
+        if group.settled and all(machine.version == version for machine in group.machines):
+            pool.document["version"] = version_link(version)
+            pool.policies.remove(policy)

@@ -1,0 +1,86 @@
+"""The simulated ROSA, with the clusters `rosa-hcp` and `rosa-classic` in it."""
+
+from __future__ import annotations
+
+from ..context import Context
+from ..kubernetes.cluster import Cluster
+from ..kubernetes.machines import Stage
+from ..openshift.identity import Identity
+from ..openshift.platform import Platform
+from .backend import REGION, ZONES, Backend, Pool, RosaCluster, aws_group
+from .frontend import Ocm
+from .schema import OcmSchema
+from .sso import CLIENT_ID
+
+
+class Rosa:
+    def __init__(self, context: Context, hcp: Cluster, classic: Cluster) -> None:
+        self._context = context
+        self.backend = Backend(context)
+        self.ocm = Ocm(context, self.backend)
+        if context.upstream:
+            self.ocm.validators.append(OcmSchema(context.upstream))
+        self.hcp, self.classic = (
+            RosaCluster(hcp.name, hcp, hosted=True),
+            RosaCluster(classic.name, classic, hosted=False),
+        )
+        self.platforms = {cluster.name: self._install(cluster) for cluster in (self.hcp, self.classic)}
+        self._add_red_hats_nodes()
+        self._seeded: list[tuple[Pool, object]] = []
+        self.reset()
+
+    def reset(self) -> None:
+        for platform in self.platforms.values():
+            platform.reset()
+        with self._context.lock:
+            self.ocm.faults.clear()
+            self.ocm.sso.reset()
+            self.backend.clusters = [self.hcp, self.classic]
+            self.backend.stuck_at, self.backend.upgrade_failure = Stage.READY, ""
+            for cluster in self.backend.clusters:
+                cluster.state, cluster.agreements = "ready", set()
+                self._reset_pools(cluster)
+
+    def environment(self) -> dict[str, str]:
+        return {
+            "OCM_URL": self.ocm.url,
+            "OCM_TOKEN_URL": self.ocm.sso.url,
+            "OCM_CLIENT_ID": CLIENT_ID,
+            "OCM_CLIENT_SECRET": self.ocm.sso.secret,
+            "OCM_CONFIG": str(self._context.folder / "ocm.json"),
+        }
+
+    def _reset_pools(self, cluster: RosaCluster) -> None:
+        """Untouched pools stay: new nodes would make every pod start again."""
+        for pool in list(cluster.pools.values()):
+            touched = pool.deleted or pool.policies or not all(group.settled for group in pool.groups)
+            if touched or not any(pool is each and pool.document is document for each, document in self._seeded):
+                self.backend.remove_pool(cluster, pool)
+        hosted = {f"workers-{index}": (1, zone) for index, zone in enumerate(ZONES)}
+        for name, (replicas, zone) in (hosted if cluster.hosted else {"worker": (3, None)}).items():
+            if name not in cluster.pools:
+                pool = self.backend.seed_pool(cluster, name, replicas, zone)
+                self._seeded.append((pool, pool.document))
+
+    def _install(self, cluster: RosaCluster) -> Platform:
+        aws = {"region": REGION, "resourceTags": [{"key": "red-hat-clustertype", "value": "rosa"}]}
+        identity = Identity(
+            cluster.inside, cluster.version, {"type": "AWS", "aws": aws}, cluster.hosted, cluster.infra_id
+        )
+        platform = Platform(identity)
+        cluster.inside.installers += [identity.install, platform.install]
+        return platform
+
+    def _add_red_hats_nodes(self) -> None:
+        cluster = self.classic
+        for zone in ZONES:
+            for roles, kind in ((["master"], "m5.2xlarge"), (["infra", "worker"], "r5.xlarge")):
+                group = aws_group(
+                    f"{cluster.infra_id}-{roles[0]}-{zone}", cluster.version, zone, kind, *roles, hosted=False
+                )
+                group.replicas, group.taints = (
+                    1,
+                    [{"key": f"node-role.kubernetes.io/{roles[0]}", "effect": "NoSchedule"}],
+                )
+                cluster.inside.fleet.add(group)
+                cluster.inside.fleet.fill(group)
