@@ -31,7 +31,7 @@ test-oldest: ## The tests marked `oldest`, on ansible-core 2.16 and the SDKs tha
 	@$(PYTHON) tools/environment.py oldest
 	$(call IN_VENV,.venv-oldest) pytest --numprocesses 2 -m oldest
 
-bench: ## Time and memory beside oc | jq and kubernetes.core. It needs jq, and takes about ten minutes
+bench: ## Time and memory beside oc | jq and kubernetes.core. It needs jq and column, and takes about five minutes
 	@$(PYTHON) tools/environment.py bench
 	$(call IN_VENV,.venv-bench) PYTHONPATH="$(COLLECTIONS):tests" python -m benchmarks
 
