@@ -41,7 +41,7 @@ options:
     type: bool
     default: false
 requirements:
-  - ruamel.yaml >= 0.17.21
+  - ruamel.yaml >= 0.18.0
 extends_documentation_fragment:
   - runbook.openshift._connections.kubernetes
   - runbook.openshift._behaviour.info
