@@ -1,4 +1,5 @@
 import ipaddress
+import signal
 import socket
 
 import pytest
@@ -8,6 +9,9 @@ from sandbox.context import upstream_data
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
+
+# A shell starts background jobs with Ctrl-C ignored, and the programs that the tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
