@@ -5,10 +5,16 @@ action_groups:
     - boundary_info
     - cluster_info
     - cluster_kubeconfig
+    - hosted_cluster
+    - hosted_cluster_iam
+    - hosted_cluster_infra
     - node_trace_info
     - nodepool
     - nodepool_info
     - nodepool_set
+    - private_link
+    - private_link_info
+    - private_link_peer
   k8s:
     - boundary_info
     - infra_placement
@@ -17,6 +23,23 @@ action_groups:
     - nodepool
     - nodepool_info
     - nodepool_set
+  management:
+    - boundary_info
+    - cluster_info
+    - cluster_kubeconfig
+    - hosted_cluster
+    - hosted_cluster_iam
+    - hosted_cluster_infra
+    - hypershift_operator
+    - infra_placement
+    - infra_placement_info
+    - node_trace_info
+    - nodepool
+    - nodepool_info
+    - nodepool_set
+    - private_link
+    - private_link_info
+    - private_link_peer
   ocm:
     - boundary_info
     - cluster_info

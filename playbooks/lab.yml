@@ -5,3 +5,6 @@
 
 - name: Add infra nodes on ROSA
   ansible.builtin.import_playbook: infra_nodes.yml
+
+- name: Create the private clusters
+  ansible.builtin.import_playbook: private_cluster.yml

@@ -1,6 +1,6 @@
 ---
 - name: Remove what the lab created
-  hosts: aro_hcp:rosa
+  hosts: aro_hcp:rosa:private_clusters
   connection: local
   gather_facts: false
   vars:
@@ -28,6 +28,13 @@
           vars:
             infra_nodes_state: absent
           when: openshift_lab | default(false) | bool and 'rosa' in group_names
+        - name: Destroy the private labs whose name is repeated
+          ansible.builtin.import_role:
+            name: runbook.openshift.private_cluster
+            tasks_from: destroy
+          when:
+            - openshift_lab | default(false) | bool and 'private_clusters' in group_names
+            - private_cluster_confirm_destroy | default('') | trim | length > 0
       rescue:
         - name: Record the failure
           ansible.builtin.import_role:

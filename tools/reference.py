@@ -15,7 +15,7 @@ import yaml
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGE = "ansible_collections.runbook.openshift.plugins"
 BANNER = "<!-- Written by `make docs`. Edit the source instead. -->\n"
-CONNECTIONS = {"KUBERNETES": "Kubernetes", "AZURE": "Azure", "OCM": "OCM"}
+CONNECTIONS = {"KUBERNETES": "Kubernetes", "AZURE": "Azure", "OCM": "OCM", "MANAGEMENT": "Management"}
 
 Doc = dict[str, Any]
 

@@ -53,3 +53,13 @@ options:
     type: bool
     default: true
 """
+
+    PLANNED = r"""
+options:
+  planned_changes:
+    description: For check mode, the C(changes) that earlier tasks returned. A check that needs them is then
+      V(deferred), and they are not listed again. A real run ignores it.
+    type: list
+    elements: dict
+    default: []
+"""

@@ -9,7 +9,7 @@ options:
   provider:
     description: The service that runs the cluster.
     type: str
-    choices: [aro_hcp, rosa]
+    choices: [aro_hcp, rosa, hypershift]
     required: {provider}
   cluster:
     description: The cluster's name at the provider. For ROSA also its id or external id.
@@ -19,12 +19,64 @@ options:
     description: For ARO HCP, the cluster's resource group. Without it the whole subscription is searched.
     type: str
 """
+_TUNNEL = r"""
+  namespace:
+    description: For HyperShift, the namespace of the HostedCluster. V(clusters) unless set.
+    type: str
+  port_forward:
+    description:
+      - For HyperShift, reach the cluster through its management cluster, by a tunnel that ends with the task. That
+        needs the rights to get and create C(pods/portforward) in the control plane's namespace.
+      - Unless the task gives a kubeconfig or a token, it signs in with the admin kubeconfig that is kept there.
+    type: bool
+"""
+_TUNNELLED = r"""
+options:
+  cluster:
+    description: With O(port_forward), the name of the HostedCluster.
+    type: str
+"""
 
 
 class ModuleDocFragment:
-    CLUSTER = _CLUSTER.format(provider=True, cluster=True)
-    ANY_CLUSTER = _CLUSTER.format(provider=True, cluster=False)
-    OPTIONAL_CLUSTER = _CLUSTER.format(provider=False, cluster=False)
+    CLUSTER = _CLUSTER.format(provider=True, cluster=True) + _TUNNEL
+    ANY_CLUSTER = _CLUSTER.format(provider=True, cluster=False) + _TUNNEL
+    OPTIONAL_CLUSTER = _CLUSTER.format(provider=False, cluster=False) + _TUNNEL
+    TUNNEL = _TUNNELLED + _TUNNEL
+
+    HOSTED = r"""
+options:
+  cluster:
+    description: The name of the HostedCluster.
+    type: str
+    required: true
+  namespace:
+    description: Its namespace on the management cluster. V(clusters) unless set.
+    type: str
+"""
+
+    MANAGEMENT = r"""
+options:
+  management_kubeconfig:
+    description: The path of a HyperShift management cluster's kubeconfig, or its content. No environment variable
+      and no default file stands in for it.
+    type: raw
+  management_kubeconfig_content:
+    description: That kubeconfig as text, for example from Vault.
+    type: str
+  management_context:
+    description: The context to use in it or, if it is not given, in the machine's own kubeconfig.
+    type: str
+  management_host:
+    description: The address of the management cluster's API server.
+    type: str
+  management_api_key:
+    description: A bearer token for it.
+    type: str
+  management_ca_cert:
+    description: The file of the CA that signed its certificate.
+    type: path
+"""
 
     KUBERNETES = r"""
 options:
@@ -91,6 +143,13 @@ options:
   secret:
     description: The service principal's secret. Or E(AZURE_SECRET) or E(AZURE_CLIENT_SECRET).
     type: str
+  azure_creds:
+    description: The C(hypershift) program's credentials file, or its content. It has C(subscriptionId), C(tenantId),
+      C(clientId) and C(clientSecret), in JSON or YAML. The options above beat it, and it beats the environment.
+    type: path
+  azure_creds_content:
+    description: That file as text, for example from Vault.
+    type: str
   x509_certificate_path:
     description: A PEM or PKCS12 file with the service principal's certificate and key.
       Or E(AZURE_X509_CERTIFICATE_PATH) or E(AZURE_CLIENT_CERTIFICATE_PATH).
@@ -126,8 +185,7 @@ options:
     type: str
 requirements:
   - azure-identity >= 1.25.2
-  - azure-mgmt-compute >= 33.0.0
-  - azure-mgmt-redhatopenshifthcp >= 1.0.0
+  - the azure-mgmt packages in the collection's requirements.txt
 """
 
     OCM = r"""

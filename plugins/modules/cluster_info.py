@@ -9,12 +9,15 @@ short_description: List or show OpenShift clusters
 version_added: 0.1.0
 description:
   - Lists the clusters at a provider, or shows the one that O(cluster) names. It needs no access to the clusters.
+  - For HyperShift it lists all namespaces unless O(namespace) is given. With O(port_forward) it also proves that the
+    named cluster answers through the tunnel.
   - O(query) is applied to RV(clusters).
 author: The runbook.openshift contributors (!UNKNOWN)
 extends_documentation_fragment:
   - runbook.openshift._connections.any_cluster
   - runbook.openshift._connections.azure
   - runbook.openshift._connections.ocm
+  - runbook.openshift._connections.management
   - runbook.openshift._behaviour.info
 """
 
@@ -49,9 +52,9 @@ clusters:
     api_url: {description: The API server's address; null until it is installed., type: str}
     console_url: {description: The web console's address., type: str}
     private: {description: Whether the API is private., type: bool}
-    resource_group: {description: "For ARO HCP, its resource group.", type: str}
+    resource_group: {description: "On Azure, its resource group.", type: str}
     managed_resource_group: {description: "For ARO HCP, the group that holds its VMs.", type: str}
-    subnet: {description: "For ARO HCP, the workers' default subnet.", type: str}
+    subnet: {description: "On Azure, the workers' default subnet.", type: str}
     domain_prefix: {description: The first label of its domain. Node names begin with it., type: str}
     tags: {description: "For ARO HCP, its cloud tags.", type: dict}
     hosted: {description: "For ROSA, true for HCP and false for Classic.", type: bool}
@@ -59,7 +62,12 @@ clusters:
     multi_az: {description: "For ROSA, whether it spans three zones.", type: bool}
     zones: {description: "For ROSA, its availability zones.", type: list}
     external_id: {description: "For ROSA, the id that the cluster has in its ClusterVersion.", type: str}
-    infra_id: {description: "For ROSA, the prefix of its AWS resources.", type: str}
+    infra_id: {description: "For ROSA and HyperShift, what its cloud resources are named after.", type: str}
+    namespace: {description: "For HyperShift, the namespace of its HostedCluster.", type: str}
+    platform: {description: "For HyperShift, where its nodes run, as in V(Azure).", type: str}
+    endpoint_access: {description: "For HyperShift, V(Public), V(PublicAndPrivate) or V(Private).", type: str}
+    release_image: {description: "For HyperShift, the control plane's release image.", type: str}
+    available: {description: "For HyperShift, whether the control plane is Available.", type: bool}
 """
 
 from ..module_utils._clusters.listing import list_clusters

@@ -8,10 +8,13 @@ module: cluster_kubeconfig
 short_description: Write a cluster's admin kubeconfig
 version_added: 0.1.0
 description:
-  - Asks the provider for an admin credential and writes a complete kubeconfig, with mode 0600. The private key is
-    made here and is never sent or returned.
+  - For ARO HCP it asks the provider for an admin credential and writes a complete kubeconfig, with mode 0600. The
+    private key is made here and is never sent or returned.
   - A file that this module wrote is kept until it is about to expire or has been revoked. ARO HCP's credentials last
     24 hours. Any other file at O(dest) is refused. Check mode issues no credential.
+  - For HyperShift it copies the admin kubeconfig that the management cluster keeps, whenever the file differs. With
+    O(port_forward) a private cluster's server is C(https://localhost:6443), for a C(kubectl port-forward) of your own.
+    From a peered VNet, use the file without it.
   - ROSA issues no such credential, and is refused.
 author: The runbook.openshift contributors (!UNKNOWN)
 options:
@@ -30,7 +33,9 @@ extends_documentation_fragment:
   - runbook.openshift._connections.cluster
   - runbook.openshift._connections.azure
   - runbook.openshift._connections.ocm
+  - runbook.openshift._connections.management
   - runbook.openshift._behaviour.change
+  - runbook.openshift._behaviour.planned
 """
 
 EXAMPLES = r"""
@@ -40,6 +45,14 @@ EXAMPLES = r"""
     resource_group: production
     cluster: shop
     dest: ~/.kube/shop
+
+- name: Get a private hosted cluster's, for use behind a port-forward
+  runbook.openshift.cluster_kubeconfig:
+    provider: hypershift
+    management_kubeconfig: ~/.kube/management
+    cluster: payments
+    port_forward: true
+    dest: ~/.kube/payments
 """
 
 RETURN = r"""
@@ -59,6 +72,7 @@ expires_at:
 """
 
 from ..module_utils._clusters.kubeconfig import plan_kubeconfig
+from ..module_utils._core.plan import PLANNED_OPTIONS
 from ..module_utils._core.runner import CHANGE_OPTIONS, run_change
 from ..module_utils._providers.registry import provider_options
 
@@ -67,6 +81,7 @@ SPEC = {
     "min_validity_minutes": {"type": "int", "default": 120},
     **provider_options(),
     **CHANGE_OPTIONS,
+    **PLANNED_OPTIONS,
 }
 
 

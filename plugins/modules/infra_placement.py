@@ -77,6 +77,8 @@ requirements:
   - ruamel.yaml >= 0.18.0
 extends_documentation_fragment:
   - runbook.openshift._connections.kubernetes
+  - runbook.openshift._connections.tunnel
+  - runbook.openshift._connections.management
   - runbook.openshift._behaviour.change
   - runbook.openshift._behaviour.wait
 """
@@ -125,6 +127,7 @@ platform_workloads:
 """
 
 from ..module_utils._clients.kube_config import KUBE_OPTIONS
+from ..module_utils._clients.kube_tunnel import TUNNEL_OPTIONS
 from ..module_utils._core.runner import CHANGE_OPTIONS, WAIT_OPTIONS, run_change
 from ..module_utils._placement.reconcile import plan_placement
 from ..module_utils._placement.targets import COMPONENTS
@@ -138,7 +141,9 @@ SPEC = {
     "tolerations": TOLERATIONS_OPTION,
     "rollback_on_timeout": {"type": "bool", "default": False},
     "planned_nodepools": {"type": "list", "elements": "dict", "default": []},
+    "cluster": {"type": "str"},
     **KUBE_OPTIONS,
+    **TUNNEL_OPTIONS,
     **CHANGE_OPTIONS,
     **WAIT_OPTIONS,
 }

@@ -44,6 +44,8 @@ requirements:
   - ruamel.yaml >= 0.18.0
 extends_documentation_fragment:
   - runbook.openshift._connections.kubernetes
+  - runbook.openshift._connections.tunnel
+  - runbook.openshift._connections.management
   - runbook.openshift._behaviour.info
 """
 
@@ -130,6 +132,7 @@ pods_on_infra:
 """
 
 from ..module_utils._clients.kube_config import KUBE_OPTIONS
+from ..module_utils._clients.kube_tunnel import TUNNEL_OPTIONS
 from ..module_utils._core.runner import INFO_OPTIONS, run_info
 from ..module_utils._placement.audit import audit_placement
 from ..module_utils._scheduling.given import TAINTS_OPTION
@@ -138,7 +141,9 @@ SPEC = {
     "taints": TAINTS_OPTION,
     "node_selector": {"type": "dict"},
     "list_pods": {"type": "bool", "default": False},
+    "cluster": {"type": "str"},
     **KUBE_OPTIONS,
+    **TUNNEL_OPTIONS,
     **INFO_OPTIONS,
 }
 

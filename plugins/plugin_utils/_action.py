@@ -12,8 +12,9 @@ from ansible import constants
 from ansible.plugins.action.normal import ActionModule as NormalAction
 from ansible.utils.display import Display
 
+from ..module_utils._core.checks import Check, refusal
 from ..module_utils._core.data import Json
-from ._arguments import from_host_variables, hide_kubeconfig
+from ._arguments import from_host_variables, hide_contents
 from ._evidence import Evidence
 from ._progress import following
 from ._report import files, terminal
@@ -26,10 +27,12 @@ class ActionModule(NormalAction):  # type: ignore[misc]
         variables = self._with_interpreter(task_vars or {})
         host, module = variables["inventory_hostname"], self._task.resolved_action.rpartition(".")[2]
         in_our_role = variables.get("ansible_collection_name") == COLLECTION
+        spec = import_module(f"..modules.{module}", __package__).SPEC
         if in_our_role:
-            spec = import_module(f"..modules.{module}", __package__).SPEC
-            self._task.args = from_host_variables(spec, variables, self._templar.template) | self._task.args
-        self._task.args = hide_kubeconfig(self._task.args)
+            self._task.args = from_host_variables(spec, self._task.args, variables, self._templar.template)
+            # A role's variable that holds more options. Ansible warns of each task whose `args` is a template.
+            self._task.args |= self._templar.template(variables.get("__runbook_options")) or {}
+        self._task.args = hide_contents(spec, self._task.args)
         if self._task.async_val or self._task.no_log:
             return dict(super().run(tmp, variables))
 
@@ -42,6 +45,8 @@ class ActionModule(NormalAction):  # type: ignore[misc]
         with following(self, say) as catch_up:
             result: Json = super().run(tmp, variables)
         catch_up(result.get("progress", []))
+        if in_our_role and self._task.check_mode and not variables["ansible_check_mode"]:
+            result = _rehearsed(result)
         step = evidence.end(step, result)
         if in_our_role:
             for line in terminal.lines(step, variables["ansible_check_mode"]):
@@ -60,3 +65,13 @@ class ActionModule(NormalAction):  # type: ignore[misc]
             return default | variables
         delegated = variables["ansible_delegated_vars"]
         return variables | {"ansible_delegated_vars": {**delegated, delegate: default | dict(delegated[delegate])}}
+
+
+def _rehearsed(result: Json) -> Json:
+    """A role's rehearsal within a real run changes nothing, and is stopped by all that would stop the real task."""
+    result = {key: value for key, value in result.items() if key not in ("diff", "warnings")} | {"changed": False}
+    if not result.get("failed") and (
+        error := refusal([Check(**each) for each in result.get("checks", [])], check_mode=False)
+    ):
+        return result | {"failed": True, "msg": str(error), "failure": {"code": error.code}}
+    return result

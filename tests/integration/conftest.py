@@ -1,13 +1,21 @@
 import json
+import os
 import subprocess
 import sys
+import threading
+from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 import yaml
 
+from sandbox.azure.network import POLICIES
+from sandbox.hypershift.objects import API
+from sandbox.hypershift.operator import DEPLOYMENT
+from sandbox.hypershift.site import BASE_DOMAIN, MANAGEMENT_VNET, RELEASE
 from sandbox.kubernetes.api import eventually
+from sandbox.openshift.operator import rolled_out
 from sandbox.world import World
 
 PACE = 0.15
@@ -86,6 +94,76 @@ class Inside:
 
 
 @pytest.fixture
+def private(world, module):
+    yield Private(world.private, module)
+    world.private.reset(force=True)
+
+
+class Private:
+    """The steps to the cluster private-hc, each with the options that work."""
+
+    def __init__(self, site, module):
+        self.site, self.store, self.operator, self._module = site, site.store, site.operator, module
+        self.api, self.variables = self.operator.api, site.host_variables()
+        self.kubeconfig = site.management.admin_kubeconfig
+        self.nat = f"{MANAGEMENT_VNET}/subnets/pls-nat-subnet"
+
+    def __call__(self, name, /, **options):
+        named = {} if name in ("private_link", "hypershift_operator") else {"cluster": "private-hc"}
+        return self._module(name, **{"management_kubeconfig": self.kubeconfig} | named | options)
+
+    def prepare(self, **settings):
+        """The management cluster, as its administrator would have."""
+        self.store.seed(self.nat, {"properties": {"addressPrefix": "10.0.9.0/24", POLICIES: "Disabled"} | settings})
+        self.install()
+
+    def install(self, group="management-rg"):
+        creds = self.variables["private_link_operator"]["azure_private_creds"]
+        flags = ("--private-platform=Azure", f"--azure-private-creds={creds}", f"--azure-pls-resource-group={group}")
+        self.site.install_operator(self.api, *flags)
+        self.settle()
+
+    def settle(self):
+        eventually(lambda: rolled_out(self.api.get(DEPLOYMENT)), "the operator's pod")
+
+    def iam(self, **options):
+        return self("hosted_cluster_iam", **{"location": "eastus2", "oidc_issuer_url": self.site.issuer} | options)
+
+    def infra(self, **options):
+        usual = {"location": "eastus2", "base_domain": BASE_DOMAIN, "assign_identity_roles": True}
+        if not options.keys() & {"workload_identities", "workload_identities_file", "state"}:
+            shared = {key: options[key] for key in options.keys() & {"cluster", "infra_id", "location"}}
+            usual["workload_identities"] = self.iam(**shared)["workload_identities"]
+        return self("hosted_cluster_infra", **usual | options)
+
+    def cluster(self, **options):
+        usual = {
+            "release_image": RELEASE,
+            "pull_secret": self.variables["private_cluster_pull_secret"],
+            "oidc_issuer_url": self.site.issuer,
+            "sa_token_issuer_private_key_path": self.variables["private_cluster_signing_key"],
+            "external_dns_domain": f"hcp.{BASE_DOMAIN}",
+            "endpoint_access": "Private",
+            "endpoint_access_private_nat_subnet_id": self.nat,
+        }
+        if not options.keys() & {"infra", "infra_json", "base_domain"}:
+            usual["infra"] = self.infra()["infra"]
+        return self("hosted_cluster", **usual | options)
+
+    @property
+    def live(self):
+        return self.api.get(f"{API}/namespaces/clusters/hostedclusters/private-hc")
+
+    def azure(self):
+        """Every resource as it is, less the ETags."""
+        with self.site.context.lock:
+            return {key: {**deepcopy(each), "etag": None} for key, each in self.store.items.items()}
+
+    def names(self, kind):
+        return sorted(each["name"] for each in self.store.below("/subscriptions", kind))
+
+
+@pytest.fixture
 def writes(world):
     """Returns the writes that any server has logged since the test began, or since the last call."""
     servers = [*world.services, *world.clusters.values()]
@@ -107,23 +185,41 @@ def environment(world, tmp_path):
     return world.environment() | {"HOME": str(tmp_path), "ANSIBLE_ASYNC_DIR": str(tmp_path), "ANSIBLE_NOCOLOR": "1"}
 
 
+@pytest.fixture(scope="session")
+def preloaded():
+    """Runs one module at a time, and returns its stdout and stderr."""
+    command = [sys.executable, "-W", "ignore", str(Path(__file__).with_name("preloaded.py"))]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
+
+        def call(**request):
+            print(json.dumps(request), file=server.stdin, flush=True)
+            return json.loads(server.stdout.readline())
+
+        yield call
+
+
 @pytest.fixture
-def module(environment, tmp_path):
+def module(environment, tmp_path, preloaded):
     """Runs a module in a process of its own, as Ansible does, and returns its result."""
 
     def run(module_name, /, *, check=False, fails=False, **arguments):
         arguments |= {"_ansible_check_mode": check, "_ansible_diff": True}
-        if module_name not in ("cluster_info", "boundary_info", "infra_placement", "infra_placement_info"):
+        if module_name.startswith(("node", "cluster_kubeconfig")):
             arguments = {"provider": "aro_hcp", "cluster": "aro-lab"} | arguments
         if not module_name.endswith("_info"):
             arguments.setdefault("wait_timeout", 90)
-        command = [sys.executable, "-m", f"ansible_collections.runbook.openshift.plugins.modules.{module_name}"]
+        name = f"ansible_collections.runbook.openshift.plugins.modules.{module_name}"
         given = json.dumps({"ANSIBLE_MODULE_ARGS": arguments}, default=str)
-        done = subprocess.run(
-            command, input=given, env=environment, cwd=tmp_path, capture_output=True, text=True, check=False
-        )
-        assert "Traceback" not in done.stdout + done.stderr, done.stdout + done.stderr
-        result = json.loads(done.stdout)
+        if threading.current_thread() is threading.main_thread() and environment.get("PYTHONPATH") == os.environ.get(
+            "PYTHONPATH"
+        ):
+            output, errors = preloaded(module=name, arguments=given, environment=environment, folder=str(tmp_path))
+        else:
+            options = {"env": environment, "cwd": tmp_path, "capture_output": True, "text": True}
+            done = subprocess.run([sys.executable, "-m", name], input=given, check=False, **options)
+            output, errors = done.stdout, done.stderr
+        assert "Traceback" not in output + errors, output + errors
+        result = json.loads(output)
         assert bool(result.get("failed")) == fails, result.get("msg")
         result["status"] = {check["id"]: check["status"] for check in result.get("checks", [])}
         return result

@@ -8,6 +8,7 @@ import re
 import socket
 import ssl
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -59,6 +60,8 @@ class Service:
         context.services.append(self)
         self.app = Flask(__name__)
         self.faults: list[Fault] = []
+        # The seconds that each answer takes.
+        self.latency = 0.0
         self.requests: list[Json] = []
         # Each is given every exchange that the simulator itself answered, and returns what upstream's schema dislikes.
         self.validators: list[Callable[[Json, Any], list[str]]] = []
@@ -114,3 +117,4 @@ class Service:
         if error:
             self.context.defects.append(f"{request.method} {request.path} crashed the simulator: {error!r}")
         self.context.lock.release()
+        time.sleep(self.latency)

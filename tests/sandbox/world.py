@@ -14,6 +14,7 @@ from . import Json
 from .azure.cloud import Azure
 from .binaries import ensure_binaries
 from .context import Context
+from .hypershift.site import NAME, Site
 from .kubernetes.cluster import Cluster
 from .kubernetes.machines import Group
 from .ocm.cloud import Rosa
@@ -29,10 +30,12 @@ class World:
         self.context = Context(self.folder, pace)
         self.defects = self.context.defects
         self.clusters = {
-            name: Cluster(self.context, name) for name in ("aro-lab", "rosa-hcp", "rosa-classic", "onprem")
+            name: Cluster(self.context, name)
+            for name in ("aro-lab", "rosa-hcp", "rosa-classic", "onprem", "management", "private-hc")
         }
         self.azure = Azure(self.context, self.clusters["aro-lab"])
         self.rosa = Rosa(self.context, self.clusters["rosa-hcp"], self.clusters["rosa-classic"])
+        self.private = Site(self.azure.arm, self.clusters)
         self.services = [self.azure.arm, self.rosa.ocm]
         _make_standalone(self.clusters["onprem"])
         self.inventory = self.folder / "inventory.yml"
@@ -55,15 +58,21 @@ class World:
         with self.context.lock:
             self.azure.reset()
         self.rosa.reset()
+        self.private.reset()
 
     def environment(self) -> dict[str, str]:
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(_FOREIGN)}
-        programs = [str(Path(sys.executable).parent), str(ensure_binaries()), os.environ.get("PATH", os.defpath)]
+        programs = [
+            Path(sys.executable).parent,
+            Path(__file__).parent / "bin",
+            ensure_binaries(),
+            os.environ.get("PATH", os.defpath),
+        ]
         return {
             **inherited,
             **self.azure.environment(),
             **self.rosa.environment(),
-            "PATH": os.pathsep.join(programs),
+            "PATH": os.pathsep.join(map(str, programs)),
             "ANSIBLE_INVENTORY": str(self.inventory),
             "ANSIBLE_PYTHON_INTERPRETER": sys.executable,
             "AZURE_CONFIG_DIR": str(self.folder / "az"),
@@ -92,6 +101,9 @@ class World:
             "rosa": {
                 "hosts": host("rosa-hcp", {"openshift_provider": "rosa"})
                 | host("rosa-classic", {"openshift_provider": "rosa"})
+            },
+            "private_clusters": {
+                "hosts": {NAME: {"ansible_connection": "local", "openshift_lab": True, **self.private.host_variables()}}
             },
             "on_premises": {"hosts": host("onprem", {})},
         }

@@ -66,7 +66,12 @@ def test_examples_fit_the_argument_spec(source):
 
 def test_action_groups_hold_the_modules_that_take_their_options():
     groups = yaml.safe_load((ROOT / "meta" / "runtime.yml").read_bytes())["action_groups"]
-    for group, option in {"azure": "subscription_id", "k8s": "kubeconfig", "ocm": "ocm_token"}.items():
+    for group, option in {
+        "azure": "subscription_id",
+        "k8s": "kubeconfig",
+        "ocm": "ocm_token",
+        "management": "management_host",
+    }.items():
         assert groups[group] == [name for name in MODULES if option in module(name).SPEC]
 
 

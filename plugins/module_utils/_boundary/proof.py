@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cache
 
 from .._clients.kube import CLUSTER_OPERATORS, INFRASTRUCTURES, NODES, PODS, Kube, Resource
-from .._clients.kube_config import KubeTarget
+from .._clients.kube_tunnel import target_of
 from .._clusters.access import CLUSTER_ACCESS, SAME_CLUSTER, same_cluster
 from .._core.checks import Check
 from .._core.data import Json, dig
@@ -30,7 +30,7 @@ def prove_boundary(run: Run) -> tuple[Json, list[Check]]:
         provider.cluster  # noqa: B018 - a cluster that the provider does not show is an error, not a finding
     facts: Json = {"hosted": None, "topology": None, "platform": None, "api_url": None}
     try:
-        kube = Kube(run, KubeTarget.of(run))
+        kube = Kube(run, target_of(run))
         infrastructure, topology = _topology(kube)
     except ApiError as error:
         return facts, [CLUSTER_ACCESS.unreadable(error), judge.TOPOLOGY.unknown("The topology could not be read.")]

@@ -5,9 +5,12 @@
 from __future__ import annotations
 
 import logging
+import threading
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from .._core.data import Json, dig
@@ -25,27 +28,33 @@ _REMEDIES = {
     "MissingSubscriptionRegistration": _REGISTER,
     "InvalidResourceType": "If the region lacks this API version, set aro_api_version to 2026-09-01-preview.",
 }
+# Refusals that end by themselves. A new identity takes a while to reach the directory, and a zone to lose its links.
+_BUSY = {
+    *("AnotherOperationInProgress", "Conflict", "CannotDeleteResource", "PrincipalNotFound"),
+    "ConcurrentFederatedIdentityCredentialsWritesForSingleManagedIdentity",
+}
+_USER_AGENT = "runbook.openshift"
 
 
 class Azure:
     def __init__(self, run: Run) -> None:
         self._run = run
         self._sign_in = SignIn.of(run)
-        self._credential = self._sign_in.credential()
+        self._credential = _SharedToken(self._sign_in.credential())
         self.settings = self._sign_in.settings
         self.subscription: str = self.settings["subscription_id"]
         # azure-identity logs each failure that it is about to raise.
         logging.getLogger("azure").addHandler(logging.NullHandler())
 
-    def client(self, kind: Callable[..., Any], **extra: Any) -> Any:
+    def client(self, kind: Callable[..., Any], subscription: str | None = None, **extra: Any) -> Any:
         cloud = self._sign_in.cloud
         return kind(
             self._credential,
-            self.subscription,
+            subscription or self.subscription,
             base_url=cloud.endpoint,
             credential_scopes=[cloud.scope],
             raw_request_hook=self._guard,
-            user_agent="runbook.openshift",
+            user_agent=_USER_AGENT,
             **self._sign_in.transport,
             **extra,
         )
@@ -64,13 +73,37 @@ class Azure:
         with self.translating(doing):
             return [_wire(item) for item in pages(*arguments, **options)]
 
-    def begin(self, doing: str, client: Any, start: Callable[..., Any], *arguments: Any) -> Operation:
+    def fetch(self, doing: str, url: str) -> tuple[int, Json]:
+        """The status and body at an address for which no SDK has a method."""
+        from azure.core.rest import HttpRequest
+
+        with self.translating(doing):
+            reply = self._pipeline.send_request(HttpRequest("GET", self._pipeline.format_url(url)))
+            reply.raise_for_status()
+            return reply.status_code, reply.json() if reply.content else {}
+
+    @cached_property
+    def _pipeline(self) -> Any:
+        from azure.core import PipelineClient
+        from azure.core.pipeline import policies
+
+        cloud = self._sign_in.cloud
+        sign_in = policies.BearerTokenCredentialPolicy(self._credential, cloud.scope)
+        steps = [policies.UserAgentPolicy(_USER_AGENT), policies.RetryPolicy(), sign_in]
+        return PipelineClient(cloud.endpoint, policies=steps, **self._sign_in.transport)
+
+    def begin(self, doing: str, start: Callable[..., Any], *arguments: Any, **options: Any) -> Operation:
         """Start a long operation. The SDK's poller is not used: it hides time-outs and dies of one bad answer."""
         replies: list[Any] = []
         with self.translating(doing):
-            start(*arguments, polling=False, raw_response_hook=lambda reply: replies.append(reply.http_response))
+            start(
+                *arguments,
+                polling=False,
+                raw_response_hook=lambda reply: replies.append(reply.http_response),
+                **options,
+            )
         headers = replies[-1].headers
-        return Operation(self, client, doing, headers.get("Azure-AsyncOperation"), headers.get("Location"))
+        return Operation(self, doing, headers.get("Azure-AsyncOperation"), headers.get("Location"))
 
     @contextmanager
     def translating(self, doing: str) -> Iterator[None]:
@@ -120,38 +153,46 @@ class Azure:
             self._run.permit_write(f"{method} {path}")
 
 
+class _SharedToken:
+    """One token for all clients and threads. Each would ask for its own, and `az` takes a second to answer."""
+
+    def __init__(self, credential: Any) -> None:
+        self._credential, self._lock = credential, threading.Lock()
+        self._token: Any = None
+
+    def get_token(self, *scopes: str, **options: Any) -> Any:
+        with self._lock:
+            if not self._token or options.get("claims") or self._token.expires_on - time.time() < 300:
+                self._token = self._credential.get_token(*scopes, **options)
+            return self._token
+
+
 @dataclass(frozen=True)
 class Operation:
     azure: Azure
-    client: Any
     doing: str
     status_url: str | None
     result_url: str | None
+    advice: str = ""
 
     def finished(self) -> bool:
         """Whether it has succeeded yet. It raises when it has failed."""
         if not self.status_url:
-            return True
-        reply = self._get(self.status_url)
+            return not self.result_url or self._get(self.result_url)[0] != 202
+        reply = self._get(self.status_url)[1]
         if reply["status"] in ("Failed", "Canceled"):
             raise RunbookError(
                 f"Azure accepted the request to {self.doing}, but it ended as {reply['status']}: {_explain(reply)}",
-                "Remove the cause and run again. For a node pool, nodepool_info says whose job that is.",
+                f"Remove the cause and run again. {self.advice}".strip(),
                 code="operation_failed",
             )
         return bool(reply["status"] == "Succeeded")
 
     def result(self) -> Json:
-        return self._get(self.result_url) if self.result_url else {}
+        return self._get(self.result_url)[1] if self.result_url else {}
 
-    def _get(self, url: str) -> Json:
-        from azure.core.rest import HttpRequest
-
-        with self.azure.translating(f"follow the request to {self.doing}"):
-            reply = self.client.send_request(HttpRequest("GET", url))
-            reply.raise_for_status()
-            document: Json = reply.json()
-            return document
+    def _get(self, url: str) -> tuple[int, Json]:
+        return self.azure.fetch(f"follow the request to {self.doing}", url)
 
 
 def _wire(model: Any) -> Json:
@@ -176,11 +217,13 @@ def _refusal(doing: str, error: Any) -> ApiError:
         body = None
     status = error.status_code
     code = dig(body, "error", "code") or f"http_{status}"
-    if status == 409 and code == "Conflict":
-        return ApiError(_explain(body), code="busy", status=status)
+    asked = error.response.headers.get("Retry-After", "") if error.response is not None else ""
+    retry_after = int(asked) if asked.isdigit() else 0
+    if code in _BUSY:
+        return ApiError(_explain(body), code="busy", status=status, retry_after=retry_after)
     fallback = (
         "Correct the request." if status == 400 else "Run again, and see Azure's service health if this persists."
     )
     remedy = _REMEDIES.get("AuthorizationFailed" if status == 403 else code, fallback)
     cause = f"Could not {doing}: Azure answered {status} {code}: {_explain(body)}"
-    return ApiError(cause, remedy, code=code, status=status)
+    return ApiError(cause, remedy, code=code, status=status, retry_after=retry_after)

@@ -4,6 +4,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
 from .._core.data import Json, present
 from .._core.errors import needs
 from .azure import Azure, Operation
@@ -33,19 +37,22 @@ class HcpApi:
 
     def request_admin_credential(self, group: str, cluster: str, signing_request: str) -> Operation:
         start, body = self._clusters.begin_request_admin_credential, {"certificateSigningRequest": signing_request}
-        return self._azure.begin(f"issue an admin credential for {cluster}", self._client, start, group, cluster, body)
+        return self._azure.begin(f"issue an admin credential for {cluster}", start, group, cluster, body)
 
     def pools(self, group: str, cluster: str) -> list[Json]:
         return self._azure.read_all(f"list the node pools of {cluster}", self._pools.list_by_parent, group, cluster)
 
     def create_pool(self, group: str, cluster: str, name: str, body: Json) -> Operation:
         start = self._pools.begin_create_or_update
-        return self._azure.begin(f"create node pool {name}", self._client, start, group, cluster, name, body)
+        return self._begin(f"create node pool {name}", start, group, cluster, name, body)
 
     def update_pool(self, group: str, cluster: str, name: str, patch: Json) -> Operation:
         start = self._pools.begin_update
-        return self._azure.begin(f"update node pool {name}", self._client, start, group, cluster, name, patch)
+        return self._begin(f"update node pool {name}", start, group, cluster, name, patch)
 
     def delete_pool(self, group: str, cluster: str, name: str) -> Operation:
         start = self._pools.begin_delete
-        return self._azure.begin(f"delete node pool {name}", self._client, start, group, cluster, name)
+        return self._begin(f"delete node pool {name}", start, group, cluster, name)
+
+    def _begin(self, doing: str, start: Callable[..., Any], *arguments: Any) -> Operation:
+        return replace(self._azure.begin(doing, start, *arguments), advice="nodepool_info says whose job that is.")

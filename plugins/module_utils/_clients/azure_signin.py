@@ -14,6 +14,7 @@ from ansible.module_utils.parsing.convert_bool import boolean
 
 from .._core.data import Json, present
 from .._core.errors import InputError, RunbookError, needs, root_cause
+from .._core.given import given_document, secret_file_options
 from .._core.run import Run, from_environment
 
 AUTH_SOURCES = ["auto", "env", "cli", "msi"]
@@ -23,6 +24,7 @@ AZURE_OPTIONS: Json = {
     "tenant": {"type": "str"},
     "client_id": {"type": "str"},
     "secret": {"type": "str", "no_log": True},
+    **secret_file_options("azure_creds"),
     "x509_certificate_path": {"type": "path"},
     "x509_certificate": {"type": "str", "no_log": True},
     "x509_certificate_password": {"type": "str", "no_log": True},
@@ -48,6 +50,12 @@ VARIABLES: dict[str, list[str]] = {option: [] for option in AZURE_OPTIONS} | {
     "cloud_environment": ["AZURE_CLOUD_ENVIRONMENT"],
     "authority_host": ["AZURE_AUTHORITY_HOST"],
     "disable_instance_discovery": ["AZURE_DISABLE_INSTANCE_DISCOVERY"],
+}
+_FILE_KEYS = {
+    "subscriptionId": "subscription_id",
+    "tenantId": "tenant",
+    "clientId": "client_id",
+    "clientSecret": "secret",
 }
 _PROOFS = ("secret", "x509_certificate", "x509_certificate_path", "oidc_token", "oidc_token_file_path")
 
@@ -88,7 +96,7 @@ class SignIn:
 
     @classmethod
     def of(cls, run: Run) -> SignIn:
-        options, environment = run.options(VARIABLES), from_environment(VARIABLES)
+        options, environment = _from_file(run.params) | run.options(VARIABLES), from_environment(VARIABLES)
         settings = environment | options
         run.secrets.update(value for name, value in settings.items() if AZURE_OPTIONS[name].get("no_log"))
         method = _method(options, environment)
@@ -145,6 +153,20 @@ class SignIn:
         return Path(value).expanduser().read_bytes() if self.method.endswith("_path") else value.encode()
 
 
+def read_credentials(params: Json, option: str) -> dict[str, str]:
+    """The `hypershift` program's credentials file, under its own keys. Empty when the option was not given."""
+    if (document := given_document(params, option)) is None:
+        return {}
+    values = {str(key).strip().lower(): str(value or "").strip() for key, value in document.items()}
+    if missing := [key for key in _FILE_KEYS if not values.get(key.lower())]:
+        raise InputError(f"{option} lacks {', '.join(missing)}", f"It needs the keys {', '.join(_FILE_KEYS)}.")
+    return {key: values[key.lower()] for key in _FILE_KEYS}
+
+
+def _from_file(params: Json) -> Json:
+    return {_FILE_KEYS[key]: value for key, value in read_credentials(params, "azure_creds").items()}
+
+
 def _method(options: Json, environment: Json) -> str:
     """Managed identity is never guessed: probing for it is slow, and would pick an identity that nobody named."""
     given = next((proof for proof in _PROOFS if proof in options), None)
@@ -177,7 +199,9 @@ def _cli_account(subscription: str | None) -> Json:
     """The subscription and cloud that `az` would use."""
     for account in _cli_accounts():
         if account["id"].lower() == subscription.lower() if subscription else account.get("isDefault"):
-            return {"subscription_id": account["id"], "cloud_environment": account["environmentName"]}
+            return {"subscription_id": account["id"], "cloud_environment": account["environmentName"]} | present(
+                {"tenant": account.get("tenantId")}
+            )
     return {}
 
 

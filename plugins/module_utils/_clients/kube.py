@@ -58,6 +58,9 @@ class Resource:
 
 NODES = Resource("nodes")
 PODS = Resource("pods")
+NAMESPACES = Resource("namespaces")
+SECRETS = Resource("secrets")
+SERVICES = Resource("services")
 CONFIG_MAPS = Resource("configmaps")
 DAEMON_SETS = Resource("daemonsets", "apps")
 DEPLOYMENTS = Resource("deployments", "apps")
@@ -70,12 +73,12 @@ _ACCESS_REVIEWS = Resource("selfsubjectaccessreviews", "authorization.k8s.io")
 
 class Kube:
     def __init__(self, run: Run, target: KubeTarget) -> None:
-        self._configuration = target.configuration()
+        self.configuration = target.configuration()
         import urllib3
         from kubernetes.client.rest import RESTClientObject
 
         self._run = run
-        self._pool = RESTClientObject(self._configuration).pool_manager
+        self._pool = RESTClientObject(self.configuration).pool_manager
         self._timeout = urllib3.Timeout(connect=CONNECT_SECONDS, read=READ_SECONDS)
         # A write may be repeated: each is conditional on a resourceVersion, or creates an object by name.
         self._retries = urllib3.Retry(
@@ -88,7 +91,8 @@ class Kube:
             allowed_methods=None,
             raise_on_status=False,
         )
-        self.server: str = self._configuration.host
+        self.server: str = self.configuration.host
+        self._address = target.tunnel or self.server
 
     def get(self, resource: Resource, name: str) -> Json | None:
         """One object, or None when it or its kind does not exist."""
@@ -213,7 +217,9 @@ class Kube:
         doing = f"{verb} {resource.describe(name)}"
         if not dry_run:
             self._run.permit_write(f"a request to {doing}")
-        self._json(method, path, doing, {"fieldManager": MANAGER, "dryRun": "All" if dry_run else None}, body)
+        # Otherwise a field that the server does not know is dropped without a word.
+        query = {"fieldManager": MANAGER, "fieldValidation": "Strict", "dryRun": "All" if dry_run else None}
+        self._json(method, path, doing, query, body)
 
     def _find(self, path: str, doing: str) -> Json | None:
         try:
@@ -235,13 +241,13 @@ class Kube:
         from urllib3.exceptions import HTTPError
 
         headers = {"Accept": "application/json", "User-Agent": "runbook.openshift"}
-        headers |= {entry["key"]: entry["value"] for entry in self._configuration.auth_settings().values()}
+        headers |= {entry["key"]: entry["value"] for entry in self.configuration.auth_settings().values()}
         if body is not None:
             headers["Content-Type"] = "application/merge-patch+json" if method == "PATCH" else "application/json"
         try:
             response = self._pool.request(
                 method,
-                f"{self.server}{path}?{urlencode(present(query or {}))}".rstrip("?"),
+                f"{self._address}{path}?{urlencode(present(query or {}))}".rstrip("?"),
                 body=None if body is None else json.dumps(body),
                 headers=headers,
                 timeout=self._timeout,

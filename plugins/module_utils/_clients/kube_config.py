@@ -34,7 +34,7 @@ MAX_KUBECONFIG_BYTES = 4 * 1024 * 1024
 
 _ENDPOINTS = {"kubeconfig", "kubeconfig_content", "context", "host"}
 _ATTRIBUTES = {"host": "host", "ca_cert": "ssl_ca_cert", "client_cert": "cert_file", "client_key": "key_file"}
-_HOW_TO_NAME = "Give kubeconfig, or host and api_key (in roles: the host variable openshift_kubeconfig)."
+_HOW_TO_NAME = "Give {0}kubeconfig, or {0}host and {0}api_key (in roles: the host variable openshift_{0}kubeconfig)."
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,10 @@ class KubeTarget:
 
     settings: Json
     stated: bool = True
+    # What the names of its options begin with.
+    prefix: str = ""
+    # The local address to connect to in place of the server's own.
+    tunnel: str = ""
 
     @classmethod
     def of(cls, run: Run) -> KubeTarget:
@@ -64,6 +68,8 @@ class KubeTarget:
         configuration.proxy = None
         if "host" not in settings or settings.keys() & (_ENDPOINTS - {"host"}):
             self._load(configuration)
+        if settings.get("no_certificate"):
+            configuration.cert_file = configuration.key_file = None
         for option, attribute in _ATTRIBUTES.items():
             if option in settings:
                 setattr(configuration, attribute, settings[option])
@@ -74,9 +80,8 @@ class KubeTarget:
             configuration.api_key = {"authorization": f"Bearer {settings['api_key']}"}
         if "validate_certs" in settings:
             configuration.verify_ssl = boolean(settings["validate_certs"])
-        configuration.proxy = (
-            settings.get("proxy") or configuration.proxy or select_proxy(host, get_environ_proxies(host))
-        )
+        proxy = settings.get("proxy") or configuration.proxy or select_proxy(host, get_environ_proxies(host))
+        configuration.proxy = None if self.tunnel else proxy
         return configuration
 
     def _load(self, configuration: Any) -> None:
@@ -85,15 +90,15 @@ class KubeTarget:
 
         content = self.settings.get("kubeconfig_content")
         paths = str(self.settings.get("kubeconfig") or os.environ.get("KUBECONFIG") or "~/.kube/config")
-        source = "The kubeconfig content" if content else f"The kubeconfig {paths}"
+        source = f"The {self.prefix}kubeconfig {'content' if content else paths}"
         files = [path for path in map(os.path.expanduser, paths.split(os.pathsep)) if os.path.isfile(path)]
         if not content and not files:
             if self.stated:
-                raise ApiError(f"{source} does not exist", _HOW_TO_NAME, code="no_kubeconfig")
+                raise ApiError(f"{source} does not exist", _HOW_TO_NAME.format(self.prefix), code="no_kubeconfig")
             try:
                 config.load_incluster_config(configuration)
             except config.ConfigException:
-                raise ApiError("No cluster access was given", _HOW_TO_NAME, code="no_kubeconfig") from None
+                raise ApiError("No cluster access was given", _HOW_TO_NAME.format(""), code="no_kubeconfig") from None
             return
         if (len(content) if content else sum(map(os.path.getsize, files))) > MAX_KUBECONFIG_BYTES:
             raise InputError(f"{source} is larger than 4 MiB", "Check that it is a kubeconfig.")

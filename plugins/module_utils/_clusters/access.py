@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from .._clients.kube import INFRASTRUCTURES, NODES, Kube
-from .._clients.kube_config import KubeTarget
+from .._clients.kube_tunnel import target_of
 from .._core.checks import Check, Rule
 from .._core.data import Json
 from .._core.errors import ApiError, RunbookError
@@ -34,7 +34,10 @@ class Access:
 
 
 def open_access(run: Run, provider: Provider) -> Access:
-    target = KubeTarget.of(run)
+    try:
+        target = target_of(run)
+    except ApiError as error:
+        return Access([CLUSTER_ACCESS.unreadable(error)])
     try:
         kube = Kube(run, target)
     except RunbookError as error:

@@ -6,25 +6,40 @@ from __future__ import annotations
 
 from dataclasses import asdict
 
+from .._clients.kube import NODES, Kube
+from .._clients.kube_tunnel import target_of
 from .._core.checks import Check
-from .._core.data import Json
+from .._core.data import Json, count
 from .._core.run import Run
 from .._providers.model import Cluster
 from .._providers.registry import provider_of
 from .._providers.rules import CLUSTER_STATE
+from .access import CLUSTER_ACCESS
 
 
 def list_clusters(run: Run) -> tuple[Json, list[Check]]:
     provider = provider_of(run)
     clusters = [provider.cluster] if provider.cluster_name else provider.clusters()
     clusters.sort(key=lambda cluster: cluster.name)
-    return {"clusters": [_describe(cluster) for cluster in clusters]}, [state_check(cluster) for cluster in clusters]
+    checks = [state_check(cluster) for cluster in clusters]
+    if run.params["port_forward"] and provider.cluster_name:
+        checks.append(CLUSTER_ACCESS.read(_answers, run))
+    return {"clusters": [_describe(cluster) for cluster in clusters]}, checks
+
+
+def _answers(run: Run) -> Check:
+    nodes = Kube(run, target_of(run)).items(NODES)
+    return CLUSTER_ACCESS.passed(f"Through the management cluster, the API lists {count(len(nodes), 'node')}.")
 
 
 def state_check(cluster: Cluster) -> Check:
     """Pools can be changed while a cluster is updating or has failed, but not while it is created or deleted."""
     if cluster.state == "succeeded":
         return CLUSTER_STATE.passed(f"{cluster.name} is running OpenShift {cluster.version} in {cluster.region}.")
+    if cluster.state == "failed" and cluster.provider == "hypershift":
+        return CLUSTER_STATE.failed(
+            f"Cluster {cluster.name} is no longer Available.", "Read its HostedCluster's conditions."
+        )
     if cluster.state == "failed":
         return CLUSTER_STATE.warned(
             f"The last operation on cluster {cluster.name} failed.",

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
 from .data import Json
-from .errors import ApiError
+from .errors import ApiError, RunbookError
 
 Status = Literal["pass", "deferred", "warn", "unknown", "fail"]
 STATUSES: tuple[Status, ...] = get_args(Status)
@@ -69,6 +69,14 @@ def blocks(status: Status, *, check_mode: bool, threshold: Status = "unknown") -
     if check_mode and status == "unknown":
         return False
     return STATUSES.index(status) >= STATUSES.index(threshold)
+
+
+def refusal(checks: Iterable[Check], *, check_mode: bool) -> RunbookError | None:
+    """The error of a changing module whose preconditions do not all hold."""
+    reasons = dict.fromkeys(
+        f"[{each.id}] {each.sentence()}" for each in checks if blocks(each.status, check_mode=check_mode)
+    )
+    return RunbookError(" ".join(["This task changed nothing.", *reasons]), code="preflight") if reasons else None
 
 
 def distinct(checks: Iterable[Check]) -> list[Check]:

@@ -29,9 +29,11 @@ class InputError(RunbookError):
 class ApiError(RunbookError):
     """A service refused a request or could not be asked. `status` is None when there was no HTTP answer."""
 
-    def __init__(self, cause: str, remedy: str = "", *, code: str, status: int | None = None) -> None:
+    def __init__(
+        self, cause: str, remedy: str = "", *, code: str, status: int | None = None, retry_after: int = 0
+    ) -> None:
         super().__init__(cause, remedy, code=code)
-        self.status = status
+        self.status, self.retry_after = status, retry_after
 
     @property
     def transient(self) -> bool:

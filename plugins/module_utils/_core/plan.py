@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from .checks import Check
-from .data import Json, show
+from .data import Json, dig, present, show
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,9 @@ class Change:
 
     def sentence(self) -> str:
         if self.before is None or self.after is None:
-            details = [f"{key} {show(value)}" for key, value in (self.after or {}).items()]
+            # What goes with something that is deleted.
+            shown = self.after or present({"holds": dig(self.before, "holds") or None})
+            details = [f"{key} {show(value)}" for key, value in shown.items()]
         else:
             details = [f"{key} {show(self.before.get(key))} -> {show(value)}" for key, value in self.after.items()]
         return f"{self.action} {self.kind} {self.name}" + (f": {', '.join(details)}" if details else "")
@@ -41,6 +43,11 @@ class Plan:
     changes: list[Change]
     result: Json
     apply: Callable[[], Json]
+
+
+PLANNED_OPTIONS: Json = {"planned_changes": {"type": "list", "elements": "dict", "default": []}}
+# In place of a value that exists only once a change has been made.
+LATER = "(known after apply)"
 
 
 def diff(changes: Iterable[Change]) -> list[Json]:

@@ -37,6 +37,14 @@ class Run:
             self.applied.append(change)
             self.say(change.sentence())
 
+    def planned(self, kind: str, *actions: str) -> list[Json]:
+        """Changes that earlier tasks would have made, had this not been check mode."""
+        given = self.params.get("planned_changes") if self.check_mode else None
+        return [each for each in given or [] if each.get("kind") == kind and each.get("action") in actions]
+
+    def foresees(self, change: Change) -> bool:
+        return any(each.get("name") == change.name for each in self.planned(change.kind, change.action))
+
     def overrides(self, check_id: str) -> bool:
         return check_id in {name.strip().lower() for name in self.params["skip_checks"]}
 

@@ -14,7 +14,7 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 from ansible.module_utils.common.parameters import remove_values
 
-from .checks import Check, blocks, worst
+from .checks import Check, blocks, refusal, worst
 from .data import Json, one_line
 from .errors import InputError, RunbookError, needs
 from .plan import Plan, diff
@@ -56,7 +56,7 @@ def run_change(spec: Json, make_plan: Callable[[Run], Plan]) -> None:
             run.writable = not module.check_mode
             result.update(plan.result if module.check_mode else plan.apply())
         finally:
-            changes = plan.changes if module.check_mode else run.applied
+            changes = [each for each in plan.changes if not run.foresees(each)] if module.check_mode else run.applied
             result.update(changed=bool(changes), changes=[asdict(change) for change in changes])
             if module._diff:
                 result["diff"] = diff(changes)
@@ -103,10 +103,8 @@ def _overridden(check: Check) -> Check:
 
 
 def _enforce(module: AnsibleModule, checks: list[Check]) -> None:
-    blockers = [check for check in checks if blocks(check.status, check_mode=module.check_mode)]
-    if blockers:
-        reasons = dict.fromkeys(f"[{check.id}] {check.sentence()}" for check in blockers)
-        raise RunbookError(" ".join(["This task changed nothing.", *reasons]), code="preflight")
+    if error := refusal(checks, check_mode=module.check_mode):
+        raise error
     for check in checks:
         if check.status == "warn":
             module.warn(one_line(f"[{check.id}] {check.sentence()}"))

@@ -4,8 +4,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+import re
+import uuid
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Any
 
 from .errors import InputError
@@ -27,6 +30,38 @@ def text(value: Any, what: str) -> str:
     if value is None or isinstance(value, str | int):
         return "" if value is None else str(value).strip()
     raise InputError(f"{what} was read as {value!r}, which is not text", "Put it in quotes.")
+
+
+def domain(value: str, what: str) -> str:
+    """A DNS name in lower case, without its final dot."""
+    name = value.strip().lower().removesuffix(".")
+    if len(name) > 253 or not all(
+        re.fullmatch(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?", part) for part in name.split(".")
+    ):
+        raise InputError(f"{what} cannot be '{value}'", "Give a DNS name, as in example.com.")
+    return name
+
+
+def guid(value: Any, what: str) -> str:
+    try:
+        return str(uuid.UUID(str(value).strip()))
+    except ValueError:
+        raise InputError(f"{what} cannot be '{value}'", "Give a GUID.") from None
+
+
+def network(value: str, what: str) -> IPv4Network | IPv6Network:
+    try:
+        return ip_network(value.replace(" ", "") if "/" in value else "")
+    except ValueError:
+        remedy = "Give a range by its first address and its length, as in 10.1.64.0/24."
+        raise InputError(f"{what} cannot be '{value}'", remedy) from None
+
+
+def words(values: Iterable[Any] | None) -> list[str]:
+    """The distinct entries of a list, or of a survey's answer with commas, semicolons, spaces or lines in it."""
+    return list(
+        dict.fromkeys(word for value in values or [] for word in re.findall(r"[^\s,;]+", text(value, "An entry")))
+    )
 
 
 def one_of(what: str, *choices: str) -> Callable[[str], str]:

@@ -111,11 +111,13 @@ class Waiter:
                     errors.append(error)
             if running and self._elapsed >= self._timeout:
                 errors.append(self._timed_out(list(running)))
+                for procedure in running.values():
+                    procedure.close()
                 break
             if running:
                 time.sleep(TICK_SECONDS)
         if errors:
-            raise _together(errors)
+            raise together(errors)
 
     @property
     def _elapsed(self) -> float:
@@ -123,12 +125,12 @@ class Waiter:
 
     def _report(self, name: str, state: str) -> None:
         last, said_at = self._said.get(name, ("", 0.0))
-        if state != last or self._elapsed - said_at >= HEARTBEAT_SECONDS:
+        if state and (state != last or self._elapsed - said_at >= HEARTBEAT_SECONDS):
             self._said[name] = (state, self._elapsed)
             self._say(f"{name}: {state}, {duration(self._elapsed)}")
 
     def _timed_out(self, names: list[str]) -> RunbookError:
-        states = "; ".join(f"{name}: {self._said[name][0]}" for name in names)
+        states = "; ".join(f"{name}: {self._said[name][0]}" if name in self._said else name for name in names)
         return RunbookError(
             f"Timed out after {duration(self._timeout)}, still waiting for {states}",
             "What the service has accepted goes on. Run again to resume the wait, or raise wait_timeout.",
@@ -136,7 +138,7 @@ class Waiter:
         )
 
 
-def _together(errors: list[RunbookError]) -> RunbookError:
+def together(errors: list[RunbookError]) -> RunbookError:
     if len(errors) == 1:
         return errors[0]
     causes, remedies = (dict.fromkeys(error.cause for error in errors), dict.fromkeys(error.remedy for error in errors))

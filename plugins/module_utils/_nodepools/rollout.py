@@ -12,10 +12,11 @@ from .._clients.kube_watch import Watched
 from .._clusters.access import Access
 from .._core.data import Json, count, listing
 from .._core.errors import RunbookError
+from .._core.jobs import Operation
 from .._core.run import Run
 from .._core.versions import Version
 from .._core.wait import Polled, Waiter, Waiting, until, when_free
-from .._providers.base import Operation, Provider
+from .._providers.base import Provider
 from .._providers.model import Pool, Step, bounds
 from .._scheduling.nodes import is_ready, kubelet_of, name_of
 from .health import complaints

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from .._clients.kube import DAEMON_SETS, Kube
-from .._clients.kube_config import KubeTarget
+from .._clients.kube_tunnel import target_of
 from .._clients.kube_watch import View
 from .._clusters.access import CLUSTER_ACCESS
 from .._core.checks import Check, Rule, distinct
@@ -42,7 +42,7 @@ def audit_placement(run: Run) -> tuple[Json, list[Check]]:
         taints = read_taints(run.params["taints"]) if run.params["taints"] else None
     facts: Json = dict.fromkeys(_FACTS + (_POD_FACTS if run.params["list_pods"] else ()))
     try:
-        audit = _Audit(View(Kube(run, KubeTarget.of(run))), facts)
+        audit = _Audit(View(Kube(run, target_of(run))), facts)
         audit.look(selector, taints)
     except ApiError as error:
         return facts, [CLUSTER_ACCESS.unreadable(error)]

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from .._clients.kube import NODES, Kube
-from .._clients.kube_config import KubeTarget
+from .._clients.kube_tunnel import target_of
 from .._clients.kube_watch import View
 from .._core.checks import Check, Rule, distinct
 from .._core.data import Json, listing
@@ -39,7 +39,7 @@ def plan_placement(run: Run) -> Plan:
         pick = one_of("a component", *COMPONENTS)
         given = {pick(name.replace("-", "_")) for name in run.params["components"] if name.strip()}
     selector, tolerations = read_options(run.params)
-    view = View(Kube(run, KubeTarget.of(run)))
+    view = View(Kube(run, target_of(run)))
     flavor = flavor_of(view)
     if flavor == "classic":
         check = CLUSTER_FLAVOR.warned(f"Nothing was changed. {WHY_NOT_CLASSIC}", "infra_placement_info audits it.")

@@ -12,14 +12,10 @@ from typing import ClassVar, Protocol, runtime_checkable
 
 from .._core.checks import Check
 from .._core.data import Json
+from .._core.jobs import Operation
 from .._core.run import Run
 from .._core.wait import Waiting
 from .model import Cluster, Machine, Pool, Settings, Step
-
-
-class Operation(Protocol):
-    def finished(self) -> bool:
-        """Whether the service is done with a request. It raises when the request has failed."""
 
 
 @runtime_checkable

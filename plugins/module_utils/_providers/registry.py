@@ -5,14 +5,16 @@
 from __future__ import annotations
 
 from .._clients.azure_signin import AZURE_OPTIONS
+from .._clients.kube_tunnel import TUNNEL_OPTIONS
 from .._clients.ocm_signin import OCM_OPTIONS
 from .._core.data import Json
 from .._core.run import Run
 from .aro_hcp.provider import AroHcp
 from .base import Provider
+from .hypershift.provider import HyperShift
 from .rosa.provider import Rosa
 
-PROVIDERS: dict[str, type[Provider]] = {AroHcp.name: AroHcp, Rosa.name: Rosa}
+PROVIDERS: dict[str, type[Provider]] = {AroHcp.name: AroHcp, Rosa.name: Rosa, HyperShift.name: HyperShift}
 
 
 def provider_options(*, required: tuple[str, ...] = ("provider", "cluster")) -> Json:
@@ -23,6 +25,7 @@ def provider_options(*, required: tuple[str, ...] = ("provider", "cluster")) -> 
         "resource_group": {"type": "str"},
         **AZURE_OPTIONS,
         **OCM_OPTIONS,
+        **TUNNEL_OPTIONS,
     }
 
 

@@ -17,6 +17,8 @@ class Table:
     title: str
     header: list[str]
     rows: list[list[str]]
+    # Whether the HTML report has a picture in its place.
+    drawn: bool = False
 
 
 def _size(pool: Json) -> Any:
@@ -41,6 +43,8 @@ _TABLES: dict[str, tuple[str, dict[str, str | Callable[[Json], Any]]]] = {
             "API": "api_url",
         },
     ),
+    "path": ("The private path", {"Hop": "hop", "State": "status", "Name": "name", "Detail": "detail"}),
+    "dns_zones": ("Private DNS zones", {"Zone": "name", "State": "status", "Links": "detail"}),
     "nodepools": (
         "Node pools",
         {
@@ -80,7 +84,12 @@ _TABLES: dict[str, tuple[str, dict[str, str | Callable[[Json], Any]]]] = {
 
 def tables(facts: Json) -> list[Table]:
     return [
-        Table(title, list(columns), [[_cell(item, column) for column in columns.values()] for item in facts[key]])
+        Table(
+            title,
+            list(columns),
+            [[_cell(item, column) for column in columns.values()] for item in facts[key]],
+            key in ("path", "dns_zones"),
+        )
         for key, (title, columns) in _TABLES.items()
         if facts.get(key)
     ]

@@ -14,6 +14,7 @@ from ..web import Fault, Service, reply
 from .login import CLIENT_ID, Login
 
 SUBSCRIPTION = "5b000000-0000-4000-8000-000000000003"
+OTHER_SUBSCRIPTION = "5b000000-0000-4000-8000-000000000004"
 REGION = "eastus2"
 PAGE_SIZE = 20
 
@@ -47,6 +48,8 @@ class Arm(Service):
         self.login = Login(self)
         self.groups: set[str] = set()
         self._routes: list[tuple[str, re.Pattern[str], Callable[..., Response]]] = []
+        # For the addresses that no route has.
+        self.fallback: Callable[[str], Response]
         methods = ["GET", "PUT", "PATCH", "DELETE", "POST"]
         self.app.route("/subscriptions/<subscription>/<path:path>", methods=methods)(self._dispatch)
 
@@ -57,21 +60,24 @@ class Arm(Service):
 
     def _dispatch(self, subscription: str, path: str) -> Response:
         try:
-            self._admit(subscription, path)
+            self._admit(subscription)
             for method, pattern, handler in self._routes:
                 if method == request.method and (match := pattern.fullmatch(f"/{path}")):
+                    self._require_group(path)
                     return handler(*match.groups())
-            raise ArmError(404, "NotFound", f"The sandbox does not simulate {request.method} /{path}.")
+            return self.fallback(f"/subscriptions/{subscription}/{path}")
         except ArmError as error:
             return reply(error.body, error.status, error.headers)
 
-    def _admit(self, subscription: str, path: str) -> None:
+    def _admit(self, subscription: str) -> None:
         if not self.login.accepts(request.headers.get("Authorization", "").removeprefix("Bearer ")):
             raise ArmError(401, "InvalidAuthenticationToken", "The access token is invalid.")
-        if subscription.lower() != SUBSCRIPTION:
+        if subscription.lower() not in (SUBSCRIPTION, OTHER_SUBSCRIPTION):
             raise ArmError(404, "SubscriptionNotFound", f"The subscription '{subscription}' could not be found.")
         if "api-version" not in request.args:
             raise ArmError(400, "InvalidParameter", "The request is missing required parameter 'api-version'.")
+
+    def _require_group(self, path: str) -> None:
         scope, _, rest = path.partition("/")
         if scope.lower() == "resourcegroups" and (group := rest.partition("/")[0]).lower() not in self.groups:
             raise ArmError(404, "ResourceGroupNotFound", f"Resource group '{group}' could not be found.")

@@ -81,6 +81,14 @@ class Api:
         """Empty if the object is gone, or has changed since the resourceVersion in the patch."""
         return self.request("PATCH", path, patch, ignore=(404, 409))
 
+    def apply(self, path: str, body: Json, manager: str) -> None:
+        headers = {"Content-Type": "application/apply-patch+yaml"}
+        reply = self._pool.request(
+            "PATCH", f"{path}?force=true&fieldManager={manager}", json.dumps(body), headers=headers
+        )
+        if reply.status >= 300:
+            raise Refused(reply.status, f"apply {path}: {reply.data.decode()}")
+
     def delete(self, path: str, **options: Any) -> None:
         self.request("DELETE", path, options, ignore=(404, 409))
 

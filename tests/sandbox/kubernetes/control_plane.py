@@ -28,6 +28,7 @@ class ControlPlane:
         self.folder.mkdir()
         self.authority = Authority(self.folder, "client-ca")
         self.audit_log = self.folder / "audit.log"
+        self.egress = self.folder / "egress"
         self.admin_token = secrets.token_hex(16)
         self.port = 0
 
@@ -95,12 +96,12 @@ class ControlPlane:
             "omitStages": ["RequestReceived"],
             "rules": [{"level": "None", "users": [OWN_USER, "system:apiserver"]}, {"level": "Metadata"}],
         }
-        # A socket that does not exist, so that `oc logs` never dials the address in a Node.
-        nowhere = {"proxyProtocol": "HTTPConnect", "transport": {"uds": {"udsName": "/nonexistent"}}}
+        # Kubelets are reached through a socket, so that `oc logs` never dials the address in a Node.
+        socket = {"proxyProtocol": "HTTPConnect", "transport": {"uds": {"udsName": str(self.egress)}}}
         egress = {
             "apiVersion": "apiserver.k8s.io/v1beta1",
             "kind": "EgressSelectorConfiguration",
-            "egressSelections": [{"name": "cluster", "connection": nowhere}],
+            "egressSelections": [{"name": "cluster", "connection": socket}],
         }
         (self.folder / "tokens.csv").write_text(f"{self.admin_token},token-admin,1,system:masters\n")
         return {

@@ -186,7 +186,12 @@ def _register(api: Api, group: Group, machine: Machine) -> None:
     labels = {"kubernetes.io/hostname": machine.name, "kubernetes.io/os": "linux", **labels}
     _, minor, patch = machine.version.split(".")
     room = {"cpu": f"{group.vcpus * 1000 - 500}m", "memory": f"{group.vcpus * 4 - 1}Gi", "pods": "250"}
-    status = {"capacity": room, "allocatable": room, "nodeInfo": {"kubeletVersion": f"v1.{int(minor) + 13}.{patch}"}}
+    status: Json = {
+        "capacity": room,
+        "allocatable": room,
+        "nodeInfo": {"kubeletVersion": f"v1.{int(minor) + 13}.{patch}"},
+    }
+    status["addresses"] = [{"type": "Hostname", "address": machine.name}]
     node = {"metadata": {"name": machine.name, "labels": labels}, "spec": {"providerID": provider_id}, "status": status}
     api.request("POST", NODES, node)
     if machine.stage < Stage.READY:

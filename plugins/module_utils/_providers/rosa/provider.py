@@ -13,9 +13,10 @@ from ..._clients.ocm import Ocm
 from ..._core.checks import Check
 from ..._core.data import Json, dig, listing
 from ..._core.errors import InputError, RunbookError
+from ..._core.jobs import Operation
 from ..._core.run import Run
 from ..._scheduling.nodes import roles_of
-from ..base import Operation, Provider, Traits
+from ..base import Provider, Traits
 from ..model import Cluster, Pool, Settings, Step
 from ..rules import CLUSTER_STATE
 from . import limits, wire

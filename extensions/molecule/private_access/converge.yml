@@ -1,0 +1,14 @@
+---
+- name: Reach a new cluster
+  hosts: private-hc
+  gather_facts: false
+  vars:
+    private_access_kubeconfig: "{{ lookup('env', 'MOLECULE_EPHEMERAL_DIRECTORY') }}/kubeconfig"
+  roles:
+    - runbook.openshift.private_link
+    - runbook.openshift.private_cluster
+    - runbook.openshift.private_access
+  post_tasks:
+    - name: Its nodes were listed
+      ansible.builtin.assert:
+        that: __private_access_nodes.nodes | length == 2

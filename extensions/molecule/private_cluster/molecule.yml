@@ -1,0 +1,3 @@
+---
+scenario:
+  name: private_cluster

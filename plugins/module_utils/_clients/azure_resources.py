@@ -1,0 +1,215 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""Azure's networks, DNS, identities, roles and resource groups, by ID and in any subscription."""
+
+from __future__ import annotations
+
+import json
+import threading
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from importlib import import_module
+from typing import Any
+
+from .._core.data import Json, dig
+from .._core.errors import ApiError, RunbookError, needs
+from .._core.run import Run
+from . import azure_ids as ids
+from .azure import Azure, Operation
+from .azure_ids import ResourceId
+
+_CLIENTS = {
+    "authorization": "AuthorizationManagementClient",
+    "dns": "DnsManagementClient",
+    "msi": "ManagedServiceIdentityClient",
+    "network": "NetworkManagementClient",
+    "privatedns": "PrivateDnsManagementClient",
+    "resource.resources": "ResourceManagementClient",
+}
+
+
+@dataclass(frozen=True)
+class _Kind:
+    noun: str
+    package: str
+    operations: str
+    # The SDK's names for listing in a parent, and in the whole subscription.
+    list_in: str = "list"
+    list_all: str = "list"
+
+
+_KINDS = {
+    ids.GROUP: _Kind("resource group", "resource.resources", "resource_groups"),
+    ids.VNET: _Kind("VNet", "network", "virtual_networks"),
+    ids.SUBNET: _Kind("subnet", "network", "subnets"),
+    ids.SECURITY_GROUP: _Kind("network security group", "network", "network_security_groups"),
+    ids.PUBLIC_IP: _Kind("public IP", "network", "public_ip_addresses"),
+    ids.LOAD_BALANCER: _Kind("load balancer", "network", "load_balancers"),
+    ids.LINK_SERVICE: _Kind("Private Link service", "network", "private_link_services"),
+    ids.ENDPOINT: _Kind("private endpoint", "network", "private_endpoints"),
+    ids.PUBLIC_ZONE: _Kind("public DNS zone", "dns", "zones"),
+    ids.PRIVATE_ZONE: _Kind("private DNS zone", "privatedns", "private_zones", "list_by_resource_group"),
+    ids.ZONE_LINK: _Kind("DNS link", "privatedns", "virtual_network_links"),
+    ids.IDENTITY: _Kind(
+        "identity", "msi", "user_assigned_identities", "list_by_resource_group", "list_by_subscription"
+    ),
+    ids.CREDENTIAL: _Kind("federated credential", "msi", "federated_identity_credentials"),
+    ids.ROLE_ASSIGNMENT: _Kind("role assignment", "authorization", "role_assignments"),
+}
+
+
+def noun(kind: str) -> str:
+    return _KINDS[kind].noun if kind in _KINDS else kind.rpartition("/")[2]
+
+
+def id_of(resource: Json) -> ResourceId:
+    return ResourceId.of(resource["id"])
+
+
+def state_of(resource: Json | None) -> str | None:
+    """None for the kinds that are ready as soon as they exist."""
+    state: str | None = dig(resource, "properties", "provisioningState")
+    return state
+
+
+class Resources:
+    """Bodies are sent and returned in their wire shape, which is the same for every version of an SDK."""
+
+    def __init__(self, run: Run) -> None:
+        self._azure = Azure(run)
+        self._clients: dict[tuple[str, str], Any] = {}
+        self._making = threading.Lock()
+        self.subscription = self._azure.subscription.lower()
+        self.settings = self._azure.settings
+
+    def get(self, resource: ResourceId) -> Json | None:
+        """None when it, or what it lies in, does not exist."""
+        try:
+            return self._azure.read(f"read {_title(resource)}", self._operations(resource).get, *_address(resource))
+        except ApiError as error:
+            if error.code == "ResourceGroupNotFound":
+                return None
+            raise
+
+    def within(self, parent: ResourceId, kind: str) -> list[Json]:
+        if kind == ids.ROLE_ASSIGNMENT:
+            return [each for each in self.roles_at(parent) if parent == each["properties"]["scope"]]
+        pages = getattr(self._operations(parent.child(kind, "")), _KINDS[kind].list_in)
+        return self._list(f"list each {noun(kind)} of {_title(parent)}", pages, parent.group, *parent.names)
+
+    def roles_at(self, group: ResourceId) -> list[Json]:
+        """The assignments that apply in a resource group, inherited ones too."""
+        pages = self._operations(group.child(ids.ROLE_ASSIGNMENT, "")).list_for_scope
+        return self._list(f"list the roles on {_title(group)}", pages, str(group), filter="atScope()")
+
+    def everywhere(self, subscription: str, kind: str) -> list[Json]:
+        pages = getattr(self._operations(ResourceId(subscription, "", kind)), _KINDS[kind].list_all)
+        return self._azure.read_all(f"list each {noun(kind)} in subscription {subscription}", pages)
+
+    def contents(self, group: ResourceId) -> list[Json]:
+        """The ID and tags of everything in a resource group."""
+        with self._making:
+            pages = self._client("resource.resources", group.subscription).resources.list_by_resource_group
+        return self._list(f"list what {_title(group)} holds", pages, group.group)
+
+    def identities(self, group: ResourceId, client_ids: Iterable[str]) -> dict[str, Json]:
+        """By client ID. The group is asked first: a subscription's list can lag behind a new identity."""
+
+        def by_client(found: list[Json]) -> dict[str, Json]:
+            return {each["properties"]["clientId"].lower(): each for each in found}
+
+        near = by_client(self.within(group, ids.IDENTITY))
+        if near.keys() >= set(client_ids):
+            return near
+        return by_client(self.everywhere(group.subscription, ids.IDENTITY)) | near
+
+    def may(self, action: str, scope: ResourceId | str) -> bool:
+        """Whether the caller has a right. The SDK cannot ask this of a subscription."""
+        url: str | None = f"{scope}/providers/Microsoft.Authorization/permissions?api-version=2022-04-01"
+        while url:
+            page = self._azure.fetch(f"read our own rights on {scope}", url)[1]
+            for role in page["value"]:
+                if _covers(role.get("actions"), action) and not _covers(role.get("notActions"), action):
+                    return True
+            url = page.get("nextLink")
+        return False
+
+    def put(self, resource: ResourceId, body: Json) -> Operation | None:
+        """A body that was read from Azure is accepted only while the resource is still as it was read."""
+        operations, doing = self._operations(resource), f"write {_title(resource)}"
+        arguments = (*_address(resource), json.dumps(body).encode())
+        headers = {"If-Match": body["etag"]} if "etag" in body else {}
+        if hasattr(operations, "begin_create_or_update"):
+            return self._azure.begin(doing, operations.begin_create_or_update, *arguments, headers=headers)
+        with self._azure.translating(doing):
+            (operations.create if resource.kind == ids.ROLE_ASSIGNMENT else operations.create_or_update)(*arguments)
+        return None
+
+    def delete(self, resource: ResourceId) -> Operation | None:
+        operations, doing = self._operations(resource), f"delete {_title(resource)}"
+        try:
+            if hasattr(operations, "begin_delete"):
+                return self._azure.begin(doing, operations.begin_delete, *_address(resource))
+            with self._azure.translating(doing):
+                operations.delete(*_address(resource))
+        except ApiError as error:
+            if error.status != 404:
+                raise
+        return None
+
+    def settling(self, resource: ResourceId, *, gone: bool = False) -> Settling:
+        return Settling(self, resource, gone)
+
+    def _list(self, doing: str, pages: Any, *arguments: Any, **options: Any) -> list[Json]:
+        try:
+            return self._azure.read_all(doing, pages, *arguments, **options)
+        except ApiError as error:
+            if error.status == 404 and error.code != "SubscriptionNotFound":
+                return []
+            raise
+
+    def _operations(self, resource: ResourceId) -> Any:
+        kind = _KINDS[resource.kind]
+        with self._making:
+            return getattr(self._client(kind.package, resource.subscription), kind.operations)
+
+    def _client(self, package: str, subscription: str) -> Any:
+        if (package, subscription) not in self._clients:
+            with needs(f"azure-mgmt-{package.partition('.')[0]}"):
+                kind = getattr(import_module(f"azure.mgmt.{package}"), _CLIENTS[package])
+            self._clients[package, subscription] = self._azure.client(kind, subscription)
+        return self._clients[package, subscription]
+
+
+@dataclass(frozen=True)
+class Settling:
+    """An operation that an earlier run began, followed through its resource."""
+
+    resources: Resources
+    resource: ResourceId
+    gone: bool
+
+    def finished(self) -> bool:
+        found = self.resources.get(self.resource)
+        if self.gone and state_of(found) == "Deleting":
+            return False
+        if self.gone != (found is None) or state_of(found) in ("Failed", "Canceled"):
+            raise RunbookError(
+                f"An earlier operation on {_title(self.resource)} has failed",
+                "Run again, which repeats it.",
+                code="operation_failed",
+            )
+        return state_of(found) in (None, "Succeeded")
+
+
+def _title(resource: ResourceId) -> str:
+    return f"{noun(resource.kind)} {resource.short}"
+
+
+def _address(resource: ResourceId) -> tuple[str, ...]:
+    return (str(resource.scope) if resource.kind == ids.ROLE_ASSIGNMENT else resource.group, *resource.names)
+
+
+def _covers(patterns: list[str] | None, action: str) -> bool:
+    return any(fnmatchcase(action.lower(), pattern.lower()) for pattern in patterns or [])

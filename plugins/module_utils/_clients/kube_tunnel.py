@@ -1,0 +1,106 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""A hosted cluster's API through its management cluster, as with `kubectl port-forward`, until the process ends."""
+
+from __future__ import annotations
+
+import socket
+import threading
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from .._core.data import Json, dig
+from .._core.errors import ApiError
+from .._core.run import Run
+from .._scheduling.nodes import is_ready, name_of
+from .kube import CONNECT_SECONDS, PODS, SERVICES
+from .kube_config import VARIABLES, KubeTarget
+from .management import MANAGEMENT_OPTIONS, Hosted
+
+TUNNEL_OPTIONS: Json = {"port_forward": {"type": "bool"}, "namespace": {"type": "str"}, **MANAGEMENT_OPTIONS}
+API_SERVICE = "kube-apiserver"
+
+
+def target_of(run: Run) -> KubeTarget:
+    """The cluster that a task means, through a tunnel if it asks for one."""
+    if not run.params.get("port_forward"):
+        return KubeTarget.of(run)
+    hosted = Hosted.of(run)
+    # The environment's credentials are for some other address.
+    settings = run.options(VARIABLES)
+    if not settings.keys() & {"kubeconfig", "kubeconfig_content", "host"}:
+        if not (admin := hosted.admin_kubeconfig()):
+            raise _not_up(hosted, "has no admin kubeconfig yet")
+        # With a token of the task's own, the Secret supplies only the address and its CA.
+        settings = {"kubeconfig_content": admin.decode(), "no_certificate": "api_key" in settings} | settings
+    return replace(KubeTarget(settings), tunnel=_Tunnel(hosted).url)
+
+
+class _Tunnel:
+    def __init__(self, hosted: Hosted) -> None:
+        self._hosted = hosted
+        # Opened here, so that a refusal reaches the user with its cause.
+        self._spare: list[Any] = [self._dial()]
+        self._listener = socket.create_server(("127.0.0.1", 0))
+        self.url = f"https://127.0.0.1:{self._listener.getsockname()[1]}"
+        threading.Thread(target=self._accept, daemon=True).start()
+
+    def _accept(self) -> None:
+        while True:
+            client = self._listener.accept()[0]
+            threading.Thread(target=self._serve, args=(client, self._spare and self._spare.pop()), daemon=True).start()
+
+    def _serve(self, client: socket.socket, remote: Any) -> None:
+        with suppress(ApiError), client:
+            remote = remote or self._dial()
+            threading.Thread(target=_pump, args=(remote, client), daemon=True).start()
+            _pump(client, remote)
+            remote.close()
+
+    def _dial(self) -> Any:
+        """The pod is chosen for each connection, so that a long task outlives a restart of the API server."""
+        from kubernetes import client, stream
+        from websocket import setdefaulttimeout
+
+        hosted = self._hosted
+        pod, port = self._backend()
+        setdefaulttimeout(CONNECT_SECONDS)
+        api = client.CoreV1Api(client.ApiClient(hosted.kube.configuration))
+        try:
+            call = api.connect_get_namespaced_pod_portforward
+            return stream.portforward(call, pod, hosted.control_plane, ports=str(port)).socket(port)
+        except client.ApiException as error:
+            reason = str(error.reason).partition(" -+-+- ")[0]
+            right = f"Grant get and create on pods/portforward in {hosted.control_plane}."
+            raise ApiError(
+                f"Could not forward a port to pod {pod} through {hosted.kube.server} ({reason})",
+                right if "403" in reason else "Check that pod's node, and that any proxy passes WebSockets.",
+                code="Forbidden" if "403" in reason else "unreachable",
+            ) from None
+
+    def _backend(self) -> tuple[str, int]:
+        kube, namespace = self._hosted.kube, self._hosted.control_plane
+        if not (service := kube.get(SERVICES.within(namespace), API_SERVICE)):
+            raise _not_up(self._hosted, f"has no Service {API_SERVICE} yet")
+        selector = ",".join(f"{key}={value}" for key, value in service["spec"]["selector"].items())
+        target = service["spec"]["ports"][0]["targetPort"]
+        for pod in kube.items(PODS.within(namespace), labelSelector=selector):
+            if is_ready(pod) and not dig(pod, "metadata", "deletionTimestamp"):
+                ports = [port for container in pod["spec"]["containers"] for port in container.get("ports", [])]
+                return name_of(pod), next(
+                    (each["containerPort"] for each in ports if each.get("name") == target), target
+                )
+        raise _not_up(self._hosted, "has no API server pod that is Ready")
+
+
+def _pump(source: Any, sink: Any) -> None:
+    with suppress(OSError):
+        while data := source.recv(1 << 16):
+            sink.sendall(data)
+    with suppress(OSError):
+        sink.shutdown(socket.SHUT_RDWR)
+
+
+def _not_up(hosted: Hosted, why: str) -> ApiError:
+    return ApiError(f"Hosted cluster {hosted} {why}", "Wait until it is Available.", code="unreachable")

@@ -1,0 +1,114 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""A kubeconfig file that shows whose it is."""
+
+from __future__ import annotations
+
+import base64
+import os
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from .._clients.kube_config import MAX_KUBECONFIG_BYTES
+from .._core.checks import Check, Rule
+from .._core.data import Json, dig
+from .._core.errors import InputError, needs
+from .._core.files import write_atomically
+from .._core.plan import Change, Plan
+from .._core.run import Run
+
+DEST_OWNED = Rule("dest_owned", "The file is missing, empty, or one that this module wrote for this cluster.")
+DEST_WRITABLE = Rule("dest_writable", "The file's folder can be written.")
+
+# The entry among a kubeconfig's `extensions` that shows it to be ours. `oc` keeps it when it edits the file.
+EXTENSION = "runbook.openshift"
+MODE = 0o600
+
+
+@dataclass(frozen=True)
+class Stored:
+    """What is at `dest`. The rest is None unless the file is ours."""
+
+    foreign: bool = False
+    expires_at: str | None = None
+    document: Json | None = None
+
+
+def keep(run: Run, dest: Path, checks: list[Check], result: Json) -> Plan:
+    mode = dest.stat().st_mode & 0o777
+    loose = mode & ~MODE
+    changes = [Change("update", "kubeconfig", str(dest), {"mode": f"{mode:04o}"}, {"mode": "0600"})] if loose else []
+
+    def apply() -> Json:
+        for change in changes:
+            dest.chmod(MODE)
+            run.made(change)
+        return result
+
+    return Plan(checks, changes, result, apply)
+
+
+def read(dest: Path, cluster_id: str) -> Stored:
+    with needs("PyYAML"):
+        import yaml
+
+    try:
+        if not dest.exists():
+            return Stored()
+        if dest.stat().st_size > MAX_KUBECONFIG_BYTES:
+            return Stored(foreign=True)
+        text = dest.read_bytes()
+    except OSError as error:
+        raise InputError(f"{dest} cannot be read ({error.strerror})", "Give dest as the path of a file.") from None
+    if not text.strip():
+        return Stored()
+    try:
+        document = yaml.safe_load(text)
+        record = next(entry["extension"] for entry in document["extensions"] if entry["name"] == EXTENSION)
+        servers = {entry["cluster"]["server"] for entry in document["clusters"]}
+        expiry = record["expires_at"] and _timestamp(datetime.fromisoformat(str(record["expires_at"])))
+        ours = record["cluster_id"].lower() == cluster_id.lower() and len(servers) == 1
+    except (yaml.YAMLError, LookupError, TypeError, ValueError, StopIteration, RecursionError):
+        return Stored(foreign=True)
+    return Stored(expires_at=expiry, document=document) if ours else Stored(foreign=True)
+
+
+def write(dest: Path, document: Json, cluster_id: str, expires_at: str | None) -> None:
+    import yaml
+
+    record = {"version": 1, "cluster_id": cluster_id, "expires_at": expires_at}
+    text = yaml.safe_dump({**document, "extensions": [{"name": EXTENSION, "extension": record}]})
+    try:
+        dest.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        write_atomically(dest, text, MODE)
+    except OSError as error:
+        raise InputError(f"{dest} cannot be written ({error.strerror})", "Give another dest.") from None
+
+
+def _timestamp(moment: datetime) -> str:
+    return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def ownership(dest: Path, stored: Stored) -> Check:
+    if not stored.foreign:
+        return DEST_OWNED.passed(f"{dest} holds nothing of anyone else's.")
+    return DEST_OWNED.failed(
+        f"{dest} holds something other than a kubeconfig that this module wrote for this cluster.",
+        "Give another dest or, to overwrite it, put dest_owned in skip_checks.",
+    )
+
+
+def writable(dest: Path) -> Check:
+    folder = next(parent for parent in dest.parents if parent.exists())
+    if folder.is_dir() and os.access(folder, os.W_OK):
+        return DEST_WRITABLE.passed(f"{folder} can be written.")
+    return DEST_WRITABLE.failed(f"{folder} is not a folder that can be written.", "Give another dest.")
+
+
+def certificate_expiry(document: Json) -> str | None:
+    with needs("cryptography"):
+        from cryptography import x509
+
+    data = dig(document["users"][0], "user", "client-certificate-data")
+    return _timestamp(x509.load_pem_x509_certificate(base64.b64decode(data)).not_valid_after_utc) if data else None

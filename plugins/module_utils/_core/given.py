@@ -1,0 +1,65 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""Files that a task gives by path or, as from Vault, by content."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .data import Json
+from .errors import InputError, needs
+
+MAX_BYTES = 1024 * 1024
+
+
+def content_option(option: str) -> str:
+    return f"{option.removesuffix('_path')}_content"
+
+
+def secret_file_options(*options: str) -> Json:
+    """For each, the option that takes a path and the one that takes the content."""
+    paths = {option: {"type": "path", "no_log": False} for option in options}
+    return paths | {content_option(option): {"type": "str", "no_log": True} for option in options}
+
+
+def given_bytes(params: Json, option: str) -> bytes | None:
+    if content := (params.get(content_option(option)) or "").strip():
+        return _limited(f"{content}\n".encode(), option)
+    if not (path := (params.get(option) or "").strip()):
+        return None
+    try:
+        with open(path, "rb") as file:
+            return _limited(file.read(MAX_BYTES + 1), option)
+    except OSError as error:
+        raise InputError(
+            f"{option}: {path} cannot be read ({error.strerror})",
+            "Give the path of a file on the machine that runs the task.",
+        ) from None
+
+
+def given_document(params: Json, option: str) -> Json | None:
+    data = given_bytes(params, option)
+    return None if data is None else parse(data, option)
+
+
+def parse(data: bytes, what: str) -> Json:
+    """A mapping in JSON or YAML. The message never quotes it, as it may hold a secret."""
+    with needs("ruamel.yaml"):
+        from ruamel.yaml import YAML
+        from ruamel.yaml.error import YAMLError
+
+    try:
+        document: Any = YAML(typ="safe", pure=True).load(data)
+    except (YAMLError, ValueError, TypeError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f" (see line {mark.line + 1})" if mark else ""
+        raise InputError(f"{what} is not JSON or YAML in UTF-8{where}", "Save it again.") from None
+    if not isinstance(document, dict):
+        raise InputError(f"{what} holds no keys and values", "Check that it is the right file.")
+    return document
+
+
+def _limited(data: bytes, option: str) -> bytes:
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{option} is larger than 1 MiB", "Check that it is the right file.")
+    return data

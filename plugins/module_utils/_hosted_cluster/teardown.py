@@ -1,0 +1,219 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""Removing a cluster's Azure resources: only those that can be shown to be its own."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from functools import partial
+
+from .._clients import azure_ids as ids
+from .._clients.azure_ids import ResourceId
+from .._clients.azure_resources import Resources, id_of, noun, state_of
+from .._clients.kube import Kube
+from .._clients.management import all_hosted_clusters, management_target
+from .._core.checks import Check, Rule
+from .._core.data import Json, dig, listing
+from .._core.jobs import Job, carry_out, changes_of, in_parallel
+from .._core.plan import Change, Plan
+from .._core.run import Run
+from .._core.typed import words
+from .._core.wait import Waiter
+from .._private_link.estate import find_estate
+from .._private_link.peer import unlink
+from .._private_link.tags import owner
+from .layout import Layout
+from .naming import COMPONENTS, KMS, Naming
+from .roles import KIND as ASSIGNMENT
+
+CLUSTER_GONE = Rule("cluster_gone", "No cluster still runs on the identities or the infrastructure that are to go.")
+GROUPS_NAMED = Rule(
+    "groups_named", "Each of `delete_resource_groups` is the cluster's, and neither the DNS nor the management one."
+)
+GROUP_UNSHARED = Rule("group_unshared", "A resource group that is to go holds nothing of another cluster's.")
+LEFT_BEHIND = Rule("left_behind", "Nothing of the cluster stays in Azure for lack of our tag.")
+
+# In a group that stays, what uses a resource goes before it.
+_ORDER = (ids.PRIVATE_ZONE, ids.LOAD_BALANCER, ids.PUBLIC_IP, ids.VNET, ids.SECURITY_GROUP)
+
+
+def plan_infra_removal(run: Run, azure: Resources, naming: Naming) -> Plan:
+    layout, kube = Layout.of(run.params, naming), _management(run)
+    teardown = Teardown(run, azure, naming)
+    teardown.infrastructure(layout.groups, teardown.dns_groups(), kube)
+    return teardown.plan([layout.main], kube)
+
+
+def plan_iam_removal(run: Run, azure: Resources, naming: Naming, group: ResourceId) -> Plan:
+    teardown = Teardown(run, azure, naming)
+    teardown.identities(group)
+    return teardown.plan([group, naming.group()], _management(run))
+
+
+class Teardown:
+    def __init__(self, run: Run, azure: Resources, naming: Naming) -> None:
+        self._run, self._azure, self._naming = run, azure, naming
+        self.jobs: list[Job] = []
+        self.checks: list[Check] = []
+
+    def plan(self, homes: list[ResourceId], kube: Kube | None) -> Plan:
+        def apply() -> Json:
+            Waiter(self._run.say, self._run.params["wait_timeout"]).finish({"Azure": carry_out(self._run, self.jobs)})
+            return {}
+
+        checks = self.checks + ([CLUSTER_GONE.read(self._gone, homes, kube)] if self.jobs else [])
+        return Plan(checks, changes_of(self.jobs), {}, apply)
+
+    def dns_groups(self, known: ResourceId | None = None) -> list[ResourceId]:
+        """Where the ingress identity may have a role. If nothing says, every group with a public zone."""
+        subscription = self._naming.subscription
+        if named := (self._run.params.get("dns_zone_rg_name") or "").strip():
+            return [ResourceId(subscription, named)]
+        zones = [known] if known else map(id_of, self._azure.everywhere(subscription, ids.PUBLIC_ZONE))
+        return list(dict.fromkeys(zone.scope for zone in zones))
+
+    def infrastructure(self, groups: list[ResourceId], dns: list[ResourceId], kube: Kube | None) -> None:
+        estate = find_estate(kube)[0] if kube else None
+        protected = {*dns, *([estate.group(self._azure), estate.network_group(self._azure)] if estate else [])}
+        live, contents = in_parallel(self._azure.get, groups), in_parallel(self._azure.contents, groups)
+        protected |= {group for group, held in zip(groups, contents, strict=True) if _having(held, ids.PUBLIC_ZONE)}
+        named = self._named(groups, protected)
+        earlier: list[Job] = self._assignments([*groups, *dns])
+        kept = []
+        for group, found, held in zip(groups, live, contents, strict=True):
+            if not found:
+                continue
+            if group not in protected and (owner(found) == self._naming.owner or group in named):
+                earlier = [self._group(group, found, held, earlier)]
+                continue
+            ours = [resource for resource in held if owner(resource) == self._naming.owner]
+            for resource in (resource for kind in _ORDER for resource in _having(ours, kind)):
+                earlier = [self._resource(resource, earlier)]
+            if group not in protected and any(self._looks_ours(each) for each in held if each not in ours):
+                kept.append(group.group)
+        if kept:
+            self.checks.append(
+                LEFT_BEHIND.warned(
+                    f"Resource group {listing(kept)} stays, with resources of the cluster that lack our tag, "
+                    "as those of the hypershift program do.",
+                    "To delete all that it holds, name it in delete_resource_groups, "
+                    f"with the infra_id {self._naming.infra_id}.",
+                )
+            )
+
+    def identities(self, group: ResourceId) -> None:
+        if self._run.foresees(Change("delete", noun(ids.GROUP), group.short, None, None)):
+            return
+        names = {self._naming.identity(group, component) for component in (*COMPONENTS.values(), KMS)}
+        found = [each for each in self._azure.within(group, ids.IDENTITY) if id_of(each) in names]
+        ours = [each for each in found if owner(each) == self._naming.owner or self._run.params["delete_untagged"]]
+        if kept := [each["name"] for each in found if each not in ours]:
+            summary = f"Identity {listing(kept)} stays, since it lacks our tag, as those of the hypershift program do."
+            self.checks.append(LEFT_BEHIND.warned(summary, "Set delete_untagged to delete it."))
+        # A role assignment outlives its identity.
+        scopes = (
+            [group, *(self._naming.group(purpose) for purpose in ("", "vnet", "nsg")), *self.dns_groups()]
+            if ours
+            else []
+        )
+        roles = self._assignments(scopes, {each["properties"]["principalId"].lower() for each in ours})
+        gone = [self._resource(identity, roles) for identity in ours]
+        live = self._azure.get(group)
+        if (
+            live
+            and owner(live) == self._naming.owner
+            and set(map(id_of, self._azure.contents(group))) <= set(map(id_of, ours))
+        ):
+            self._group(group, live, [], gone)
+
+    def _named(self, groups: list[ResourceId], protected: Collection[ResourceId]) -> list[ResourceId]:
+        names = words(self._run.params["delete_resource_groups"])
+        allowed = {group.group.lower(): group for group in groups if group not in protected}
+        if wrong := [name for name in names if name.lower() not in allowed]:
+            self.checks.append(
+                GROUPS_NAMED.failed(
+                    f"Resource group {listing(wrong)} is not the cluster's, "
+                    "or holds a public DNS zone or the management cluster.",
+                    "Take it out of delete_resource_groups. These may go: "
+                    f"{listing(group.group for group in allowed.values())}.",
+                )
+            )
+        return [allowed[name.lower()] for name in names if name.lower() in allowed]
+
+    def _assignments(self, groups: list[ResourceId], principals: Collection[str] | None = None) -> list[Job]:
+        """Those whose name is derived from the infra ID, in our spelling of the scope or in Azure's."""
+        scopes, jobs = list(dict.fromkeys(groups)), []
+        for scope, found in zip(
+            scopes, in_parallel(lambda scope: self._azure.within(scope, ids.ROLE_ASSIGNMENT), scopes), strict=True
+        ):
+            for assignment in found:
+                properties, target = assignment["properties"], scope.child(ids.ROLE_ASSIGNMENT, assignment["name"])
+                spellings = (scope, ResourceId.of(properties["scope"]))
+                keys = [
+                    key
+                    for key, part in COMPONENTS.items()
+                    if target in (self._naming.assignment(each, part) for each in spellings)
+                ]
+                if keys and (principals is None or properties["principalId"].lower() in principals):
+                    change = Change("delete", ASSIGNMENT, target.short, {"identity": keys[0]}, None)
+                    jobs.append(Job(change, partial(self._azure.delete, target)))
+        self.jobs += jobs
+        return jobs
+
+    def _group(self, group: ResourceId, found: Json, held: list[Json], earlier: list[Job]) -> Job:
+        if others := sorted({str(owner(each)) for each in held if owner(each) not in (None, self._naming.owner)}):
+            summary = f"Resource group {group.group} also holds resources of cluster {listing(others)}."
+            self.checks.append(GROUP_UNSHARED.failed(summary, "Destroy that first, or move its resources."))
+        return self._resource(
+            found | {"id": str(group)},
+            earlier,
+            holds=sorted(f"{noun(each.kind)} {'/'.join(each.names)}" for each in map(id_of, held)),
+        )
+
+    def _resource(self, found: Json, earlier: list[Job], **shown: object) -> Job:
+        target = id_of(found)
+        if target.kind == ids.PRIVATE_ZONE:
+            links = [unlink(self._azure, link) for link in self._azure.within(target, ids.ZONE_LINK)]
+            self.jobs += links
+            earlier = earlier + links
+        change = Change("delete", noun(target.kind), target.short, {"tag": owner(found), **shown}, None)
+        if state_of(found) == "Deleting":
+            self.jobs.append(
+                Job(None, partial(self._azure.settling, target, gone=True), earlier, f"{change.kind} {change.name}")
+            )
+        else:
+            self.jobs.append(Job(change, partial(self._azure.delete, target), earlier))
+        return self.jobs[-1]
+
+    def _looks_ours(self, resource: Json) -> bool:
+        naming, target = self._naming, id_of(resource)
+        return target.kind in _ORDER and target.names[0].lower() in (naming.infra_id, naming.stem, f"{naming.stem}-nsg")
+
+    def _gone(self, homes: list[ResourceId], kube: Kube | None) -> Check:
+        infra_id = self._naming.infra_id
+        if any(
+            dig(change, "before", "infra_id") == infra_id for change in self._run.planned("hosted cluster", "delete")
+        ):
+            return CLUSTER_GONE.deferred("An earlier step deletes the cluster.")
+        clusters = all_hosted_clusters(kube) if kube else []
+        users = [
+            f"hosted cluster {each['metadata']['name']}" for each in clusters if each["spec"].get("infraID") == infra_id
+        ]
+        for held in in_parallel(self._azure.contents, dict.fromkeys(homes)):
+            users += [f"{noun(each.kind)} {each.short}" for each in map(id_of, _having(held, ids.VM, ids.ENDPOINT))]
+        if users:
+            return CLUSTER_GONE.failed(
+                f"A cluster still runs here: {listing(users, 3)}. "
+                "Its operators need their identities and roles to clean up.",
+                "Run hosted_cluster with state absent first.",
+            )
+        return CLUSTER_GONE.passed("No cluster runs on these resources.")
+
+
+def _having(resources: Iterable[Json], *kinds: str) -> list[Json]:
+    return [resource for resource in resources if id_of(resource).kind in kinds]
+
+
+def _management(run: Run) -> Kube | None:
+    target = management_target(run)
+    return Kube(run, target) if target else None

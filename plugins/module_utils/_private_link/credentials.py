@@ -1,0 +1,30 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""Pull secrets, and whether two saved credentials are the same."""
+
+from __future__ import annotations
+
+import json
+
+from .._core.data import Json
+from .._core.errors import InputError
+from .._core.given import given_document, parse
+
+
+def read_pull_secret(params: Json) -> bytes | None:
+    if (document := given_document(params, "pull_secret")) is None:
+        return None
+    if not (isinstance(document.get("auths"), dict) and document["auths"]):
+        remedy = "Download it again from Red Hat's Hybrid Cloud Console."
+        raise InputError("pull_secret names no registry under 'auths'", remedy)
+    return json.dumps(document, default=str).encode()
+
+
+def same_content(one: bytes | None, other: bytes | None) -> bool:
+    """However each was saved."""
+    if one is None or other is None:
+        return one == other
+    try:
+        return one.split() == other.split() or parse(one, "") == parse(other, "")
+    except InputError:
+        return False

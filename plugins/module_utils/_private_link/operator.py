@@ -1,0 +1,257 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""The plan behind `hypershift_operator`."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from .._clients.kube import DEPLOYMENTS, Kube
+from .._clients.kube_lease import exclusively, lease_check
+from .._clients.management import LINK_SERVICES, open_management
+from .._clients.program import find_program, private_folder, run_program, write_kubeconfig
+from .._core.checks import Check, Rule
+from .._core.data import Json, dig, listing
+from .._core.errors import RunbookError
+from .._core.plan import Change, Plan
+from .._core.run import Run
+from .._core.versions import Version
+from .._core.wait import Polled, Waiter, Waiting, until
+from .credentials import same_content
+from .estate import find_estate
+from .install_request import IDENTITY_MODE, SECRET_MODE, STORED, TRUST_BUNDLE, Request
+from .installed import NAMESPACE, OPERATOR, Installed, stored_secret
+
+OPERATOR_OURS = Rule("operator_unmanaged", "Neither multicluster engine nor a managed service installs the operator.")
+OPERATOR_KNOWN = Rule("operator_settings", "Every setting of the installed operator can be carried over.")
+OPERATOR_PLATFORM = Rule(
+    "operator_platform", "Private Link can be switched on: no other platform has it, and Azure's CRDs come."
+)
+OPERATOR_AUTH = Rule("operator_credentials", "The operator has exactly one way to sign in to Azure.")
+PROGRAM = Rule("hypershift_program", "`hypershift` is there, knows the flags, and is no older than the last one used.")
+
+KIND = "operator"
+_DEPLOYMENTS = DEPLOYMENTS.within(NAMESPACE)
+_VERSION = "hypershift.openshift.io/install-cli-version"
+# The operator reads its credentials only when it starts. This is set before they change, and cleared by the restart.
+_RESTART = "runbook.openshift/restart-pending"
+
+
+def plan_operator(run: Run) -> Plan:
+    request, kube = Request.of(run.params), open_management(run)
+    estate, platform = find_estate(kube)
+    if not estate:
+        return Plan([platform], [], {"flags": {}}, lambda: {"flags": {}})
+
+    def decide() -> _Install:
+        installed = Installed.read(kube)
+        return _Install(run, kube, request, installed, request.over(installed.flags, estate.group_name))
+
+    first = decide()
+    change = first.change()
+
+    def apply() -> Json:
+        waiter = Waiter(run.say, run.params["wait_timeout"])
+        if change:
+            with exclusively(kube, "operator", waiter):
+                # Another run may have done it while we waited.
+                decide().carry_out()
+        if run.params["wait"]:
+            waiter.finish({"operator": _rolled_out(kube)})
+        return {"flags": Installed.read(kube).flags}
+
+    checks = [platform, *(first.checks() if change else [])]
+    return Plan(checks, [change] if change else [], {"flags": first.flags}, apply)
+
+
+@dataclass(frozen=True)
+class _Install:
+    run: Run
+    kube: Kube
+    request: Request
+    installed: Installed
+    flags: dict[str, str]
+
+    def change(self) -> Change | None:
+        name, old = f"{NAMESPACE}/{OPERATOR}", self.installed.flags
+        if not self.installed.deployment:
+            return Change("create", KIND, name, None, dict(self.flags))
+        before, after = self._differences()
+        if not after and self._restart_pending:
+            return Change("restart", KIND, name, {"credentials": "old"}, {"credentials": "new"})
+        if not after and not self.kube.serves(LINK_SERVICES):
+            before, after = {"azure-crds": "missing"}, {"azure-crds": "installed"}
+        return Change("update", KIND, name, {key: old.get(key) for key in after} | before, after) if after else None
+
+    def checks(self) -> Iterator[Check]:
+        yield OPERATOR_OURS.read(self._unmanaged)
+        yield self._platform()
+        yield self._understood()
+        yield OPERATOR_AUTH.read(self._credentials)
+        yield self._program()
+        yield lease_check(self.kube)
+
+    def carry_out(self) -> None:
+        if not (change := self.change()):
+            return
+        if self.installed.private_azure and "azure-private-creds" in (change.after or {}):
+            self.kube.update(_DEPLOYMENTS, OPERATOR, lambda _: {"metadata": {"annotations": {_RESTART: "true"}}})
+        if change.action != "restart":
+            self._install()
+        self.run.made(change)
+        self.kube.update(_DEPLOYMENTS, OPERATOR, _restart)
+
+    @property
+    def _restart_pending(self) -> bool:
+        return bool(dig(self.installed.deployment, "metadata", "annotations", _RESTART))
+
+    def _differences(self) -> tuple[Json, Json]:
+        old, variables = self.installed.flags, self.installed.variables
+        after: Json = {
+            key: self.flags.get(key) for key in sorted(old | self.flags) if old.get(key) != self.flags.get(key)
+        }
+        after |= {key: value for key, value in self.request.variables.items() if variables.get(key) != value}
+        before: Json = {key: variables[key] for key in after if key in variables}
+        for name, data in self.request.files.items():
+            if not same_content(stored := self._stored(name), data):
+                before[name], after[name] = stored and "(other content)", "(given content)"
+        return before, after
+
+    def _stored(self, flag: str) -> bytes | None:
+        if flag == TRUST_BUNDLE:
+            return self.installed.trust_bundle(self.kube)
+        secret, key, naming = STORED[flag]
+        return stored_secret(self.kube, secret, self.flags.get(f"{naming}-key", key))
+
+    def _arguments(self) -> dict[str, str]:
+        """Less the flags that take a file. With no external-dns flag at all, the program leaves external-dns alone."""
+        flags = dict(self.flags)
+        if not any(name.startswith("external-dns") for name in self._differences()[1]):
+            flags = {name: value for name, value in flags.items() if not name.startswith("external-dns")}
+        for name in self._files(flags).keys() & STORED.keys():
+            flags.pop(STORED[name][2] or "", None)
+        if self.request.variables:
+            line = io.StringIO()
+            csv.writer(line, lineterminator="").writerow(
+                f"{key}={value}" for key, value in self.request.variables.items()
+            )
+            flags["additional-operator-env-vars"] = line.getvalue()
+        return flags
+
+    def _files(self, flags: dict[str, str]) -> dict[str, bytes]:
+        files = {TRUST_BUNDLE: self.installed.trust_bundle(self.kube) or b""} | self.request.files
+        idle = "external-dns-provider" not in flags
+        return {name: data for name, data in files.items() if data and not (idle and name.startswith("external-dns"))}
+
+    def _install(self) -> None:
+        flags = self._arguments()
+        self.run.permit_write("hypershift install")
+        with private_folder() as folder:
+            for name, data in self._files(flags).items():
+                (folder / name).write_bytes(data)
+                flags[name] = str(folder / name)
+            ranges = flags.pop("hcp-egress-block-cidrs", "").replace(",", " ").split()
+            pairs = [*flags.items(), *(("hcp-egress-block-cidrs", each) for each in ranges)]
+            command = [self._binary or "", "install", *(f"--{name}={value}" for name, value in pairs)]
+            self.run.say("running hypershift install")
+            run_program(command, self.run.params["wait_timeout"], write_kubeconfig(self.kube, folder))
+
+    @property
+    def _binary(self) -> str | None:
+        return find_program(self.run.params["hypershift_binary"])
+
+    def _unmanaged(self) -> Check:
+        if service := self.installed.flags.get("managed-service"):
+            return OPERATOR_OURS.failed(f"The operator belongs to the managed service {service}.", "Leave it to that.")
+        if self.kube.get(DEPLOYMENTS.within("open-cluster-management-agent-addon"), "hypershift-addon-agent"):
+            return OPERATOR_OURS.failed(
+                "multicluster engine installs this operator, and would undo a run of 'hypershift install'.",
+                "Put the flags in installFlagsToAdd of ConfigMap local-cluster/hypershift-operator-install-flags.",
+            )
+        return OPERATOR_OURS.passed("Nothing else installs the operator.")
+
+    def _platform(self) -> Check:
+        if (other := self.installed.flags.get("private-platform", "Azure")) != "Azure":
+            return OPERATOR_PLATFORM.failed(
+                f"The operator serves private clusters on {other}, and can serve only one platform.",
+                "Use another management cluster.",
+            )
+        if "azure" not in (limit := self.flags.get("limit-crd-install", "azure")).lower().split(","):
+            remedy = f"Set limit_crd_install to {limit},Azure."
+            return OPERATOR_PLATFORM.failed(f"The operator's CRDs are limited to {limit}.", remedy)
+        return OPERATOR_PLATFORM.passed("The operator can serve private clusters on Azure.")
+
+    def _understood(self) -> Check:
+        variables = [f"variable {name}" for name in self.installed.variables if name not in self.request.variables]
+        if strange := self.installed.strange + variables:
+            return OPERATOR_KNOWN.failed(
+                f"A new install could drop these settings of the operator: {listing(strange, 20)}.",
+                "State each variable in additional_operator_env_vars. To risk the rest, "
+                "put operator_settings in skip_checks.",
+            )
+        return OPERATOR_KNOWN.passed("The operator's settings are carried over.", flags=self.installed.flags)
+
+    def _credentials(self) -> Check:
+        name, key = map(self.flags.get, SECRET_MODE)
+        if IDENTITY_MODE[0] in self.flags:
+            return OPERATOR_AUTH.passed("The operator signs in as a managed identity.")
+        if not (name and key):
+            return OPERATOR_AUTH.failed(
+                "The operator would have no way to sign in to Azure.",
+                "Give azure_private_creds, azure_private_secret or azure_pls_managed_identity_client_id.",
+            )
+        if "azure-private-creds" not in self.request.files and not stored_secret(self.kube, name, key):
+            return OPERATOR_AUTH.failed(
+                f"There is no Secret {NAMESPACE}/{name} with the key {key}.", "Create it, or give azure_private_creds."
+            )
+        return OPERATOR_AUTH.passed(f"The operator signs in with Secret {NAMESPACE}/{name}.")
+
+    def _program(self) -> Check:
+        how = (
+            "Install the hypershift program (hcp cannot install) of the operator's release, or give hypershift_binary."
+        )
+        if not (binary := self._binary):
+            return PROGRAM.failed(f"The program {self.run.params['hypershift_binary']} was not found.", how)
+        try:
+            known = set(re.findall(r"--([\w-]+)", run_program([binary, "install", "--help"], 60)))
+            own = _release(run_program([binary, "version", "--client-only"], 60))
+        except RunbookError as error:
+            return PROGRAM.failed(error.cause, how)
+        flags = self._arguments()
+        if missing := [f"--{name}" for name in (*flags, *self._files(flags)) if name not in known]:
+            return PROGRAM.failed(f"{binary} does not know {listing(missing)}.", how)
+        last = _release(dig(self.installed.deployment, "metadata", "annotations", _VERSION) or "")
+        if own < last:
+            return PROGRAM.failed(
+                f"{binary} is for OpenShift {own.series}, and would replace the CRDs of {last.series}.", how
+            )
+        return PROGRAM.passed(f"{binary} is for OpenShift {own.series}.")
+
+
+def _release(text: str) -> Version:
+    return Version.of(text.partition("Latest supported OCP: ")[2])
+
+
+def _restart(deployment: Json) -> Json | None:
+    if not dig(deployment, "metadata", "annotations", _RESTART):
+        return None
+    now = {"kubectl.kubernetes.io/restartedAt": datetime.now(UTC).isoformat()}
+    return {"metadata": {"annotations": {_RESTART: None}}, "spec": {"template": {"metadata": {"annotations": now}}}}
+
+
+def _rolled_out(kube: Kube) -> Waiting[str]:
+    def pending() -> str | None:
+        found = kube.get(_DEPLOYMENTS, OPERATOR) or {}
+        status, wanted = found.get("status") or {}, dig(found, "spec", "replicas")
+        counts = {status.get(key, 0) for key in ("replicas", "updatedReplicas", "availableReplicas")}
+        if wanted and counts == {wanted} and status.get("observedGeneration") == found["metadata"]["generation"]:
+            return None
+        return f"{status.get('updatedReplicas', 0)}/{wanted} pods new, {status.get('availableReplicas', 0)} available"
+
+    yield from until(Polled(pending))
+    return "available"

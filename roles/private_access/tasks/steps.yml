@@ -1,0 +1,18 @@
+---
+- name: Link the peered VNets
+  runbook.openshift.private_link_peer:
+    vnets: "{{ private_access_peer_vnets }}"
+    planned_changes: "{{ __private_access_planned }}"
+    skip_checks: "{{ private_access_skip_checks }}"
+    wait_timeout: "{{ private_access_wait_timeout }}"
+  when: private_access_peer_vnets | length > 0
+
+- name: Write the admin kubeconfig
+  runbook.openshift.cluster_kubeconfig:
+    provider: hypershift
+    dest: "{{ private_access_kubeconfig }}"
+    port_forward: "{{ private_access_port_forward }}"
+    planned_changes: "{{ __private_access_planned }}"
+    skip_checks: "{{ private_access_skip_checks }}"
+    wait_timeout: "{{ private_access_wait_timeout }}"
+  register: __private_access_file

@@ -1,0 +1,88 @@
+---
+argument_specs:
+  main:
+    short_description: Create a private hosted cluster on Azure, or destroy it
+    description:
+      - Checks all three steps, then makes the identities, the infrastructure and the cluster, and follows it until
+        its nodes are there. The role C(private_link) comes first.
+      - The task file C(destroy) removes it all, if C(private_cluster_confirm_destroy) is the cluster's name.
+    options: &options
+      private_cluster_base_domain:
+        description: The name of a public DNS zone in the subscription. The playbook changes only hosts that set this.
+        type: str
+        required: true
+      private_cluster_release_image:
+        description: The OpenShift release.
+        type: str
+        required: true
+      private_cluster_pull_secret:
+        description: The pull secret's file, or its content.
+        type: raw
+        required: true
+      private_cluster_oidc_issuer_url:
+        description: The OIDC issuer, which must already publish its keys.
+        type: str
+        required: true
+      private_cluster_signing_key:
+        description: The issuer's private key, as a file or its content.
+        type: str
+        required: true
+      private_cluster_external_dns_domain:
+        description: The domain of the API and the login, as in C(hcp.<base domain>).
+        type: str
+      private_cluster_endpoint_access:
+        description: C(Private), C(PublicAndPrivate) or C(Public).
+        type: str
+        default: Private
+      private_cluster_replicas:
+        description: The nodes in each pool.
+        type: int
+        default: 2
+      private_cluster_location:
+        description: The Azure region. Defaults to the management cluster's, as C(private_link) found it.
+        type: str
+      private_cluster_nat_subnet_id:
+        description: The NAT subnet. Defaults to that of C(private_link).
+        type: str
+      private_cluster_infra_id:
+        description: What the Azure resources are named after. Defaults to the cluster's name. To adopt a cluster,
+          give the one that it has.
+        type: str
+      private_cluster_vnet_cidr:
+        description: The range of the cluster's VNet. C(10.0.0.0/16) unless set. Peered VNets must not overlap it.
+        type: str
+      private_cluster_iam:
+        description: More options of M(runbook.openshift.hosted_cluster_iam), such as C(output_file).
+        type: dict
+        default: {}
+      private_cluster_infra:
+        description: More options of M(runbook.openshift.hosted_cluster_infra), such as C(vnet_id) or
+          C(resource_group_tags).
+        type: dict
+        default: {}
+      private_cluster_options:
+        description: More options of M(runbook.openshift.hosted_cluster), such as C(instance_type) or
+          C(availability_zones).
+        type: dict
+        default: {}
+      private_cluster_confirm_destroy:
+        description: The cluster's name, repeated. Without it nothing is destroyed.
+        type: str
+      private_cluster_delete_resource_groups:
+        description: Resource groups of the cluster that a destroy is to delete although they lack our tag, as those
+          of the C(hypershift) program do.
+        type: list
+        elements: str
+        default: []
+      private_cluster_skip_checks:
+        description: The ids of preconditions that are not to stop the change.
+        type: list
+        elements: str
+        default: []
+      private_cluster_wait_timeout:
+        description: The seconds that each step may wait.
+        type: int
+        default: 3600
+  rehearse:
+    short_description: Check every step, and change nothing
+    options: *options

@@ -1,0 +1,39 @@
+---
+- name: Require the cluster's name to be repeated
+  ansible.builtin.assert:
+    that: private_cluster_confirm_destroy | default('') | trim | lower == __private_cluster_name
+    fail_msg: Nothing was destroyed. To destroy this cluster, set private_cluster_confirm_destroy to {{ __private_cluster_name }}.
+    quiet: true
+
+- name: Destroy the cluster
+  runbook.openshift.hosted_cluster:
+    state: absent
+    infra_id: "{{ private_cluster_infra_id | default(omit) }}"
+    dns_zone_rg_name: "{{ private_cluster_infra.dns_zone_rg_name | default(omit) }}"
+    delete_resource_groups: "{{ private_cluster_delete_resource_groups }}"
+    skip_checks: "{{ private_cluster_skip_checks }}"
+    wait_timeout: "{{ private_cluster_wait_timeout }}"
+  register: __private_cluster_gone
+
+- name: Remove the infrastructure of a cluster that was never made
+  runbook.openshift.hosted_cluster_infra:
+    state: absent
+    infra_id: "{{ __private_cluster_gone.infra_id }}"
+    delete_resource_groups: "{{ private_cluster_delete_resource_groups }}"
+    skip_checks: "{{ private_cluster_skip_checks }}"
+    wait_timeout: "{{ private_cluster_wait_timeout }}"
+  vars:
+    __runbook_options: "{{ private_cluster_infra }}" # noqa: var-naming[no-role-prefix]
+  register: __private_cluster_removed
+  when: __private_cluster_gone.changes | selectattr('kind', 'eq', 'hosted cluster') | list | length == 0
+
+- name: Remove the identities that are left
+  runbook.openshift.hosted_cluster_iam:
+    state: absent
+    infra_id: "{{ __private_cluster_gone.infra_id }}"
+    resource_group_name: "{{ private_cluster_infra.resource_group_name | default(omit) }}"
+    planned_changes: "{{ __private_cluster_gone.changes + __private_cluster_removed.changes | default([]) }}"
+    skip_checks: "{{ private_cluster_skip_checks }}"
+    wait_timeout: "{{ private_cluster_wait_timeout }}"
+  vars:
+    __runbook_options: "{{ private_cluster_iam }}" # noqa: var-naming[no-role-prefix]

@@ -1,0 +1,4 @@
+---
+- name: Check every step before the first write
+  ansible.builtin.import_tasks: steps.yml
+  check_mode: true

@@ -1,0 +1,29 @@
+---
+argument_specs:
+  main:
+    short_description: Prepare a HyperShift management cluster for private clusters on Azure
+    description:
+      - Makes the NAT subnet, and installs the operator for private clusters. Hosts that share a management cluster
+        take turns, and should state the same.
+    options: &options
+      private_link_subnet:
+        description: Options of M(runbook.openshift.private_link), such as C(address_prefix) or C(grow_address_space).
+        type: dict
+        default: {}
+      private_link_operator:
+        description: Options of M(runbook.openshift.hypershift_operator). Unless it already serves private clusters,
+          this must say how it signs in, for example by C(azure_private_creds).
+        type: dict
+        default: {}
+      private_link_skip_checks:
+        description: The ids of preconditions that are not to stop the change.
+        type: list
+        elements: str
+        default: []
+      private_link_wait_timeout:
+        description: The seconds that each step may wait.
+        type: int
+        default: 3600
+  rehearse:
+    short_description: Check every step, and change nothing
+    options: *options

@@ -1,0 +1,209 @@
+"""A hosted cluster's identities and infrastructure in Azure."""
+
+import json
+import uuid
+from importlib import import_module
+
+import pytest
+import yaml
+
+from sandbox.azure.arm import SUBSCRIPTION
+from sandbox.azure.identities import CREDENTIALS, IDENTITIES, ROLES
+from sandbox.azure.store import kind_of
+from sandbox.hypershift.site import DNS_GROUP, subnet, vnet
+from sandbox.web import Fault
+
+DEMO = {"cluster": "demo", "infra_id": "x1"}
+GROUPS = f"/subscriptions/{SUBSCRIPTION}/resourceGroups"
+VNET = f"{GROUPS}/demo-vnet-x1/providers/Microsoft.Network/virtualNetworks/demo-x1"
+BALANCER = f"{GROUPS}/demo-x1/providers/Microsoft.Network/loadBalancers/x1"
+SCOPES = {
+    "cloud-provider": "demo-x1 demo-nsg-x1 demo-vnet-x1",
+    "ingress": "demo-x1 demo-vnet-x1 dns-rg",
+    "cpo": "demo-x1 demo-nsg-x1 demo-vnet-x1",
+    "azure-file": "demo-x1 demo-nsg-x1 demo-vnet-x1",
+    "azure-disk": "demo-x1",
+    "cncc": "demo-x1 demo-vnet-x1",
+    "ciro": "demo-x1",
+    "capz": "demo-x1 demo-vnet-x1",
+}
+MODELS = {
+    "virtualnetworks": "network VirtualNetwork",
+    "virtualnetworks/subnets": "network Subnet",
+    "networksecuritygroups": "network NetworkSecurityGroup",
+    "publicipaddresses": "network PublicIPAddress",
+    "loadbalancers": "network LoadBalancer",
+    "privatednszones": "privatedns PrivateZone",
+    "privatednszones/virtualnetworklinks": "privatedns VirtualNetworkLink",
+    "resourcegroups": "resource.resources ResourceGroup",
+    IDENTITIES: "msi Identity",
+    CREDENTIALS: "msi FederatedIdentityCredential",
+    ROLES: "authorization RoleAssignmentCreateParameters",
+}
+
+
+def untag(private):
+    """As if the hypershift program had made everything."""
+    for resource in private.store.items.values():
+        resource.pop("tags", None)
+
+
+def leaves(value, path=""):
+    items = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else None
+    return {(path, value)} if items is None else {leaf for key, item in items for leaf in leaves(item, f"{path}/{key}")}
+
+
+@pytest.mark.oldest
+def test_names_files_and_removal(private, world, writes, tmp_path):
+    before, arm = private.azure(), world.azure.arm
+    seen, arm.latency = len(arm.requests), 0.03
+    planned = private.iam(**DEMO, output_file="identities.json", check=True)
+    assert (planned["workload_identities"]["disk"], writes()) == ({"clientID": "(known after apply)"}, [])
+    assert private.iam(**DEMO, output_file="identities.json")["changes"] == planned["changes"]
+    options = DEMO | {"workload_identities_file": "identities.json", "output_file": "infra.json"}
+    planned = private.infra(**options, check=True)
+    assert private.infra(**options)["changes"] == planned["changes"]
+    assert {each["status"] for each in arm.requests[seen:] if each["method"] == "PUT"} == {201}
+
+    suffixes = [
+        "cloud-provider",
+        "control-plane-operator",
+        "disk",
+        "file",
+        "image-registry",
+        "ingress",
+        "network",
+        "node-pool-mgmt",
+    ]
+    assert private.names(IDENTITIES) == [f"demo-{each}-x1" for each in suffixes]
+    ends = [f"{kind}-fed-id-{part}" for kind in ("disk", "file") for part in ("node", "operator", "controller")]
+    ends += [f"{each}-fed-id" for each in ("ingress", "cloud-provider", "node-pool-mgmt", "network", "cpo")]
+    assert private.names(CREDENTIALS) == sorted(
+        f"demo-{end}" for end in (*ends, "image-registry-fed-id-registry", "image-registry-fed-id-operator")
+    )
+    roles = [f"x1-{part}-{GROUPS}/{group}" for part, groups in SCOPES.items() for group in groups.split()]
+    assert (len(roles), private.names(ROLES)) == (
+        18,
+        sorted(str(uuid.uuid5(uuid.NAMESPACE_DNS, each)) for each in roles),
+    )
+
+    text = (tmp_path / "identities.json").read_text()
+    assert list(json.loads(text)) == [
+        "imageRegistry",
+        "ingress",
+        "file",
+        "disk",
+        "nodePoolManagement",
+        "cloudProvider",
+        "network",
+        "controlPlaneOperator",
+    ]
+    assert (text.startswith('{\n  "imageRegistry": {\n'), text[-1]) == (True, "}")
+    infra = yaml.safe_load((tmp_path / "infra.json").read_bytes())
+    assert (infra["region"], infra["subnetID"], infra["workloadIdentities"]) == (
+        "eastus2",
+        f"{VNET}/subnets/default",
+        json.loads(text),
+    )
+    assert (list(infra), (tmp_path / "infra.json").stat().st_mode & 0o777) == (sorted(infra), 0o600)
+
+    # Each field that we sent is one that the SDK's own model has. The newest models keep any field.
+    for request in (each for each in arm.requests[seen:] if each["method"] == "PUT"):
+        package, name = MODELS[kind_of(request["path"])].split()
+        model = getattr(import_module(f"azure.mgmt.{package}.models"), name)
+        if hasattr(model, "deserialize"):
+            assert leaves(request["body"]) <= leaves(model.deserialize(request["body"]).serialize())
+
+    writes()
+    assert not private.iam(**DEMO, output_file="identities.json")["changed"]
+    assert (private.infra(**options)["changed"], writes()) == (False, [])
+    planned = private.infra(**DEMO, state="absent", check=True)
+    assert "identity demo-disk-x1" in planned["changes"][18]["before"]["holds"]
+    assert private.infra(**DEMO, state="absent")["changes"] == planned["changes"]
+    assert private.azure() == before
+
+
+def test_what_was_added_later_stays_and_what_is_missing_returns(private):
+    private.infra(**DEMO, vnet_cidr="10.20.0.0/22")
+    private.store.seed(f"{VNET}/subnets/own", subnet("own", "10.20.1.0/24"))
+    private.store.items[BALANCER.lower()]["properties"]["loadBalancingRules"] = [{"name": "router"}]
+    private.store.items[BALANCER.lower()]["properties"]["provisioningState"] = "Failed"
+    private.store.remove(f"{GROUPS}/demo-x1/providers/Microsoft.ManagedIdentity/userAssignedIdentities/demo-disk-x1")
+    changes = [(each["action"], each["kind"]) for each in private.infra(**DEMO)["changes"]]
+    assert changes == [("retry", "load balancer"), ("delete", "role assignment"), ("create", "role assignment")]
+    assert private.store.get(BALANCER)["properties"]["loadBalancingRules"] == [{"name": "router"}]
+    assert [each["name"] for each in private.store.get(VNET)["properties"]["subnets"]] == ["default", "own"]
+    assert (
+        "has the range 10.20.0.0/22, not 10.0.0.0/16"
+        in private.infra(**DEMO, vnet_cidr="10.0.0.0/16", fails=True)["msg"]
+    )
+
+
+def test_throttling_and_a_time_out_are_resumed(private, world):
+    arm, error = (
+        world.azure.arm,
+        {"error": {"code": "SubscriptionRequestsThrottled", "message": "Please try again after 1"}},
+    )
+    arm.faults.append(Fault("PUT", "demo-cpo-fed-id", 429, error, times=5, headers={"Retry-After": "1"}))
+    identities = private.iam(**DEMO)["workload_identities"]
+    stopped = private.infra(**DEMO, workload_identities=identities, wait_timeout=0, fails=True)
+    rest = private.infra(**DEMO, workload_identities=identities)
+    assert stopped["failure"]["code"] == "timeout"
+    assert (len(private.names(CREDENTIALS)), len(stopped["changes"]) + len(rest["changes"])) == (13, 27)
+
+
+def test_what_stops_the_infrastructure(private, writes, tmp_path):
+    identities = private.iam(**DEMO)["workload_identities"]
+    (tmp_path / "notes").write_text("mine: true")
+    writes()
+
+    def refusal(**options):
+        return private.infra(**DEMO | {"workload_identities": identities} | options, fails=True)["msg"]
+
+    assert "no public DNS zone other.example in the subscription" in refusal(base_domain="Other.Example.")
+    assert "Azure has no elsewhere" in refusal(resource_group_name="elsewhere")
+    assert "holds something else" in refusal(output_file="notes")
+    assert "no managed identity for disk" in refusal(
+        workload_identities=identities | {"disk": {"clientID": SUBSCRIPTION}}
+    )
+    private.site.directory.may_assign = False
+    assert "User Access Administrator" in refusal()
+    assert "calls itself" in private.iam(**DEMO, oidc_issuer_url=f"{private.site.issuer}/", fails=True)["msg"]
+    result = private.iam(**DEMO, oidc_issuer_url=f"{private.site.issuer}-typo", fails=True)
+    assert (result["status"], writes()) == ({"oidc_issuer": "fail", "federation": "fail"}, [])
+
+
+def test_a_group_of_the_users_keeps_all_that_is_not_ours(private):
+    private.store.seed(f"{GROUPS}/shared", {"location": "eastus2"})
+    private.store.seed(f"{GROUPS}/shared/providers/Microsoft.Network/virtualNetworks/x1-lookalike", vnet("10.7.0.0/16"))
+    before, shared = private.azure(), DEMO | {"resource_group_name": "shared"}
+    identities = private.iam(**shared, enable_kms=True)["workload_identities"]
+    made = private.infra(**shared, workload_identities=identities)
+    assert (made["infra"]["kmsClientID"], len(private.names(ROLES)), len(private.names(CREDENTIALS))) == (
+        identities["kmsClientID"],
+        9,
+        14,
+    )
+    private.infra(**shared, state="absent")
+    private.iam(**shared, state="absent")
+    assert private.azure() == before
+
+
+def test_untagged_groups_go_only_by_name(private):
+    before = private.azure()
+    private.infra(**DEMO)
+    untag(private)
+    refused = private.infra(**DEMO, state="absent", delete_resource_groups=["dns-rg", "management-rg"], fails=True)
+    assert "dns-rg, management-rg is not the cluster's" in refused["msg"]
+    kept = private.infra(**DEMO, state="absent")
+    assert ({each["kind"] for each in kept["changes"]}, kept["status"]["left_behind"]) == ({"role assignment"}, "warn")
+    assert not private.iam(**DEMO, state="absent")["changed"]
+    private.infra(**DEMO, state="absent", delete_resource_groups="Demo-x1; demo-vnet-x1 demo-nsg-x1")
+    assert private.azure() == before
+
+
+def test_the_dns_group_stays_even_with_our_tag(private):
+    own = DEMO | {"resource_group_name": "dns-rg"}
+    private.store.items[DNS_GROUP.lower()]["tags"] = {"runbook-openshift-cluster": "demo/x1"}
+    result = private.infra(**own, state="absent", delete_resource_groups=["dns-rg"], skip_checks=["groups_named"])
+    assert (result["changed"], bool(private.store.get(DNS_GROUP))) == (False, True)

@@ -1,0 +1,231 @@
+"""The management cluster's side: the NAT subnet and the operator."""
+
+import base64
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from sandbox.azure.network import POLICIES
+from sandbox.hypershift.operator import DEPLOYMENT
+from sandbox.hypershift.site import MANAGEMENT_GROUP, MANAGEMENT_VNET, subnet, vnet
+from sandbox.kubernetes.api import eventually
+from sandbox.openshift.identity import CONFIG
+from sandbox.web import Fault
+
+LEASES = "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases"
+SECURED = f"{MANAGEMENT_GROUP}/providers/Microsoft.Network/networkSecurityGroups/nsg"
+CLIENT = "aaaaaaaa-0000-4000-8000-000000000001"
+
+
+def calls(private):
+    log = private.site.folder / "hypershift-calls.jsonl"
+    return [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
+
+
+def container(private, name="operator"):
+    return private.api.get(DEPLOYMENT.replace("operator", name))["spec"]["template"]["spec"]["containers"][0]
+
+
+@pytest.fixture
+def creds(private):
+    return private.variables["private_link_operator"]["azure_private_creds"]
+
+
+@pytest.mark.oldest
+def test_subnet_is_made_kept_and_deleted(private, writes):
+    before, planned = private.azure(), private("private_link", check=True)
+    assert (planned["address_prefix"], planned["nat_subnet_id"], writes()) == ("10.0.2.0/24", private.nat, [])
+    assert private("private_link")["changes"] == planned["changes"]
+    assert private.store.get(private.nat)["properties"] == {
+        "addressPrefix": "10.0.2.0/24",
+        POLICIES: "Disabled",
+        "provisioningState": "Succeeded",
+    }
+    writes()
+    assert (private("private_link", name=" PLS-NAT-subnet")["changed"], writes()) == (False, [])
+    assert private("private_link", state="absent")["changed"]
+    assert (
+        private.azure(),
+        private.api.items(LEASES + "?fieldSelector=metadata.name=runbook-openshift-nat-subnet"),
+    ) == (before, [])
+
+
+@pytest.mark.oldest
+def test_the_policy_is_set_without_losing_other_settings(private, world):
+    private.store.seed(SECURED, {"location": "eastus2"})
+    own = {
+        "addressPrefixes": ["10.0.8.0/24"],
+        "networkSecurityGroup": {"id": SECURED},
+        "serviceEndpoints": [{"service": "Microsoft.Storage"}],
+    }
+    private.store.seed(private.nat, {"properties": own})
+    # As if someone had written between our read and our write.
+    world.azure.arm.faults.append(
+        Fault("PUT", "pls-nat-subnet", 412, {"error": {"code": "PreconditionFailed"}}, times=1)
+    )
+    assert private("private_link")["changes"][0]["after"] == {"network_policies": "Disabled"}
+    stored = private.store.get(private.nat)["properties"]
+    assert (own | {POLICIES: "Disabled"}).items() <= stored.items()
+    assert "addressPrefix" not in stored
+    assert private("private_link", state="absent", fails=True)["status"]["subnet_owned"] == "fail"
+
+
+@pytest.mark.parametrize(
+    ("prefix", "said"),
+    [
+        (
+            "10.0.1.128/25",
+            "10.0.1.128/25 overlaps subnet worker (10.0.1.0/24) of VNet management-vnet. 10.0.2.0/24 is free.",
+        ),
+        ("10.1.64.0/24", "not within the address space of VNet management-vnet (10.0.0.0/16). 10.0.2.0/24 is free."),
+        ("10.0.2.7/24", "address_prefix cannot be '10.0.2.7/24'"),
+    ],
+)
+def test_a_range_that_cannot_be_used(private, writes, prefix, said):
+    assert said in private("private_link", address_prefix=prefix, fails=True)["msg"]
+    assert writes() == []
+
+
+@pytest.mark.oldest
+def test_a_full_vnet_grows_only_on_request(private):
+    private.store.seed(
+        MANAGEMENT_VNET, vnet("10.0.0.0/16", subnet("worker", "10.0.0.0/17"), subnet("master", "10.0.128.0/17"))
+    )
+    assert "set grow_address_space, which would add 10.1.0.0/24" in private("private_link", fails=True)["msg"]
+    assert [each["kind"] for each in private("private_link", grow_address_space=True)["changes"]] == ["VNet", "subnet"]
+    grown = private.store.get(MANAGEMENT_VNET)["properties"]
+    assert grown["addressSpace"]["addressPrefixes"] == ["10.0.0.0/16", "10.1.0.0/24"]
+    assert [each["name"] for each in grown["subnets"]] == ["worker", "master", "pls-nat-subnet"]
+
+
+def test_several_vnets_are_listed(private):
+    private.store.seed(f"{MANAGEMENT_VNET}-2", vnet("10.9.0.0/16"))
+    assert "are: management-vnet, management-vnet-2." in private("private_link", fails=True)["msg"]
+    assert private("private_link", vnet_name="Management-VNet", check=True)["nat_subnet_id"] == private.nat
+
+
+def test_other_management_clusters_are_refused(private, module, world):
+    assert "No management cluster was named" in module("private_link", fails=True)["msg"]
+    other = world.clusters["onprem"].admin_kubeconfig
+    assert "runs on platform None" in private("private_link", management_kubeconfig=other, fails=True)["msg"]
+    infrastructure, node = (
+        private.api.get(f"{CONFIG}/infrastructures/cluster"),
+        {"name": "aks", "labels": {"kubernetes.azure.com/cluster": "x"}},
+    )
+    private.api.delete(f"{CONFIG}/infrastructures/cluster")
+    private.api.create("/api/v1/nodes", {"metadata": node})
+    try:
+        assert "is AKS: it has no Infrastructure" in private("hypershift_operator", fails=True)["msg"]
+    finally:
+        private.api.delete("/api/v1/nodes/aks")
+        private.api.create(f"{CONFIG}/infrastructures", infrastructure | {"metadata": {"name": "cluster"}})
+
+
+def test_the_operator_keeps_its_settings(private, writes, creds, tmp_path, world):
+    (tmp_path / "ca.pem").write_bytes(world.context.authority.certificate.read_bytes())
+    own = (
+        "--hcp-egress-block-cidrs=10.1.0.0/16",
+        "--hcp-egress-block-cidrs=10.2.0.0/16",
+        "--registry-overrides=a=b,c=d",
+    )
+    switches = ("--enable-etcd-recovery=false", "--tech-preview-no-upgrade=true", "--platform-monitoring=OperatorOnly")
+    private.site.install_operator(private.api, *own, *switches, f"--additional-trust-bundle={tmp_path}/ca.pem")
+    before, dns = container(private), container(private, "external-dns")
+    assert (private("hypershift_operator", azure_private_creds=creds, check=True)["changed"], writes()) == (True, [])
+    private("hypershift_operator", azure_private_creds=creds)
+    after = container(private)
+    assert after["args"] == [each.replace("platform=None", "platform=Azure") for each in before["args"]]
+    assert [each["name"] for each in after["env"] if each not in before["env"]] == [
+        "AZURE_RESOURCE_GROUP",
+        "AZURE_CREDENTIALS_FILE",
+    ]
+    assert all(each in after["env"] for each in before["env"])
+    assert (after["image"], container(private, "external-dns")) == (before["image"], dns)
+    assert "trusted-ca'" in str(private.api.get(DEPLOYMENT)["spec"])
+    assert world.azure.arm.login.secret not in str(calls(private))
+
+    writes()
+    with open(creds) as file:
+        saved = "\ufeff" + "".join(f"{key}: {value} \r\n" for key, value in json.load(file).items())
+    for same in ({"azure_private_creds_content": saved}, {"azure_pls_resource_group": "MANAGEMENT-RG"}):
+        assert (private("hypershift_operator", **same)["changed"], writes()) == (False, [])
+
+    private("hypershift_operator", external_dns_interval="5m")
+    assert container(private, "external-dns")["args"] == [each.replace("=1m", "=5m") for each in dns["args"]]
+    assert container(private) == after
+
+
+def test_the_way_to_sign_in_changes(private, creds):
+    private.install()
+    with open(creds) as file:
+        rotated = json.dumps(json.load(file) | {"clientSecret": "rotated"})
+    generation = private.api.get(DEPLOYMENT)["metadata"]["generation"]
+    result = private("hypershift_operator", azure_private_creds_content=rotated)
+    deployment = private.api.get(DEPLOYMENT)
+    assert "kubectl.kubernetes.io/restartedAt" in deployment["spec"]["template"]["metadata"]["annotations"]
+    assert (deployment["metadata"]["generation"] > generation, "rotated" in str(result["changes"])) == (True, False)
+    secret = private.api.get("/api/v1/namespaces/hypershift/secrets/hypershift-operator-azure-credentials")
+    assert b"rotated" in base64.b64decode(secret["data"]["credentials"])
+
+    # As after an interruption between the new Secret and the restart.
+    private.api.patch(DEPLOYMENT, {"metadata": {"annotations": {"runbook.openshift/restart-pending": "true"}}})
+    assert (private("hypershift_operator")["changes"][0]["action"], len(calls(private))) == ("restart", 1)
+
+    identity = {"azure_pls_managed_identity_client_id": CLIENT.upper(), "azure_pls_subscription_id": CLIENT}
+    flags = private("hypershift_operator", **identity)["flags"]
+    assert (flags["azure-pls-managed-identity-client-id"], "azure-private-secret" in flags) == (CLIENT, False)
+
+
+def test_what_stops_an_install(private, creds, writes):
+    def refusal(**options):
+        return private("hypershift_operator", fails=True, **options)["msg"]
+
+    assert "no way to sign in" in refusal()
+    assert "exclude each other" in refusal(azure_private_creds=creds, azure_private_secret="x")
+    assert "go together" in refusal(azure_pls_managed_identity_client_id=CLIENT)
+    assert "There is no Secret hypershift/own with the key credentials" in refusal(azure_private_secret="own")
+    assert "The program /missing was not found" in refusal(azure_private_creds=creds, hypershift_binary="/missing")
+    private.site.install_operator(private.api, "--limit-crd-install=AWS", "--additional-operator-env-vars=A=1")
+    private.api.patch(
+        DEPLOYMENT,
+        {
+            "metadata": {
+                "annotations": {"hypershift.openshift.io/install-cli-version": "x. Latest supported OCP: 4.23.0"}
+            }
+        },
+    )
+    said = refusal(azure_private_creds=creds)
+    assert all(
+        each in said for each in ("Set limit_crd_install to AWS,Azure", "variable A", "replace the CRDs of 4.23")
+    )
+    private.site.install_operator(private.api, "--private-platform=AWS")
+    assert "serves private clusters on AWS" in refusal(azure_private_creds=creds)
+    assert (writes(), calls(private)) == ([], [])
+
+
+def test_variables_stay_text(private, creds):
+    variables = {"A": 'x,"y"=$(z)', "B": 7}
+    private("hypershift_operator", azure_private_creds=creds, additional_operator_env_vars=variables, wait=False)
+    assert {each["name"]: each["value"] for each in container(private)["env"]}.items() >= {
+        "A": variables["A"],
+        "B": "7",
+    }.items()
+
+
+def test_concurrent_runs_do_the_work_once(private, creds, world):
+    # The holder of this one was killed.
+    private.api.create(
+        LEASES,
+        {
+            "metadata": {"name": "runbook-openshift-operator"},
+            "spec": {"holderIdentity": "dead", "leaseDurationSeconds": 3},
+        },
+    )
+    seen = len(world.azure.arm.writes())
+    for name, options in {"private_link": {}, "hypershift_operator": {"azure_private_creds": creds}}.items():
+        with ThreadPoolExecutor() as pool:
+            results = [pool.submit(private, name, **options) for _ in range(3)]
+        assert sorted(each.result()["changed"] for each in results) == [False, False, True]
+    assert (len(world.azure.arm.writes()) - seen, len(calls(private))) == (1, 1)
+    eventually(lambda: not private.api.get(f"{LEASES}/runbook-openshift-operator"), "the Lease to go", 1)

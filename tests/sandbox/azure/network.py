@@ -1,0 +1,219 @@
+"""The rules of VNets, Private Link and private DNS."""
+
+from __future__ import annotations
+
+import uuid
+from ipaddress import IPv4Network, IPv6Network, ip_network
+
+from .. import Json
+from .arm import ArmError
+from .store import Kind, Quick, Store, parent_of
+
+SUBNETS, LINKS = "virtualnetworks/subnets", "privatednszones/virtualnetworklinks"
+POLICIES = "privateLinkServiceNetworkPolicies"
+
+
+def install(store: Store) -> None:
+    rules: dict[str, type[Kind]] = {
+        "virtualnetworks": VNet,
+        SUBNETS: Subnet,
+        "networksecuritygroups": Kind,
+        "publicipaddresses": Kind,
+        "loadbalancers": LoadBalancer,
+        "privatelinkservices": LinkService,
+        "privateendpoints": Endpoint,
+        "dnszones": Quick,
+        "privatednszones": Zone,
+        LINKS: ZoneLink,
+        "privatednszones/a": Quick,
+    }
+    store.kinds |= {name: kind(store) for name, kind in rules.items()}
+
+
+def _prefixes(subnet: Json) -> list[IPv4Network | IPv6Network]:
+    properties = subnet["properties"]
+    return [ip_network(each) for each in properties.get("addressPrefixes") or [properties.get("addressPrefix")] if each]
+
+
+def _require(store: Store, reference: Json | None) -> Json:
+    """What a body refers to must exist, and be ready."""
+    if not reference:
+        return {}
+    if not (found := store.get(reference["id"])):
+        raise ArmError(400, "InvalidResourceReference", f"Resource {reference['id']} was not found.")
+    if found["properties"]["provisioningState"] != "Succeeded":
+        message = f"Operation on {found['id']} is in progress."
+        raise ArmError(429, "RetryableErrorDueToAnotherOperation", message, retry_after=1)
+    return found
+
+
+def _users(store: Store, subnet: str) -> list[str]:
+    kinds = ("privatelinkservices", "privateendpoints", "loadbalancers")
+    found = (each for key, each in store.items.items() if key.split("/")[7:8] and key.split("/")[7] in kinds)
+    return [each["id"] for each in found if f"'{subnet.lower()}'" in str(each["properties"]).lower()]
+
+
+def _check_subnets(vnet: Json, subnets: list[Json]) -> None:
+    space = [ip_network(each) for each in vnet["properties"]["addressSpace"]["addressPrefixes"]]
+    taken: list[IPv4Network | IPv6Network] = []
+    for subnet in subnets:
+        name = subnet["name"]
+        if not _prefixes(subnet):
+            raise ArmError(
+                400, "AddressPrefixStringCannotBeNullOrEmpty", f"Address prefix string for {name} cannot be null."
+            )
+        for prefix in _prefixes(subnet):
+            if not any(prefix[0] in block and prefix[-1] in block for block in space):
+                message = f"Subnet '{name}' is outside the IP address range of virtual network."
+                raise ArmError(400, "NetcfgSubnetRangeOutsideVnet", message)
+            if any(prefix[0] in other or other[0] in prefix for other in taken):
+                message = f"Subnet '{name}' overlaps with that of an existing subnet in virtual network."
+                raise ArmError(400, "NetcfgSubnetRangesOverlap", message)
+            taken.append(prefix)
+
+
+class Subnet(Kind):
+    def admit(self, path: str) -> None:
+        if self.store.busy("/".join(path.split("/")[:9])):
+            raise ArmError(
+                409, "AnotherOperationInProgress", "Another operation on this or dependent resource is in progress."
+            )
+
+    def accept(self, path: str, body: Json) -> None:
+        others = [each for each in self.store.below(parent_of(path), SUBNETS) if each["id"].lower() != path.lower()]
+        _check_subnets(self.store.get(parent_of(path)), [*others, body | {"name": path.rpartition("/")[2]}])
+        _require(self.store, body["properties"].get("networkSecurityGroup"))
+        body["properties"].setdefault(POLICIES, "Enabled")
+        body["properties"].pop("ipConfigurations", None)
+
+    def release(self, path: str) -> None:
+        if users := _users(self.store, path):
+            raise ArmError(400, "InUseSubnetCannotBeDeleted", f"Subnet {path} is in use by {users[0]}.")
+
+    def show(self, resource: Json) -> None:
+        if users := _users(self.store, resource["id"]):
+            resource["properties"]["ipConfigurations"] = [{"id": f"{user}/ipConfigurations/first"} for user in users]
+
+
+class VNet(Subnet):
+    """A PUT replaces its subnets too."""
+
+    def accept(self, path: str, body: Json) -> None:
+        subnets = body["properties"].get("subnets", [])
+        _check_subnets(body, subnets)
+        kept = {each["name"].lower() for each in subnets}
+        for dropped in (each["id"] for each in self.store.below(path, SUBNETS) if each["name"].lower() not in kept):
+            super().release(dropped)
+
+    def complete(self, path: str) -> None:
+        subnets = self.store.items[path.lower()]["properties"].pop("subnets", [])
+        for old in self.store.below(path, SUBNETS):
+            self.store.remove(old["id"])
+        for subnet in subnets:
+            properties = {POLICIES: "Enabled"} | subnet["properties"]
+            properties.pop("ipConfigurations", None)
+            self.store.keep(f"{path}/subnets/{subnet['name']}", {"properties": properties})
+
+    def release(self, path: str) -> None:
+        for subnet in self.store.below(path, SUBNETS):
+            super().release(subnet["id"])
+
+    def show(self, resource: Json) -> None:
+        resource["properties"]["subnets"] = self.store.below(resource["id"], SUBNETS)
+
+
+class LoadBalancer(Kind):
+    def accept(self, path: str, body: Json) -> None:
+        for frontend in body["properties"].get("frontendIPConfigurations", []):
+            _require(self.store, frontend["properties"].get("publicIPAddress"))
+
+
+class LinkService(Kind):
+    def accept(self, path: str, body: Json) -> None:
+        properties = body["properties"]
+        subnet = _require(self.store, properties["ipConfigurations"][0]["properties"]["subnet"])
+        frontend = properties["loadBalancerFrontendIpConfigurations"][0]["id"]
+        own = self.store.get(parent_of(frontend))["properties"]["frontendIPConfigurations"][0]["properties"]["subnet"]
+        if self.store.get(parent_of(subnet["id"]))["location"] != body["location"]:
+            message = (
+                f"Resource {subnet['id']} was not found. Please make sure that both resources are in the same region."
+            )
+            raise ArmError(400, "InvalidResourceReference", message)
+        if parent_of(own["id"]).lower() != parent_of(subnet["id"]).lower():
+            raise ArmError(
+                400, "BadRequest", "The NAT subnet and the load balancer must be in the same virtual network."
+            )
+        if subnet["properties"][POLICIES] != "Disabled":
+            raise ArmError(
+                400,
+                "PrivateLinkServiceCannotBeCreatedInSubnetThatHasNetworkPoliciesEnabled",
+                f"Private link service cannot be created in subnet {subnet['id']} since it has private link service "
+                "network policies enabled.",
+            )
+        properties.setdefault(
+            "alias", f"{path.rpartition('/')[2]}.{uuid.uuid4()}.{body['location']}.azure.privatelinkservice"
+        )
+
+    def release(self, path: str) -> None:
+        if self.store.get(path)["properties"]["privateEndpointConnections"]:
+            raise ArmError(
+                400, "PrivateLinkServiceWithPrivateEndpointConnectionsCannotBeDeleted", f"{path} has connections."
+            )
+
+    def show(self, resource: Json) -> None:
+        resource["properties"]["privateEndpointConnections"] = [
+            {
+                "id": f"{resource['id']}/privateEndpointConnections/{endpoint['name']}",
+                "properties": {
+                    "privateEndpoint": {"id": endpoint["id"]},
+                    "privateLinkServiceConnectionState": connection(endpoint)["privateLinkServiceConnectionState"],
+                },
+            }
+            for endpoint in self.store.below("/subscriptions", "privateendpoints")
+            if connection(endpoint)["privateLinkServiceId"].lower() == resource["id"].lower()
+        ]
+
+
+def connection(endpoint: Json) -> Json:
+    properties: Json = endpoint["properties"]["privateLinkServiceConnections"][0]["properties"]
+    return properties
+
+
+class Endpoint(Kind):
+    def accept(self, path: str, body: Json) -> None:
+        subnet = _require(self.store, body["properties"]["subnet"])
+        service = _require(self.store, {"id": connection(body)["privateLinkServiceId"]})
+        approved = path.split("/")[2] in service["properties"]["autoApproval"]["subscriptions"]
+        connection(body)["privateLinkServiceConnectionState"] = {"status": "Approved" if approved else "Pending"}
+        address = _prefixes(subnet)[0][4 + len(_users(self.store, subnet["id"]))]
+        body["properties"]["customDnsConfigs"] = [{"ipAddresses": [str(address)]}]
+
+
+class Zone(Kind):
+    def release(self, path: str) -> None:
+        if self.store.below(path, LINKS):
+            raise ArmError(409, "CannotDeleteResource", "Cannot delete resource while nested resources exist.")
+
+
+class ZoneLink(Kind):
+    def complete(self, path: str) -> None:
+        def vnet(link: Json) -> str:
+            return str(link["properties"]["virtualNetwork"]["id"]).lower()
+
+        own, zone = vnet(self.store.get(path)), parent_of(path).lower()
+        if not self.store.get(own):
+            raise ArmError(400, "BadRequest", f"Virtual network '{own}' was not found.")
+        for other in self.store.below("/subscriptions", LINKS):
+            theirs = parent_of(other["id"]).lower()
+            if other["id"].lower() == path.lower() or vnet(other) != own:
+                continue
+            if theirs == zone:
+                raise ArmError(
+                    409, "Conflict", f"Private zone '{zone}' is already linked to the virtual network '{own}'."
+                )
+            if theirs.rpartition("/")[2] == zone.rpartition("/")[2]:
+                raise ArmError(
+                    400,
+                    "BadRequest",
+                    "A virtual network cannot be linked to multiple zones with overlapping namespaces.",
+                )
