@@ -31,9 +31,9 @@ test-oldest: ## The tests marked `oldest`, on ansible-core 2.16 and the SDKs tha
 	@$(PYTHON) tools/environment.py oldest
 	$(call IN_VENV,.venv-oldest) pytest --numprocesses 2 -m oldest
 
-bench: ## Time and memory beside oc | jq and kubernetes.core. It needs jq and column, and takes about five minutes
+bench: ## Time and memory beside peers, in about ten minutes. ONLY=azure or ONLY=placement, which needs jq and column
 	@$(PYTHON) tools/environment.py bench
-	$(call IN_VENV,.venv-bench) PYTHONPATH="$(COLLECTIONS):tests" python -m benchmarks
+	$(call IN_VENV,.venv-bench) PYTHONPATH="$(COLLECTIONS):tests" python -m benchmarks $(ONLY)
 
 docs: dev ## Write docs/reference from the source
 	$(DEV) python tools/reference.py

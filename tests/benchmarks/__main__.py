@@ -1,12 +1,13 @@
 from __future__ import annotations
 
 import shutil
+import sys
 from collections.abc import Iterator
 
 from sandbox.ocm.backend import ZONES
 from sandbox.world import World
 
-from . import placement
+from . import azure, placement
 from .measure import Shell
 
 
@@ -29,6 +30,12 @@ def results(world: World) -> Iterator[str]:
 
 
 if __name__ == "__main__":
+    chosen = sys.argv[1:] or ["azure", "placement"]
+    if "azure" in chosen:
+        with World() as sandbox:
+            print(*azure.create(sandbox, Shell(sandbox.folder, sandbox.environment())), sep="\n", flush=True)
+    if "placement" not in chosen:
+        sys.exit()
     if missing := [program for program in ("jq", "column") if not shutil.which(program)]:
         raise SystemExit(f"Install {' and '.join(missing)}, which the peer needs.")
     with World(pace=0.15) as sandbox:

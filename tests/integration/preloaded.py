@@ -3,6 +3,8 @@
 A line on stdin names a module and gives its arguments, environment and folder. A line on stdout has what it printed.
 """
 
+import gc
+import io
 import json
 import os
 import runpy
@@ -19,6 +21,7 @@ LIBRARIES = (
 if __name__ == "__main__":
     for library in LIBRARIES:
         import_module(library)
+    gc.freeze()
     while line := sys.stdin.readline():
         call, files = json.loads(line), [tempfile.TemporaryFile("w+") for _ in range(2)]  # noqa: SIM115
         if not (child := os.fork()):
@@ -27,7 +30,7 @@ if __name__ == "__main__":
             os.environ.clear()
             os.environ.update(call["environment"])
             os.chdir(call["folder"])
-            sys.argv[1:] = [call["arguments"]]
+            sys.stdin = io.TextIOWrapper(io.BytesIO(call["arguments"].encode()))
             runpy.run_module(call["module"], run_name="__main__")
             sys.exit()
         os.waitpid(child, 0)

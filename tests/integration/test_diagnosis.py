@@ -12,7 +12,8 @@ from sandbox.kubernetes.api import eventually
 
 UNCHECKED = ["operator_private", "nat_subnet_policy", "nat_subnet_vnet", "same_region", "dns_shadowing"]
 ROUTER = f"{API}/namespaces/clusters-private-hc/azureprivatelinkservices/private-router"
-GUEST_VNET = f"/subscriptions/{SUBSCRIPTION}/resourceGroups/private-hc-vnet-private-hc/providers/Microsoft.Network/virtualNetworks/private-hc-private-hc"
+GUEST_GROUP = f"/subscriptions/{SUBSCRIPTION}/resourceGroups/private-hc-vnet-private-hc"
+GUEST_VNET = f"{GUEST_GROUP}/providers/Microsoft.Network/virtualNetworks/private-hc-private-hc"
 
 
 @pytest.fixture

@@ -61,22 +61,25 @@ def test_each_gotcha_stops_it_before_a_write(private, writes, tmp_path, upstream
 def test_every_option_is_accepted_under_strict_validation(private, world, upstream):
     private.prepare()
     options = yaml.safe_load("""
-        {endpoint_access: publicandprivate, oauth_publishing_strategy: loadbalancer, kas_dns_name: API.example.com., fips: "yes",
-         control_plane_availability_policy: HighlyAvailable, infra_availability_policy: HighlyAvailable, network_type: Other,
-         cluster_cidr: 10.140.0.0/14, service_cidr: [172.29.0.0/16], machine_cidr: 10.0.0.0/16, etcd_storage_size: 16Gi,
+        {endpoint_access: publicandprivate, oauth_publishing_strategy: loadbalancer, kas_dns_name: API.example.com.,
+         fips: "yes", control_plane_availability_policy: HighlyAvailable,
+         infra_availability_policy: HighlyAvailable, network_type: Other, cluster_cidr: 10.140.0.0/14,
+         service_cidr: [172.29.0.0/16], machine_cidr: 10.0.0.0/16, etcd_storage_size: 16Gi,
          etcd_storage_class: fast, olm_catalog_placement: Guest, feature_set: TechPreviewNoUpgrade, labels: {a: 1},
-         disable_cluster_capabilities: imageregistry, annotations: {b: true}, pods_labels: {c: d}, node_selector: {e: f},
-         tolerations: [{key: g, effect: noschedule}], image_content_sources: [{source: a.example/x, mirrors: [b.example/x]}],
-         node_pool_replicas: "1", availability_zones: [1, "2"], arch: ARM64, node_upgrade_type: inplace, auto_repair: true,
-         root_disk_size: 64, disk_storage_account_type: standard_lrs, enable_ephemeral_disk: true, encryption_at_host: disabled,
-         diagnostics_storage_account_type: usermanaged, diagnostics_storage_account_uri: "https://x.blob.core.windows.net/",
-         marketplace_publisher: azureopenshift, marketplace_offer: aro4, marketplace_sku: aro_422, marketplace_version: 422.1.1,
-         image_generation: gen2, ssh_key_content: "ssh-ed25519 AAAA one\\r\\n"}
+         disable_cluster_capabilities: imageregistry, annotations: {b: true}, pods_labels: {c: d},
+         node_selector: {e: f}, tolerations: [{key: g, effect: noschedule}],
+         image_content_sources: [{source: a.example/x, mirrors: [b.example/x]}], node_pool_replicas: "1",
+         availability_zones: [1, "2"], arch: ARM64, node_upgrade_type: inplace, auto_repair: true,
+         root_disk_size: 64, disk_storage_account_type: standard_lrs, enable_ephemeral_disk: true,
+         encryption_at_host: disabled, diagnostics_storage_account_type: usermanaged,
+         diagnostics_storage_account_uri: "https://x.blob.core.windows.net/", marketplace_publisher: azureopenshift,
+         marketplace_offer: aro4, marketplace_sku: aro_422, marketplace_version: 422.1.1, image_generation: gen2,
+         ssh_key_content: "ssh-ed25519 AAAA\\r\\n"}
     """)
     options |= {
         "additional_trust_bundle": world.context.authority.certificate,
         "disk_encryption_set_id": f"{MAIN}/providers/Microsoft.Compute/diskEncryptionSets/own",
-        "endpoint_access_private_additional_allowed_subscriptions": f"{OTHER_SUBSCRIPTION.upper()}, {OTHER_SUBSCRIPTION}",
+        "endpoint_access_private_additional_allowed_subscriptions": OTHER_SUBSCRIPTION.upper() + ", ",
         "infra": private.infra()["infra"],
     }
     made = private.cluster(**options)

@@ -4,6 +4,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import os
 import traceback
 from collections.abc import Callable
@@ -65,6 +67,9 @@ def run_change(spec: Json, make_plan: Callable[[Run], Plan]) -> None:
 
 
 def _execute(spec: Json, work: Callable[[AnsibleModule, Run, Json], None]) -> None:
+    # The SDKs define a million objects, which the collector would walk again and again, and once more at exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     module = AnsibleModule(argument_spec=spec, supports_check_mode=True)
     result: Json = {"changed": False}
 

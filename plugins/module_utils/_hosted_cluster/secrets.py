@@ -62,6 +62,8 @@ class Secrets:
             self._trust_bundle(given_bytes(params, "additional_trust_bundle"))
 
     def _pull_secret(self, params: Json) -> None:
+        # So that the dry run does not report the same fault again.
+        self._find(render.PULL_SECRET)
         try:
             data = read_pull_secret(params)
         except InputError as error:

@@ -20,7 +20,7 @@ from ..kubernetes.cluster import Cluster
 from ..kubernetes.machines import Group, Machine
 from ..kubernetes.port_forward import PortForwards
 from ..openshift import crds
-from ..openshift.identity import Identity
+from ..openshift.identity import CONFIG, Identity
 from ..web import reply
 from . import program
 from .objects import API, path_of
@@ -56,7 +56,6 @@ class Site:
         network.install(self.store)
         self.directory = Directory(self.store)
         self._operator: HyperShift | None = None
-        self._identified: set[str] = set()
         self._seen: object = None
         self._seed()
 
@@ -121,11 +120,10 @@ class Site:
         if name not in self._clusters:
             self._clusters[name] = Cluster(self.context, name)
         guest = self._clusters[name]
-        if infra_id and name not in self._identified:
-            self._identified.add(name)
-            guest.installers.append(
-                Identity(guest, "4.22.1", {"type": "Azure"}, hosted=True, infra_id=infra_id).install
-            )
+        if infra_id and guest.started:
+            guest.api.patch(f"{CONFIG}/infrastructures/cluster/status", {"status": {"infrastructureName": infra_id}})
+        elif infra_id:
+            guest.installers[:] = [Identity(guest, "4.22.1", {"type": "Azure"}, hosted=True, infra_id=infra_id).install]
         return guest
 
     def balance(self, namespace: str, service: str | None) -> str:
