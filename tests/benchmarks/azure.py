@@ -7,6 +7,7 @@ import statistics
 import sys
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 from sandbox import Json
 from sandbox.azure.store import SECONDS_PER_OPERATION, kind_of
@@ -16,6 +17,7 @@ from sandbox.world import World
 from .measure import ROUNDS, Shell
 
 LATENCY = 0.2
+PEER = Path(__file__).with_name("serial.py")
 MODULES = "ansible_collections.runbook.openshift.plugins.modules"
 # What cannot overlap. A group, an identity and its three credentials; then a group, the VNet and its subnet.
 CRITICAL_PATH = 5 * LATENCY + LATENCY + 2 * (LATENCY + SECONDS_PER_OPERATION)
@@ -49,9 +51,7 @@ def create(world: World, shell: Shell) -> Iterator[str]:
         replays = _as_the_program(written)
         for step, calls in replays.items():
             (shell.folder / f"{step}-calls.json").write_text(json.dumps(calls))
-        serial.append(
-            _seconds(shell, " && ".join(f"{sys.executable} -m benchmarks.serial {step}-calls.json" for step in replays))
-        )
+        serial.append(_seconds(shell, " && ".join(f"{sys.executable} -P {PEER} {step}-calls.json" for step in replays)))
     mine, theirs = statistics.median(ours), statistics.median(serial)
     yield f"IAM and infra: {mine:.1f} s for {len(written)} writes; a second run sends {again}"
     yield f"  one at a time: {theirs:.1f} s, or {theirs / mine:.1f} times as long"
