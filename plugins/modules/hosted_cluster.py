@@ -37,6 +37,19 @@ options:
     description: Without O(infra) and O(infra_json), whether to give the identities their roles.
     type: bool
     default: false
+  initial:
+    description: Defaults for a new cluster, which are never applied to one that exists.
+    type: dict
+    suboptions:
+      endpoint_access:
+        description: As O(endpoint_access).
+        type: str
+      endpoint_access_private_nat_subnet_id:
+        description: As O(endpoint_access_private_nat_subnet_id). A Public cluster ignores it.
+        type: str
+      node_pool_replicas:
+        description: As O(node_pool_replicas).
+        type: int
   release_image:
     description: The OpenShift release. Changing it upgrades the control plane, and not the pools.
     type: str

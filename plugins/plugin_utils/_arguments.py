@@ -15,8 +15,8 @@ from ..module_utils._core.given import content_option
 from ..module_utils._providers.registry import provider_options
 
 HOST_OPTIONS = (*provider_options(), *KUBE_OPTIONS)
-# What no path looks like: several lines, JSON, or an SSH public key.
-_CONTENT = re.compile(r"\n|^\ufeff?\{|^(ssh|ecdsa|sk)-\S+ AAAA")
+# What no path looks like: several lines, JSON, an SSH public key, or a long encoded text.
+_CONTENT = re.compile(r"\n|^\ufeff?\{|^(ssh|ecdsa|sk)-\S+ AAAA|^.{400}")
 
 
 def from_host_variables(spec: Json, stated: Json, variables: Json, template: Callable[[Any], Any]) -> Json:

@@ -134,6 +134,14 @@ def test_the_runbooks_own_flags_use_one_infra_id(private, world, environment, tm
     assert creds["clientSecret"] not in json.dumps(result)
 
 
+def test_a_creation_that_stopped_before_its_pool_is_completed(private):
+    private.prepare()
+    private.operator.paused = True
+    private.cluster(node_pool_replicas=-1, wait=False)
+    resumed = private("hosted_cluster", initial={"node_pool_replicas": 2, "endpoint_access": "Public"}, wait=False)
+    assert [(each["kind"], each["after"]["replicas"]) for each in resumed["changes"]] == [("nodepool", 2)]
+
+
 def test_changes_that_a_cluster_can_and_cannot_have(private, writes):
     private.prepare()
     infra = private.infra()["infra"]

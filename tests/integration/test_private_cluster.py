@@ -36,6 +36,8 @@ def test_check_run_rerun_and_teardown(playbook, private, writes):
         for hop in ("Workers", "Private endpoint", "Private Link service", "Load balancer", "API server")
     )
 
+    # The role's own defaults are only for a new cluster.
+    private("hosted_cluster", endpoint_access="PublicAndPrivate", node_pool_replicas=3)
     writes()
     assert (playbook("private_cluster", **own).changed, writes()) == ({"private-hc": 0}, [])
     assert playbook("private_cluster_destroy", private_cluster_confirm_destroy="").changes == []

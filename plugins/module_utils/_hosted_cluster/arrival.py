@@ -4,6 +4,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 from .._clients.management import NODE_POOLS, Hosted
 from .._core.data import Json, condition, dig
 from .._core.errors import RunbookError
@@ -11,17 +13,25 @@ from .._core.run import Run
 from .._core.wait import Waiter, Waiting, until
 from .._private_link.follow import Follower
 from .._providers.hypershift.wire import AzureCluster, is_available
+from .._scheduling.nodes import name_of
 
 
-def wait_for_cluster(run: Run, hosted: Hosted, waiter: Waiter) -> None:
+def wait_for_cluster(run: Run, hosted: Hosted, pools: Collection[str], waiter: Waiter) -> None:
     follower = Follower(run, hosted)
 
     def control_plane() -> Waiting[str]:
         yield from until(lambda: _unavailable(follower.cluster()))
         return "Available"
 
+    def own_pools() -> list[Json]:
+        return [
+            pool
+            for pool in hosted.own(follower.view.items(NODE_POOLS.within(hosted.namespace)))
+            if name_of(pool) in pools
+        ]
+
     def nodes() -> Waiting[str]:
-        yield from until(lambda: _short_of_nodes(hosted.own(follower.view.items(NODE_POOLS.within(hosted.namespace)))))
+        yield from until(lambda: _short_of_nodes(own_pools()))
         return "all there"
 
     if AzureCluster.of(follower.cluster()).topology != "Public":

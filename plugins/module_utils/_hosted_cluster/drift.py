@@ -7,13 +7,11 @@ from __future__ import annotations
 from copy import deepcopy
 from typing import Any
 
-from .._core.checks import Check, Rule
-from .._core.data import Json, dig, listing, put, show
+from .._core.checks import Check
+from .._core.data import Json, dig, put, show
 from .._providers.hypershift.wire import external_domain
 from .preflight import IMMUTABLE
-from .render import FIELDS, MUTABLE, POOL_FIELDS
-
-POOL_SETTINGS = Rule("pool_settings", "The pools that exist have the settings that the task gives for a new cluster's.")
+from .render import FIELDS, MUTABLE
 
 # An entry of these that the task does not name stays.
 _MERGED = ("labels", "annotations", "workload_identities")
@@ -74,26 +72,6 @@ def immutable_check(live: Json, changed: Json) -> Check:
             fields=list(fixed),
         )
     return IMMUTABLE.passed("The task asks for nothing that would need a new cluster.")
-
-
-def pool_checks(pools: list[Json], settings: Json) -> list[Check]:
-    """A pool's other settings would replace its nodes, and a release is rolled out to pools in a step of its own."""
-    return [
-        POOL_SETTINGS.warned(
-            f"NodePool {pool['metadata']['name']} keeps its {listing(odd)}.",
-            "Change that in the NodePool, which replaces its nodes.",
-        )
-        for pool in pools
-        if (
-            odd := [
-                name
-                for name, path in POOL_FIELDS.items()
-                if name in settings
-                and name != "node_pool_replicas"
-                and str(settings[name]).lower() != str(dig(pool, *path.split("."))).lower()
-            ]
-        )
-    ]
 
 
 def _plain(name: str, value: Any) -> Any:

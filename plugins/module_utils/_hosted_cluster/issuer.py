@@ -23,7 +23,7 @@ _PUBLISH = "Publish the discovery document and the keys there first, as 'ccoctl 
 
 def issuer_url(params: Json) -> str | None:
     """As given but for spaces, since Azure compares it letter by letter."""
-    url = (params["oidc_issuer_url"] or "").strip()
+    url = (params.get("oidc_issuer_url") or "").strip()
     if url and not url.startswith("https://"):
         raise InputError(f"oidc_issuer_url cannot be '{url}'", "Give the issuer's https:// address.")
     return url or None

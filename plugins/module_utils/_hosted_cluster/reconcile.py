@@ -27,6 +27,7 @@ from .files import given_mapping, identities_document, read_identities
 from .infra import Infra
 from .issuer import check_issuer
 from .naming import Naming
+from .pools import Pools
 from .render import KIND, Rendering
 from .request import NAT_SUBNET, SUBSCRIPTIONS, infra_settings, read_settings
 from .secrets import Secrets
@@ -49,7 +50,11 @@ class _Cluster:
     def plan(self) -> Plan:
         run, hosted, live = self._run, self._hosted, self._live
         self._gather()
+        initial = read_settings(run.params["initial"] or {})
         if not live:
+            if (initial | self._settings).get("endpoint_access", "Public") == "Public":
+                initial.pop(NAT_SUBNET, None)
+            self._settings = initial | self._settings
             self._require_enough()
         rendering = Rendering(hosted.namespace, hosted.name, self._settings)
         secrets = Secrets(run.params, hosted, rendering, live)
@@ -61,7 +66,7 @@ class _Cluster:
         document = (
             self._update(live) if live else self._found(rendering.cluster(secrets.references), secrets.signing_key)
         )
-        self._pools(rendering)
+        self._pools(pools := Pools(hosted, rendering, live, initial))
         if self._trials and not any(
             check.id == preflight.IMMUTABLE.id and check.status == "fail" for check in self._checks
         ):
@@ -71,7 +76,7 @@ class _Cluster:
             waiter = Waiter(run.say, run.params["wait_timeout"])
             waiter.finish({"objects": carry_out(run, self._jobs)})
             if run.params["wait"]:
-                wait_for_cluster(run, hosted, waiter)
+                wait_for_cluster(run, hosted, pools.names, waiter)
             return _describe(hosted.read(), exists=True)
 
         return Plan(self._checks, changes_of(self._jobs), _describe(document, exists=bool(live)), apply)
@@ -161,41 +166,13 @@ class _Cluster:
         self._trials.append((clusters, live, drift.updated(live, changed)))
         return self._trials[-1][2]
 
-    def _pools(self, rendering: Rendering) -> None:
-        """A cluster that has pools under other names, which may have replaced these, gets none."""
-        resource, replicas = NODE_POOLS.within(self._hosted.namespace), self._settings.get("node_pool_replicas")
-        existing = {name_of(pool): pool for pool in self._hosted.pools()} if self._kube.serves(NODE_POOLS) else {}
-        if self._live:
-            inherited = {name: drift.current(self._live, name) for name in ("release_image", "subnet_id")}
-            rendering = Rendering(rendering.namespace, rendering.name, inherited | self._settings)
-        wanted = {name_of(pool): pool for pool in rendering.pools()}
-        if existing.keys() <= wanted.keys() and (replicas is not None or not self._live):
-            for pool in (pool for name, pool in wanted.items() if name not in existing):
-                shown = {
-                    "replicas": pool["spec"]["replicas"],
-                    "instance_type": pool["spec"]["platform"]["azure"]["vmSize"],
-                }
-                self._create("nodepool", resource, pool, shown)
-        own = [pool for name, pool in existing.items() if name in wanted]
-        self._checks += drift.pool_checks(own, self._settings)
-        for pool in (
-            pool for pool in own if replicas is not None and replicas >= 0 and not pool["spec"].get("autoScaling")
-        ):
-            if pool["spec"].get("replicas") != replicas:
-                change = Change(
-                    "update",
-                    "nodepool",
-                    f"{resource.namespace}/{name_of(pool)}",
-                    {"replicas": pool["spec"].get("replicas")},
-                    {"replicas": replicas},
-                )
-                scale = partial(
-                    self._kube.converge,
-                    resource,
-                    name_of(pool),
-                    lambda now: now and now | {"spec": now["spec"] | {"replicas": replicas}},
-                )
-                self._then(Job(change, scale))
+    def _pools(self, pools: Pools) -> None:
+        for pool in pools.missing:
+            shown = {"replicas": pool["spec"]["replicas"], "instance_type": pool["spec"]["platform"]["azure"]["vmSize"]}
+            self._create("nodepool", NODE_POOLS.within(self._hosted.namespace), pool, shown)
+        for job in pools.scaling():
+            self._then(job)
+        self._checks += pools.checks()
 
     def _create(self, kind: str, resource: Resource, document: Json, shown: Json) -> None:
         name = name_of(document)

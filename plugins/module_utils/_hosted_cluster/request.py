@@ -103,6 +103,7 @@ _READERS: dict[str, Reader] = {
     **dict.fromkeys((*_PLAIN, "image_content_sources"), _as_is),
     "tolerations": lambda values, _: read_tolerations(values),
 }
+_INITIAL = {"endpoint_access": {"type": "str"}, NAT_SUBNET: {"type": "str"}, "node_pool_replicas": {"type": "int"}}
 _MIRRORS = {
     "source": {"type": "str", "required": True},
     "mirrors": {"type": "list", "elements": "str", "required": True},
@@ -116,13 +117,16 @@ OPTIONS: Json = {
     **secret_file_options("pull_secret", KEY_OPTION, "ssh_key", "additional_trust_bundle"),
     "tolerations": TOLERATIONS_OPTION,
     "image_content_sources": {"type": "list", "elements": "dict", "options": _MIRRORS},
+    "initial": {"type": "dict", "options": _INITIAL},
     "generate_ssh": {"type": "bool", "default": False},
 }
 
 
 def read_settings(params: Json) -> Json:
     """Only what the task states."""
-    given = {name: params[name].strip() if isinstance(params[name], str) else params[name] for name in _READERS}
+    given = {
+        name: value.strip() if isinstance(value, str) else value for name, value in params.items() if name in _READERS
+    }
     settings = {name: _READERS[name](value, name) for name, value in given.items() if value not in (None, "")}
     if issuer := issuer_url(params):
         settings["oidc_issuer_url"] = issuer

@@ -1,6 +1,4 @@
 ---
-private_cluster_endpoint_access: Private
-private_cluster_replicas: 2
 private_cluster_iam: {}
 private_cluster_infra: {}
 private_cluster_options: {}

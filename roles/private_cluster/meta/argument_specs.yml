@@ -31,13 +31,12 @@ argument_specs:
         description: The domain of the API and the login, as in C(hcp.<base domain>).
         type: str
       private_cluster_endpoint_access:
-        description: C(Private), C(PublicAndPrivate) or C(Public).
+        description: C(Private), C(PublicAndPrivate) or C(Public). Unless set, a new cluster is C(Private) and one
+          that exists stays as it is.
         type: str
-        default: Private
       private_cluster_replicas:
-        description: The nodes in each pool.
+        description: The nodes in each pool. Unless set, a new cluster gets 2 and one that exists is not scaled.
         type: int
-        default: 2
       private_cluster_location:
         description: The Azure region. Defaults to the management cluster's, as C(private_link) found it.
         type: str

@@ -11,5 +11,5 @@
     - name: Show the private path
       runbook.openshift.private_link_info:
       when:
-        - not __private_cluster_public | bool
+        - __private_cluster_made.endpoint_access | default('') != 'Public'
         - __private_cluster_made.exists | default(__private_cluster_made.failure.code | default('') == 'timeout')

@@ -36,9 +36,13 @@
     oidc_issuer_url: "{{ private_cluster_oidc_issuer_url }}"
     sa_token_issuer_private_key_path: "{{ private_cluster_signing_key }}"
     external_dns_domain: "{{ private_cluster_external_dns_domain | default(omit) }}"
-    endpoint_access: "{{ private_cluster_endpoint_access }}"
-    endpoint_access_private_nat_subnet_id: "{{ omit if __private_cluster_public | bool else __private_cluster_nat }}"
-    node_pool_replicas: "{{ private_cluster_replicas }}"
+    endpoint_access: "{{ private_cluster_endpoint_access | default(omit) }}"
+    endpoint_access_private_nat_subnet_id: "{{ private_cluster_nat_subnet_id | default(omit) }}"
+    node_pool_replicas: "{{ private_cluster_replicas | default(omit) }}"
+    initial:
+      endpoint_access: Private
+      endpoint_access_private_nat_subnet_id: "{{ __private_link_subnet.nat_subnet_id | default('') }}"
+      node_pool_replicas: 2
     generate_ssh: "{{ 'ssh_key' not in private_cluster_options }}"
     planned_changes: "{{ __private_cluster_prepared }}"
     skip_checks: "{{ private_cluster_skip_checks }}"

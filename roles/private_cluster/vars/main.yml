@@ -1,6 +1,4 @@
 ---
 __private_cluster_name: "{{ openshift_cluster | default(inventory_hostname, true) | trim | lower }}"
 __private_cluster_location: "{{ private_cluster_location | default(__private_link_subnet.location | default(''), true) }}"
-__private_cluster_nat: "{{ private_cluster_nat_subnet_id | default(__private_link_subnet.nat_subnet_id | default(''), true) }}"
-__private_cluster_public: "{{ private_cluster_endpoint_access | trim | lower == 'public' }}"
 __private_cluster_prepared: "{{ __private_link_subnet.changes | default([]) + __private_link_operator.changes | default([]) }}"
