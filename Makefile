@@ -3,6 +3,7 @@ export PYTHON
 
 COLLECTIONS := $(shell $(PYTHON) tools/environment.py path)
 IN_VENV = ANSIBLE_COLLECTIONS_PATH="$(COLLECTIONS)" PYTHONPATH="$(COLLECTIONS)" PATH="$(CURDIR)/$(1)/bin:$$PATH"
+PARALLEL := --numprocesses 3 --dist loadgroup --no-loadscope-reorder --durations 10
 DEV := $(call IN_VENV,.venv)
 
 .PHONY: demo test quick unit lint sanity test-oldest bench docs dev
@@ -11,7 +12,7 @@ demo: ## Run the lab against the sandbox
 	tests/sandbox/run -- ansible-playbook runbook.openshift.lab
 
 test: dev ## Unit, sandbox, integration and molecule tests
-	$(DEV) pytest --numprocesses 2 --dist worksteal $(TESTS)
+	$(DEV) pytest $(PARALLEL) $(TESTS)
 
 quick: lint unit ## Lint and unit tests
 
@@ -29,9 +30,9 @@ sanity: dev ## The tests of ansible-test sanity that need no download
 
 test-oldest: ## The tests marked `oldest`, on ansible-core 2.16 and the SDKs that azure.azcollection pins
 	@$(PYTHON) tools/environment.py oldest
-	$(call IN_VENV,.venv-oldest) pytest --numprocesses 2 -m oldest
+	$(call IN_VENV,.venv-oldest) pytest $(PARALLEL) -m oldest
 
-bench: ## Time and memory beside peers, in about ten minutes. ONLY=azure or ONLY=placement, which needs jq and column
+bench: ## Time and memory beside peers, in about 15 minutes. ONLY=azure, nodes or placement, which needs jq and column
 	@$(PYTHON) tools/environment.py bench
 	$(call IN_VENV,.venv-bench) PYTHONPATH="$(COLLECTIONS):tests" python -m benchmarks $(ONLY)
 

@@ -19,6 +19,9 @@ action_groups:
     - boundary_info
     - infra_placement
     - infra_placement_info
+    - node_boot
+    - node_image
+    - node_join
     - node_trace_info
     - nodepool
     - nodepool_info

@@ -8,3 +8,6 @@
 
 - name: Create the private clusters
   ansible.builtin.import_playbook: private_cluster.yml
+
+- name: Add the on-premises nodes
+  ansible.builtin.import_playbook: add_nodes.yml

@@ -1,4 +1,5 @@
 import ipaddress
+import re
 import signal
 import socket
 
@@ -12,6 +13,32 @@ settings.load_profile("seeded")
 
 # A shell starts background jobs with Ctrl-C ignored, and the programs that the tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+# The tests that need the same clusters, by their files and their molecule scenarios. The longest come first.
+AREAS = {
+    "private playbooks": r"private_cluster|private_access|scenario\[private",
+    "hosted clusters": r"hosted_cluster|diagnosis",
+    "rosa": r"rosa|audit|placement|infra_nodes",
+    "on premises": r"node_image|node_boot|node_join|add_nodes",
+    "management": r"private_link|hosted_infra",
+    "aro": r"",
+}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    def area(item):
+        subject = item.name if item.path.stem == "test_molecule" else item.path.stem
+        return next(name for name, pattern in AREAS.items() if re.search(pattern, subject))
+
+    integration = sorted(
+        (item for item in items if item.path.parent.name == "integration"),
+        key=lambda item: list(AREAS).index(area(item)),
+    )
+    for item in integration:
+        item.add_marker(pytest.mark.xdist_group(area(item)))
+    items[:] = integration + [item for item in items if item not in integration]
 
 
 @pytest.fixture(autouse=True)

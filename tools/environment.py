@@ -33,7 +33,7 @@ def collections_path() -> Path:
 
 def install(name: str) -> None:
     home = ROOT / (f".venv-{name}" if name in ("oldest", "bench") else ".venv")
-    lists = [ROOT / "requirements.txt", *sorted((ROOT / "tests" / "requirements").glob("*.txt"))]
+    lists = [*sorted(ROOT.glob("requirements*.txt")), *sorted((ROOT / "tests" / "requirements").glob("*.txt"))]
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in lists)).hexdigest()
     home.mkdir(exist_ok=True)
     with open(home / f"installed-{name}", "a+") as stamp, open(home / "lock", "w") as lock:

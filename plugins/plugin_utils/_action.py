@@ -4,8 +4,10 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from ansible import constants
@@ -14,12 +16,14 @@ from ansible.utils.display import Display
 
 from ..module_utils._core.checks import Check, refusal
 from ..module_utils._core.data import Json
+from ..module_utils._core.runner import FOLDER_VARIABLE
 from ._arguments import from_host_variables, hide_contents
 from ._evidence import Evidence
 from ._progress import following
 from ._report import files, terminal
 
 COLLECTION = "runbook.openshift"
+_OUR_PLAYBOOKS = Path(__file__).resolve().parents[2] / "playbooks"
 
 
 class ActionModule(NormalAction):  # type: ignore[misc]
@@ -33,6 +37,10 @@ class ActionModule(NormalAction):  # type: ignore[misc]
             # A role's variable that holds more options. Ansible warns of each task whose `args` is a template.
             self._task.args |= self._templar.template(variables.get("__runbook_options")) or {}
         self._task.args = hide_contents(spec, self._task.args)
+        if self._connection.transport == "local" and Path(self._loader.get_basedir()).resolve() == _OUR_PLAYBOOKS:
+            # Ansible would take a relative path from the playbook's folder, which is inside this collection.
+            own = self._task.environment or []
+            self._task.environment = [*(own if isinstance(own, list) else [own]), {FOLDER_VARIABLE: os.getcwd()}]
         if self._task.async_val or self._task.no_log:
             return dict(super().run(tmp, variables))
 

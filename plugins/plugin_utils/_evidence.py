@@ -69,9 +69,9 @@ class Evidence:
 
     def end(self, step: Step, result: Json) -> Step:
         step = replace(step, checks=result.get("checks", []), changes=result.get("changes", []))
-        if result.get("failed"):
-            return self._save(replace(step, outcome="failed", error=str(result.get("msg"))))
         facts = {key: value for key, value in result.items() if key not in _NOT_FACTS and not key.startswith("_")}
+        if result.get("failed"):
+            return self._save(replace(step, outcome="failed", error=str(result.get("msg")), facts=facts))
         return self._save(replace(step, outcome="ok", facts=facts))
 
     def stopped(self, host: str, title: str, error: str) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from sandbox.ocm.backend import ZONES
 from sandbox.world import World
 
-from . import azure, placement
+from . import azure, nodes, placement
 from .measure import Shell
 
 
@@ -30,10 +30,11 @@ def results(world: World) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    chosen = sys.argv[1:] or ["azure", "placement"]
-    if "azure" in chosen:
-        with World() as sandbox:
-            print(*azure.create(sandbox, Shell(sandbox.folder, sandbox.environment())), sep="\n", flush=True)
+    chosen = sys.argv[1:] or ["azure", "nodes", "placement"]
+    for name, measure in {"azure": azure.create, "nodes": nodes.add}.items():
+        if name in chosen:
+            with World() as sandbox:
+                print(*measure(sandbox, Shell(sandbox.folder, sandbox.environment())), sep="\n", flush=True)
     if "placement" not in chosen:
         sys.exit()
     if missing := [program for program in ("jq", "column") if not shutil.which(program)]:

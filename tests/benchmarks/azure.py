@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import statistics
 import sys
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -42,7 +41,7 @@ def create(world: World, shell: Shell) -> Iterator[str]:
     for _ in range(ROUNDS):
         world.private.reset()
         seen = len(arm.requests)
-        ours.append(_seconds(shell, command))
+        ours.append(shell.seconds(command))
         written = [each for each in arm.requests[seen:] if each["method"] == "PUT"]
         seen = len(arm.writes())
         shell.run(command)
@@ -51,7 +50,7 @@ def create(world: World, shell: Shell) -> Iterator[str]:
         replays = _as_the_program(written)
         for step, calls in replays.items():
             (shell.folder / f"{step}-calls.json").write_text(json.dumps(calls))
-        serial.append(_seconds(shell, " && ".join(f"{sys.executable} -P {PEER} {step}-calls.json" for step in replays)))
+        serial.append(shell.seconds(" && ".join(f"{sys.executable} -P {PEER} {step}-calls.json" for step in replays)))
     mine, theirs = statistics.median(ours), statistics.median(serial)
     yield f"IAM and infra: {mine:.1f} s for {len(written)} writes; a second run sends {again}"
     yield f"  one at a time: {theirs:.1f} s, or {theirs / mine:.1f} times as long"
@@ -68,9 +67,3 @@ def _as_the_program(written: list[Json]) -> dict[str, list[Json]]:
     iam = [written[0], *(each for each in written if kind_of(each["path"]) in _IAM[1:])]
     rest = [each for each in written if each is not subnet and each not in iam]
     return {"iam": iam, "infra": sorted(rest, key=lambda each: order.index(kind_of(each["path"])))}
-
-
-def _seconds(shell: Shell, command: str) -> float:
-    start = time.perf_counter()
-    shell.run(command)
-    return time.perf_counter() - start

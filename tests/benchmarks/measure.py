@@ -51,10 +51,10 @@ class Shell:
     def compare(self, *commands: str) -> list[Cost]:
         """Median times, the commands taking turns. Memory has a run of its own, since sampling takes a core."""
         memory = list(map(self._megabytes, commands))
-        rounds = [list(map(self._seconds, commands)) for _ in range(ROUNDS)]
+        rounds = [list(map(self.seconds, commands)) for _ in range(ROUNDS)]
         return list(map(Cost, map(statistics.median, zip(*rounds, strict=True)), memory))
 
-    def _seconds(self, command: str) -> float:
+    def seconds(self, command: str) -> float:
         start = time.perf_counter()
         self.run(command)
         return time.perf_counter() - start

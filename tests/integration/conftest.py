@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 import threading
+from contextlib import ExitStack
 from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,13 +24,24 @@ INFRA = "node-role.kubernetes.io/infra"
 
 
 @pytest.fixture(scope="session")
-def shared_world():
-    with World(PACE) as world:
-        yield world
+def worlds():
+    """An idle control plane takes a tenth of a core. So a world lasts only for one area's tests."""
+    current = {}
+    with ExitStack() as stack:
+
+        def world_of(area):
+            if area not in current:
+                stack.close()
+                current.clear()
+                current[area] = stack.enter_context(World(PACE))
+            return current[area]
+
+        yield world_of
 
 
 @pytest.fixture
-def world(shared_world):
+def world(worlds, request):
+    shared_world = worlds(request.node.get_closest_marker("xdist_group").args[0])
     shared_world.reset()
     yield shared_world
     defects = list(shared_world.defects)
@@ -164,6 +176,32 @@ class Private:
 
 
 @pytest.fixture
+def onprem(world, module):
+    made = Premises(world.premises, module)
+    yield made
+    for path in made.made:
+        made.api.delete(path)
+
+
+class Premises:
+    """Call it to run a module on the cluster onprem."""
+
+    def __init__(self, site, module):
+        self.site, self.host, self.api, self.kubeconfig = (
+            site,
+            site.host,
+            site.cluster.api,
+            site.cluster.admin_kubeconfig,
+        )
+        self._module, self.made = module, []
+
+    def __call__(self, name, /, **options):
+        return self._module(name, **{"kubeconfig": self.kubeconfig} | options)
+
+    create = Inside.create
+
+
+@pytest.fixture
 def writes(world):
     """Returns the writes that any server has logged since the test began, or since the last call."""
     servers = [*world.services, *world.clusters.values()]
@@ -204,7 +242,7 @@ def module(environment, tmp_path, preloaded):
 
     def run(module_name, /, *, check=False, fails=False, **arguments):
         arguments |= {"_ansible_check_mode": check, "_ansible_diff": True}
-        if module_name.startswith(("node", "cluster_kubeconfig")):
+        if module_name.startswith(("nodepool", "node_trace", "cluster_kubeconfig")):
             arguments = {"provider": "aro_hcp", "cluster": "aro-lab"} | arguments
         if not module_name.endswith("_info"):
             arguments.setdefault("wait_timeout", 90)

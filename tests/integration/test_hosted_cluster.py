@@ -214,7 +214,7 @@ def test_access(private, module, tmp_path, writes):
     assert private("boundary_info", **TUNNEL)["hosted"] is True
     assert private("infra_placement_info", port_forward=True)["flavor"] == "hcp"
     assert "401" in private("boundary_info", **TUNNEL, api_key="not-a-token")["checks"][0]["summary"]
-    eventually(lambda: private.site.forwards.open == 0, "each tunnel to end with its task", 5)
+    eventually(lambda: not private.site.forwards.open, "each tunnel to end with its task", 5)
 
     rbac = "/apis/rbac.authorization.k8s.io/v1"
     rule = {

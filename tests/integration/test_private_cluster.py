@@ -12,7 +12,7 @@ ONLY = ("--limit", "private-hc")
 
 def test_check_run_rerun_and_teardown(playbook, private, writes):
     private.store.seed(HUB, vnet("10.0.0.0/16"))
-    before, own = private.azure(), {"private_cluster_vnet_cidr": "10.20.0.0/16"}
+    before, own = private.azure(), {"private_cluster_vnet_cidr": "10.20.0.0/16", "private_access_kubeconfig": "admin"}
     planned = playbook("lab", *ONLY, "--check", "--diff", **own)
     assert (planned.report["verdict"], planned.changed, writes()) == ("deferred", {"private-hc": 7}, [])
     plan = planned.changes
@@ -29,7 +29,7 @@ def test_check_run_rerun_and_teardown(playbook, private, writes):
     )
     hidden = [secrets["private_cluster_signing_key"].splitlines()[1], "c2FuZGJveA", private.site.store.arm.login.secret]
     assert not [each for each in hidden if each in first.output.partition("PLAY [")[2] + json.dumps(first.report)]
-    assert "deferred" not in str(first.report)
+    assert ("deferred" in str(first.report), (first.folder / "admin").exists()) == (False, True)
     page = (first.folder / "reports" / "report.html").read_text()
     assert all(
         f"<b>{hop}</b>" in page

@@ -32,7 +32,6 @@ def creds(private):
     return private.variables["private_link_operator"]["azure_private_creds"]
 
 
-@pytest.mark.oldest
 def test_subnet_is_made_kept_and_deleted(private, writes):
     before, planned = private.azure(), private("private_link", check=True)
     assert (planned["address_prefix"], planned["nat_subnet_id"], writes()) == ("10.0.2.0/24", private.nat, [])

@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 # conda-forge has other builds for other processors, so etcd has a floor where Kubernetes has its minor version.
-PACKAGES = ("kubernetes-server=1.34", "etcd>=3.4.16,<3.7", "openshift-cli=4.20")
+PACKAGES = ("kubernetes-server=1.34", "etcd>=3.4.16,<3.7", "openshift-cli=4.20", "rsync")
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "runbook-openshift"
 PREFIX = CACHE / f"programs-{hashlib.sha256(' '.join(PACKAGES).encode()).hexdigest()[:12]}"
 
@@ -24,7 +24,7 @@ def ensure_binaries() -> Path:
     with open(CACHE / "lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (PREFIX / "complete").exists():
-            print("Fetching etcd, Kubernetes and oc from conda-forge (240 MB, once)", file=sys.stderr)
+            print("Fetching etcd, Kubernetes, oc and rsync from conda-forge (240 MB, once)", file=sys.stderr)
             # In a process of its own, as rattler's threads would stay in ours.
             if subprocess.run([sys.executable, "-P", __file__], check=False).returncode:
                 sys.exit(f"Could not fetch {', '.join(PACKAGES)}. SANDBOX_BIN may name a folder of those programs.")

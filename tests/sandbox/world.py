@@ -16,9 +16,8 @@ from .binaries import ensure_binaries
 from .context import Context
 from .hypershift.site import NAME, Site
 from .kubernetes.cluster import Cluster
-from .kubernetes.machines import Group
 from .ocm.cloud import Rosa
-from .openshift.identity import Identity
+from .onprem.site import Premises
 
 # Whatever could lead a command to a real cluster or cloud.
 _FOREIGN = ("AZURE_", "ANSIBLE_AZURE_", "K8S_AUTH_", "KUBE", "IDENTITY_", "MSI_", "OCM_", "ROSA_", "RHCS_")
@@ -37,7 +36,7 @@ class World:
         self.rosa = Rosa(self.context, self.clusters["rosa-hcp"], self.clusters["rosa-classic"])
         self.private = Site(self.azure.arm, self.clusters)
         self.services = [self.azure.arm, self.rosa.ocm]
-        _make_standalone(self.clusters["onprem"])
+        self.premises = Premises(self.clusters["onprem"])
         self.inventory = self.folder / "inventory.yml"
         self.inventory.write_text(yaml.safe_dump(self._groups()))
 
@@ -59,6 +58,7 @@ class World:
             self.azure.reset()
         self.rosa.reset()
         self.private.reset()
+        self.premises.reset()
 
     def environment(self) -> dict[str, str]:
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(_FOREIGN)}
@@ -105,15 +105,5 @@ class World:
             "private_clusters": {
                 "hosts": {NAME: {"ansible_connection": "local", "openshift_lab": True, **self.private.host_variables()}}
             },
-            "on_premises": {"hosts": host("onprem", {})},
+            "on_premises": {"hosts": host("onprem", self.premises.host_variables())},
         }
-
-
-def _make_standalone(cluster: Cluster) -> None:
-    for role, replicas in (("master", 3), ("worker", 2)):
-        group = Group(
-            role, replicas, "4.20.8", lambda _: ({}, ""), {f"node-role.kubernetes.io/{role}": ""}, hosted=False
-        )
-        cluster.fleet.add(group)
-        cluster.fleet.fill(group)
-    cluster.installers.append(Identity(cluster, "4.20.8", {"type": "None"}, hosted=False).install)

@@ -5,8 +5,8 @@
   vars:
     private_access_kubeconfig: "{{ lookup('env', 'MOLECULE_EPHEMERAL_DIRECTORY') }}/kubeconfig"
   roles:
-    - runbook.openshift.private_link
-    - runbook.openshift.private_cluster
+    - {role: runbook.openshift.private_link, tags: molecule-idempotence-notest}
+    - {role: runbook.openshift.private_cluster, tags: molecule-idempotence-notest}
     - runbook.openshift.private_access
   post_tasks:
     - name: Its nodes were listed

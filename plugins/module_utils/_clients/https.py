@@ -13,7 +13,7 @@ TIMEOUT_SECONDS = (15, 60)
 
 
 class Https:
-    def __init__(self, ca_cert: str | None, ca_option: str) -> None:
+    def __init__(self, ca_cert: str | bool | None, ca_option: str) -> None:
         with needs("requests"):
             from requests import Session
             from requests.adapters import HTTPAdapter
@@ -35,12 +35,16 @@ class Https:
 
     def exchange(self, method: str, url: str, *, repeat: bool, **request: Any) -> tuple[int, Any]:
         """The status, and the body if it is JSON. `repeat` says that sending the request twice does no harm."""
+        return self.exchange_whole(method, url, repeat=repeat, **request)[:2]
+
+    def exchange_whole(self, method: str, url: str, *, repeat: bool, **request: Any) -> tuple[int, Any, Any]:
+        """With the answer's headers."""
         session = self._repeating if repeat else self._once
         request["headers"] = {"User-Agent": "runbook.openshift", **request.get("headers", {})}
         # Without an `auth`, requests would put what ~/.netrc has for the host in place of our Authorization header.
         request |= {"auth": lambda prepared: prepared, "allow_redirects": False, "timeout": TIMEOUT_SECONDS}
         try:
-            reply = session.request(method, url, verify=self._ca_cert or True, **request)
+            reply = session.request(method, url, verify=True if self._ca_cert is None else self._ca_cert, **request)
         except OSError as error:
             cause = root_cause(error)
             raise ApiError(
@@ -49,5 +53,5 @@ class Https:
                 code="untrusted" if "CERTIFICATE_VERIFY_FAILED" in cause else "unreachable",
             ) from error
         with suppress(ValueError):
-            return reply.status_code, reply.json()
-        return reply.status_code, None
+            return reply.status_code, reply.json(), reply.headers
+        return reply.status_code, None, reply.headers

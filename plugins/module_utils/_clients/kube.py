@@ -157,9 +157,9 @@ class Kube:
         with self._request("GET", resource.path(), doing, {**query, "resourceVersion": since}) as response:
             yield from map(json.loads, response)
 
-    def may(self, verb: str, resource: Resource) -> bool:
+    def may(self, verb: str, resource: Resource, subresource: str = "") -> bool:
         """Whether the user has a right. The question stores nothing, so it is asked in check mode too."""
-        attributes = {"verb": verb, "group": resource.group, "resource": resource.plural}
+        attributes = {"verb": verb, "group": resource.group, "resource": resource.plural, "subresource": subresource}
         body = {"spec": {"resourceAttributes": {**attributes, "namespace": resource.namespace}}}
         doing = f"ask for the right to {verb} {resource.describe()}"
         return bool(dig(self._json("POST", _ACCESS_REVIEWS.path(), doing, body=body), "status", "allowed"))
@@ -220,6 +220,22 @@ class Kube:
         # Otherwise a field that the server does not know is dropped without a word.
         query = {"fieldManager": MANAGER, "fieldValidation": "Strict", "dryRun": "All" if dry_run else None}
         self._json(method, path, doing, query, body)
+
+    def approve(self, requests: Resource, request: Json, message: str) -> None:
+        """Only that very version of it. One that has changed or gone was dealt with by someone else."""
+        name = request["metadata"]["name"]
+        self._run.permit_write(f"the approval of {name}")
+        verdict = {"type": "Approved", "status": "True", "reason": "RunbookOpenShift", "message": message}
+        try:
+            self._json(
+                "PUT",
+                f"{requests.path(name)}/approval",
+                f"approve {name}",
+                body=request | {"status": {"conditions": [verdict]}},
+            )
+        except ApiError as error:
+            if error.status not in (404, 409):
+                raise
 
     def _find(self, path: str, doing: str) -> Json | None:
         try:

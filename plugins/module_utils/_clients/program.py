@@ -7,11 +7,14 @@ from __future__ import annotations
 import json
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
 from .._core.data import present
 from .._core.errors import RunbookError
@@ -23,9 +26,9 @@ def find_program(name: str) -> str | None:
 
 
 @contextmanager
-def private_folder() -> Iterator[Path]:
+def private_folder(near: Path | None = None) -> Iterator[Path]:
     """For the files in which secrets reach a program. Only our own user can enter it."""
-    with tempfile.TemporaryDirectory(prefix="runbook-") as folder:
+    with tempfile.TemporaryDirectory(prefix=".runbook-", dir=near) as folder:
         yield Path(folder)
 
 
@@ -75,6 +78,71 @@ def run_program(command: list[str], timeout: float, kubeconfig: Path | None = No
         said = " ".join((done.stderr.strip() or done.stdout.strip()).splitlines()[-3:])
         raise RunbookError(f"'{title}' failed: {said}", "Remove the cause and run again.", code="program_failed")
     return done.stdout
+
+
+class Running:
+    """A program whose lines can be read while it runs. Leaving the block stops it, and so does a signal to us."""
+
+    def __init__(self, command: list[str], kubeconfig: Path, folder: Path) -> None:
+        self._command, self._folder = command, folder
+        self._environment = os.environ | {"KUBECONFIG": str(kubeconfig)}
+        self.output: list[str] = []
+        self.errors: list[str] = []
+
+    def __enter__(self) -> None:
+        self._handlers = {number: signal.signal(number, _interrupt) for number in _SIGNALS}
+        self._child = subprocess.Popen(
+            self._command,
+            cwd=self._folder,
+            env=self._environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            errors="replace",
+            process_group=0,
+            umask=0o077,
+        )
+        pipes = ((self._child.stdout, self.output), (self._child.stderr, self.errors))
+        self._readers = [threading.Thread(target=_collect, args=pipe, daemon=True) for pipe in pipes]
+        for reader in self._readers:
+            reader.start()
+
+    def __exit__(self, *_: object) -> None:
+        if self._child.poll() is None:
+            with suppress(ProcessLookupError):
+                os.killpg(self._child.pid, signal.SIGKILL)
+        self._child.wait()
+        for reader in self._readers:
+            reader.join(5)
+        for number, handler in self._handlers.items():
+            if signal.getsignal(number) is _interrupt:
+                signal.signal(number, handler)
+
+    @property
+    def ended(self) -> bool:
+        """True only once all that it said has been read."""
+        return self._child.poll() is not None and not any(reader.is_alive() for reader in self._readers)
+
+    @property
+    def status(self) -> int | None:
+        return self._child.poll()
+
+
+_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+def _interrupt(*_: object) -> None:
+    """Ansible passes a Ctrl-C on more than once, and the second must not stop the clean-up."""
+    for number in _SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
+    raise SystemExit("Interrupted.")
+
+
+def _collect(pipe: IO[str], lines: list[str]) -> None:
+    with pipe:
+        for line in pipe:
+            lines.append(line.rstrip())  # noqa: PERF401 - each is read as it comes
 
 
 def _absolute(path: str | None) -> str | None:

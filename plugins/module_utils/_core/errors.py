@@ -16,6 +16,8 @@ class RunbookError(Exception):
         self.cause = cause if cause.endswith((".", "?")) else f"{cause}."
         self.remedy = remedy
         self.code = code
+        # What the module returns beside the message.
+        self.result: dict[str, object] = {}
         super().__init__(f"{self.cause} {remedy}".strip())
 
 

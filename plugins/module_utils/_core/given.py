@@ -59,6 +59,13 @@ def parse(data: bytes, what: str) -> Json:
     return document
 
 
+def public_keys(data: bytes) -> bytes:
+    lines = [line.strip() for line in data.decode("utf-8-sig", "replace").splitlines() if line.strip()]
+    if not lines or not all(line.startswith(("ssh-", "ecdsa-", "sk-", "#")) for line in lines):
+        raise InputError("ssh_key is not an OpenSSH public key in UTF-8", "Give the file whose name ends with .pub.")
+    return "".join(f"{line}\n" for line in lines).encode()
+
+
 def _limited(data: bytes, option: str) -> bytes:
     if len(data) > MAX_BYTES:
         raise InputError(f"{option} is larger than 1 MiB", "Check that it is the right file.")

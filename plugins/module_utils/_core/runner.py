@@ -23,6 +23,7 @@ from .plan import Plan, diff
 from .run import Run
 
 PROGRESS_VARIABLE = "RUNBOOK_PROGRESS_FILE"
+FOLDER_VARIABLE = "RUNBOOK_FOLDER"
 
 INFO_OPTIONS: Json = {"query": {"type": "str"}}
 CHANGE_OPTIONS: Json = {
@@ -70,6 +71,8 @@ def _execute(spec: Json, work: Callable[[AnsibleModule, Run, Json], None]) -> No
     # The SDKs define a million objects, which the collector would walk again and again, and once more at exit.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    if folder := os.environ.get(FOLDER_VARIABLE):
+        os.chdir(folder)
     module = AnsibleModule(argument_spec=spec, supports_check_mode=True)
     result: Json = {"changed": False}
 
@@ -85,7 +88,7 @@ def _execute(spec: Json, work: Callable[[AnsibleModule, Run, Json], None]) -> No
     try:
         work(module, Run(module.params, say, module.no_log_values, module.check_mode), result)
     except RunbookError as error:
-        result.update(msg=str(error), failure={"code": error.code})
+        result.update(error.result, msg=str(error), failure={"code": error.code})
     except Exception as error:
         exception = traceback.format_exc()
         result.update(

@@ -13,7 +13,7 @@ from .._clients.management import Hosted, secret_value
 from .._core.checks import Check, Rule
 from .._core.data import Json, dig
 from .._core.errors import InputError, needs
-from .._core.given import given_bytes
+from .._core.given import given_bytes, public_keys
 from .._core.jobs import Job
 from .._core.plan import Change
 from .._private_link.credentials import read_pull_secret, same_content
@@ -46,7 +46,7 @@ class Secrets:
 
         self._pull_secret(params)
         if public:
-            self._given(render.SSH_KEY, "id_rsa.pub", _public_keys(public), same_content)
+            self._given(render.SSH_KEY, "id_rsa.pub", public_keys(public), same_content)
         elif params["generate_ssh"] or live:
             self._generated(render.SSH_KEY, _ssh_pair)
         if self.signing_key:
@@ -157,13 +157,6 @@ def _foreign(what: str) -> Check:
     return SECRET_OWNED.failed(
         f"{what} has other content, and was not made for this cluster.", "Give that content, or use another namespace."
     )
-
-
-def _public_keys(data: bytes) -> bytes:
-    lines = [line.strip() for line in data.decode("utf-8-sig", "replace").splitlines() if line.strip()]
-    if not lines or not all(line.startswith(("ssh-", "ecdsa-", "sk-", "#")) for line in lines):
-        raise InputError("ssh_key is not an OpenSSH public key in UTF-8", "Give the file whose name ends with .pub.")
-    return "".join(f"{line}\n" for line in lines).encode()
 
 
 def _ssh_pair() -> dict[str, bytes]:

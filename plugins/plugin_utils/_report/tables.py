@@ -30,6 +30,10 @@ def _zone(node: Json) -> Any:
     return f"fault domain {node['fault_domain']}" if node.get("fault_domain") else node.get("zone")
 
 
+def _timeline(host: Json) -> Any:
+    return [f"{each['event'].lower()} {each['at'][11:19]}" for each in host["timeline"] if each["at"]]
+
+
 # For each return key, its table's title and columns. A column is a dotted path or a function.
 _TABLES: dict[str, tuple[str, dict[str, str | Callable[[Json], Any]]]] = {
     "clusters": (
@@ -45,6 +49,8 @@ _TABLES: dict[str, tuple[str, dict[str, str | Callable[[Json], Any]]]] = {
     ),
     "path": ("The private path", {"Hop": "hop", "State": "status", "Name": "name", "Detail": "detail"}),
     "dns_zones": ("Private DNS zones", {"Zone": "name", "State": "status", "Links": "detail"}),
+    "arrivals": ("New nodes", {"Host": "hostname", "Stage": "stage", "Detail": "detail", "Timeline": _timeline}),
+    "pending_csrs": ("Certificate requests left pending", {"Request": "name", "For": "node", "Why": "reason"}),
     "nodepools": (
         "Node pools",
         {
@@ -88,7 +94,7 @@ def tables(facts: Json) -> list[Table]:
             title,
             list(columns),
             [[_cell(item, column) for column in columns.values()] for item in facts[key]],
-            key in ("path", "dns_zones"),
+            key in ("path", "dns_zones", "arrivals"),
         )
         for key, (title, columns) in _TABLES.items()
         if facts.get(key)

@@ -87,6 +87,8 @@ def _facts(steps: list[Json]) -> Json:
     for step in steps:
         if str(step["module"]).endswith("_info"):
             facts |= step["facts"]
+        elif step["module"] == "node_join" and "hosts" in step["facts"]:
+            facts |= {"arrivals": step["facts"]["hosts"], "pending_csrs": step["facts"]["pending_csrs"]}
         elif step["module"] == "nodepool_set" and not step["check_mode"] and facts.get("nodepools"):
             gone = {change["name"] for change in step["changes"] if change["action"] == "delete"}
             pools = {pool["name"]: pool for pool in (*facts["nodepools"], *step["facts"].get("nodepools", []))}

@@ -18,7 +18,7 @@ from ..azure.store import GROUP, Quick, Store
 from ..kubernetes.api import Api
 from ..kubernetes.cluster import Cluster
 from ..kubernetes.machines import Group, Machine
-from ..kubernetes.port_forward import PortForwards
+from ..kubernetes.streams import Stream, Streams
 from ..openshift import crds
 from ..openshift.identity import CONFIG, Identity
 from ..web import reply
@@ -91,7 +91,7 @@ class Site:
             Identity(self.management, "4.21.5", platform, hosted=False).install,
             self._install,
         ]
-        self.forwards = PortForwards(self.context, self.management.control_plane.egress, self._backend)
+        self.forwards = Streams(self.context, self.management.control_plane.egress, self._forward)
 
     @property
     def operator(self) -> HyperShift:
@@ -169,8 +169,9 @@ class Site:
     def _public_key(self) -> Json:
         return dict(jwt.algorithms.RSAAlgorithm.to_jwk(self._key.public_key(), as_dict=True))
 
-    def _backend(self, _namespace: str, pod: str, port: int) -> int:
-        return {6443: self._clusters[pod.removeprefix("kube-apiserver-")].gate.port}[port]
+    def _forward(self, stream: Stream) -> None:
+        port, guest = int(stream.query["port"][0]), self._clusters[stream.pod.removeprefix("kube-apiserver-")]
+        stream.forward(port, {6443: guest.gate.port}[port])
 
     def _install(self, api: Api) -> None:
         crds.install(api, _CRDS, self.context.upstream)

@@ -46,11 +46,13 @@ class Api:
             timeout=120,
         )
 
-    def request(self, method: str, path: str, body: Any = None, *, ignore: tuple[int, ...] = ()) -> Json:
+    def request(
+        self, method: str, path: str, body: Any = None, *, ignore: tuple[int, ...] = (), headers: Json | None = None
+    ) -> Json:
         """The reply, or an empty one for a status to ignore."""
         kind = "application/merge-patch+json" if method == "PATCH" else "application/json"
         data = None if body is None else json.dumps(body)
-        reply = self._pool.request(method, path, body=data, headers={"Content-Type": kind})
+        reply = self._pool.request(method, path, body=data, headers={"Content-Type": kind, **(headers or {})})
         if reply.status in ignore:
             return {}
         if reply.status >= 300:

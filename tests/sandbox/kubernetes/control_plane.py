@@ -119,6 +119,8 @@ class ControlPlane:
             "client-ca-file": self.authority.certificate,
             "token-auth-file": self.folder / "tokens.csv",
             "authorization-mode": "Node,RBAC",
+            # So that exec reaches the simulated kubelet as a WebSocket, not as SPDY.
+            "feature-gates": "TranslateStreamCloseWebsocketRequests=false",
             "allow-privileged": "true",
             "disable-admission-plugins": "ServiceAccount",
             "egress-selector-config-file": self._write("egress.json", egress),

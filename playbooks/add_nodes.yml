@@ -1,0 +1,25 @@
+---
+- name: Add on-premises nodes from an ISO
+  hosts: on_premises
+  connection: local
+  gather_facts: false
+  tasks:
+    - name: Run the runbook, and report however it ends
+      block:
+        - name: Begin the report
+          ansible.builtin.import_role:
+            name: runbook.openshift.report
+            tasks_from: begin
+        - name: Add the hosts that are listed
+          ansible.builtin.import_role:
+            name: runbook.openshift.add_nodes
+          when: (add_nodes_hosts | default([], true)) | length + (add_nodes_csv | default('') ~ add_nodes_config | default('')) | length > 0
+      rescue:
+        - name: Record the failure
+          ansible.builtin.import_role:
+            name: runbook.openshift.report
+            tasks_from: rescue
+      always:
+        - name: Write the report
+          ansible.builtin.import_role:
+            name: runbook.openshift.report

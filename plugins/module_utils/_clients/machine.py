@@ -1,0 +1,73 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""What a BMC or a hypervisor must offer, so that one of its machines can be booted from an image."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar, Protocol
+from urllib.parse import urlsplit
+
+from .._core.data import Json
+from .._core.errors import InputError
+
+
+@dataclass(frozen=True)
+class Facts:
+    """`armed` says that its next start is from the image, and so that the last one was not."""
+
+    title: str
+    macs: list[str]
+    uuids: list[str]
+    powered: bool
+    media: list[str]
+    armed: bool = False
+
+
+@dataclass(frozen=True)
+class Media:
+    """`label` is what a copy of the image is to be called."""
+
+    path: Path | None
+    url: str | None
+    label: str
+
+
+class Machine(Protocol):
+    # Whether it fetches the image itself. Otherwise we upload it.
+    fetches: ClassVar[bool]
+
+    def inspect(self) -> Facts: ...
+
+    def attach(self, media: Media) -> str:
+        """Make the next start, and only that, one from the image. It returns what `Facts.media` will show."""
+
+    def start(self) -> None:
+        """Power it on, or restart it."""
+
+    def detach(self, shown: str) -> None: ...
+
+
+def server_url(settings: Json, method: str, port: int | None = None) -> str:
+    """The scheme, host and port of an address that may have only the host."""
+    if missing := [name for name in ("address", "username", "password") if not settings.get(name)]:
+        raise InputError(
+            f"{method} lacks {' and '.join(missing)}", "Give that in the host's entry, or in host_defaults."
+        )
+    address = settings["address"].strip()
+    scheme, _, rest = address.rpartition("://")
+    host = rest.partition("/")[0]
+    host = f"[{host}]" if host.count(":") > 1 and "[" not in host else host
+    try:
+        own = urlsplit(f"//{host}").port
+    except ValueError:
+        raise InputError(f"The {method} address cannot be '{address}'", "Give a host name or an IP address.") from None
+    # As in Metal3's redfish-virtualmedia+http://.
+    return f"{'http' if scheme.lower().endswith('http') else 'https'}://{host}" + (
+        f":{port}" if port and not own else ""
+    )
+
+
+def trust(settings: Json) -> str | bool:
+    return settings.get("validate_certs", True) and settings.get("ca_cert", True)  # type: ignore[no-any-return]

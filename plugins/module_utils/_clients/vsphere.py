@@ -1,0 +1,238 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""A VM in vSphere."""
+
+from __future__ import annotations
+
+import ssl
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from typing import Any, ClassVar
+from urllib.parse import quote, urlsplit
+
+from .._core.data import Json, listing
+from .._core.errors import ApiError, RunbookError, needs, root_cause
+from .._core.run import Run
+from .machine import Facts, Media, server_url, trust
+
+FOLDER = "runbook-openshift"
+# Without the first the installer stalls on a validation. The others keep an eject from asking a question.
+_SETTINGS = {"disk.EnableUUID": "TRUE", "cdrom.showIsoLockWarning": "FALSE", "msg.autoanswer": "TRUE"}
+_TASK_SECONDS = 300
+
+
+class VSphere:
+    fetches: ClassVar[bool] = False
+
+    def __init__(self, run: Run, settings: Json, hostname: str) -> None:
+        with needs("pyvmomi"):
+            from pyVmomi import vim, vmodl
+
+        self._vim, self._vmodl, self._run, self._settings = vim, vmodl, run, settings
+        self._url, self._name = server_url(settings, "vsphere"), str(settings.get("vm", hostname)).strip()
+
+    def inspect(self) -> Facts:
+        with self._translating("read the VM"):
+            config, powered = self._vm.config, self._powered()
+            cards = self._devices(self._vim.vm.device.VirtualEthernetCard)
+            media = [drive.backing.fileName for drive in self._drives() if getattr(drive.backing, "fileName", None)]
+            return Facts(
+                f"VM {self._path(self._vm)}", [card.macAddress for card in cards], [config.uuid], powered, media
+            )
+
+    def attach(self, media: Media) -> str:
+        """A VM has no one-time boot. With its disk first, an empty disk falls through to the image, and only once."""
+        self._run.permit_write(f"an image to VM {self._name}")
+        vim = self._vim
+        with self._translating("attach the image"):
+            shown = self._upload(media)
+            if self._powered():
+                self._finish(self._vm.PowerOffVM_Task())
+            options = vim.vm.BootOptions
+            disks = [
+                options.BootableDiskDevice(deviceKey=disk.key) for disk in self._devices(vim.vm.device.VirtualDisk)
+            ]
+            self._finish(
+                self._vm.ReconfigVM_Task(
+                    vim.vm.ConfigSpec(
+                        deviceChange=[
+                            self._drive_change(
+                                vim.vm.device.VirtualCdrom.IsoBackingInfo(fileName=shown), connected=True
+                            )
+                        ],
+                        extraConfig=[vim.option.OptionValue(key=key, value=value) for key, value in _SETTINGS.items()],
+                        bootOptions=options(bootOrder=[*disks, options.BootableCdromDevice()]),
+                    )
+                )
+            )
+            return shown
+
+    def start(self) -> None:
+        self._run.permit_write(f"a start to VM {self._name}")
+        with self._translating("start the VM"):
+            self._finish(self._vm.PowerOnVM_Task())
+
+    def detach(self, shown: str) -> None:
+        self._run.permit_write(f"an eject to VM {self._name}")
+        vim = self._vim
+        with self._translating("eject the image"):
+            drive = next(each for each in self._drives() if getattr(each.backing, "fileName", None) == shown)
+            empty = vim.vm.device.VirtualCdrom.RemotePassthroughBackingInfo(deviceName="", exclusive=False)
+            self._finish(
+                self._vm.ReconfigVM_Task(
+                    vim.vm.ConfigSpec(deviceChange=[self._drive_change(empty, connected=False, drive=drive)])
+                )
+            )
+            self._session.RetrieveContent().fileManager.DeleteDatastoreFile_Task(shown, self._datacenter())
+            deadline = time.monotonic() + _TASK_SECONDS
+            while self._send("HEAD", shown) != 404:
+                if time.monotonic() > deadline:
+                    raise RunbookError(
+                        f"{shown} is still there, with the pull secret in it", "Delete it.", code="timeout"
+                    )
+                time.sleep(1)
+
+    @cached_property
+    def _session(self) -> Any:
+        import atexit
+
+        from pyVim.connect import Disconnect, SmartConnect
+
+        trusted, address = trust(self._settings), urlsplit(self._url)
+        context = ssl.create_default_context(cafile=trusted if isinstance(trusted, str) else None)
+        if not trusted:
+            context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+        sign_in = {"user": self._settings["username"], "pwd": self._settings["password"]}
+        session = SmartConnect(
+            host=address.hostname, port=address.port or 443, sslContext=context, httpConnectionTimeout=60, **sign_in
+        )
+        atexit.register(Disconnect, session)
+        return session
+
+    @cached_property
+    def _vm(self) -> Any:
+        """Names repeat across folders, so the name may be the end of a path."""
+        content, query = self._session.RetrieveContent(), self._vmodl.query.PropertyCollector
+        view = content.viewManager.CreateContainerView(content.rootFolder, [self._vim.VirtualMachine], True)
+        inside = query.TraversalSpec(type=self._vim.view.ContainerView, path="view")
+        wanted = query.FilterSpec(
+            objectSet=[query.ObjectSpec(obj=view, skip=True, selectSet=[inside])],
+            propSet=[query.PropertySpec(type=self._vim.VirtualMachine, pathSet=["name"])],
+        )
+        named = [
+            each.obj
+            for each in content.propertyCollector.RetrieveContents([wanted])
+            if each.propSet[0].val.lower() == self._name.rpartition("/")[2].lower()
+        ]
+        found = [vm for vm in named if self._path(vm).lower().endswith(f"/{self._name.lower().lstrip('/')}")]
+        if len(found) > 1:
+            remedy = f"Give vsphere.vm as one of: {listing(sorted(map(self._path, found)))}."
+            raise RunbookError(f"Several VMs are named {self._name}", remedy, code="ambiguous")
+        if not found:
+            raise RunbookError(
+                f"There is no VM {self._name} at {self._url}", "Create it, or give vsphere.vm.", code="not_found"
+            )
+        return found[0]
+
+    @cached_property
+    def _root(self) -> Any:
+        return self._session.RetrieveContent().rootFolder
+
+    def _path(self, place: Any) -> str:
+        """As govc writes it."""
+        return "" if place == self._root else f"{self._path(place.parent or place.parentVApp)}/{place.name}"
+
+    def _powered(self) -> bool:
+        return bool(self._vm.runtime.powerState != "poweredOff")
+
+    def _devices(self, kind: type) -> list[Any]:
+        return [device for device in self._vm.config.hardware.device if isinstance(device, kind)]
+
+    def _drives(self) -> list[Any]:
+        return self._devices(self._vim.vm.device.VirtualCdrom)
+
+    def _drive_change(self, backing: Any, *, connected: bool, drive: Any = None) -> Any:
+        device = self._vim.vm.device
+        drive, operation = drive or next(iter(self._drives()), None), "edit"
+        if not drive:
+            free = [each for each in self._devices(device.VirtualIDEController) if len(each.device) < 2]
+            if not free:
+                raise RunbookError(
+                    f"VM {self._name} has no CD drive, and no room for one", "Add one.", code="unsupported"
+                )
+            drive, operation = device.VirtualCdrom(key=-1, controllerKey=free[0].key), "add"
+        drive.backing = backing
+        drive.connectable = device.VirtualDevice.ConnectInfo(
+            startConnected=connected, connected=False, allowGuestControl=True
+        )
+        return device.VirtualDeviceSpec(operation=operation, device=drive)
+
+    def _upload(self, media: Media) -> str:
+        store = self._settings.get("datastore") or self._vm.config.files.vmPathName.partition("]")[0].lstrip("[")
+        with suppress(self._vim.fault.FileAlreadyExists):
+            self._session.RetrieveContent().fileManager.MakeDirectory(f"[{store}] {FOLDER}", self._datacenter(), True)
+        shown = f"[{store}] {FOLDER}/{media.label}"
+        with open(media.path or "", "rb") as image:
+            if (status := self._send("PUT", shown, image)) >= 300:
+                remedy = "Check its room, and our rights on it."
+                raise ApiError(f"Datastore {store} answered {status} to the upload", remedy, code="datastore_refused")
+        return shown
+
+    def _send(self, method: str, shown: str, body: Any = None) -> int:
+        with needs("requests"):
+            import requests
+
+        store, _, path = shown[1:].partition("] ")
+        query = {"dcPath": self._path(self._datacenter()).lstrip("/"), "dsName": store}
+        headers = {"Cookie": self._session._stub.cookie, "Content-Type": "application/octet-stream"}
+        reply = requests.request(
+            method,
+            f"{self._url}/folder/{quote(path)}",
+            params=query,
+            data=body,
+            headers=headers,
+            verify=trust(self._settings),
+            timeout=(15, 600),
+        )
+        return reply.status_code
+
+    def _datacenter(self) -> Any:
+        place = self._vm
+        while not isinstance(place, self._vim.Datacenter):
+            place = place.parent or place.parentVApp
+        return place
+
+    def _finish(self, task: Any) -> None:
+        deadline = time.monotonic() + _TASK_SECONDS
+        while (info := task.info).state not in ("success", "error"):
+            if time.monotonic() > deadline:
+                raise RunbookError(
+                    f"A task on VM {self._name} does not end",
+                    "See whether vCenter asks a question there.",
+                    code="timeout",
+                )
+            time.sleep(0.5)
+        if info.error:
+            raise info.error
+
+    @contextmanager
+    def _translating(self, doing: str) -> Iterator[None]:
+        try:
+            yield
+        except self._vim.fault.InvalidLogin:
+            raise ApiError(
+                f"{self._url} refused the sign-in",
+                "Check vsphere.username and vsphere.password.",
+                code="sign_in_failed",
+            ) from None
+        except self._vmodl.MethodFault as fault:
+            raise ApiError(
+                f"Could not {doing} {self._name}: {fault.msg or type(fault).__name__}",
+                "See its tasks in vCenter.",
+                code="vsphere_refused",
+            ) from None
+        except OSError as error:
+            remedy = "Check vsphere.address, the route, and for a private CA vsphere.ca_cert."
+            raise ApiError(f"No answer from {self._url} ({root_cause(error)})", remedy, code="unreachable") from None

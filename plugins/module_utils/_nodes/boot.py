@@ -1,0 +1,308 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""The plan behind `node_boot`."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from .._clients.kube import Kube
+from .._clients.kube_config import KubeTarget
+from .._clients.machine import Facts, Machine, Media, server_url
+from .._clients.nutanix import Nutanix
+from .._clients.oci import Oci
+from .._clients.redfish import Redfish
+from .._clients.vsphere import VSphere
+from .._core.checks import Check, Rule
+from .._core.data import Json, dig, listing
+from .._core.errors import ApiError, InputError, RunbookError
+from .._core.jobs import Job, carry_out, changes_of, in_parallel
+from .._core.plan import Change, Plan
+from .._core.run import Run
+from .._core.typed import about
+from .._core.wait import Waiter
+from .addresses import plain_mac
+from .hosts import Host, named, read_hosts
+from .image_record import ImageRecord, fingerprint, record_path
+from .server import Servers, own_address
+from .standing import RECORDS, Standing, digest, record_name, record_object
+
+RIGHT_MACHINE = Rule("right_machine", "The machine behind a BMC or a VM's name has the host's MAC.")
+NOT_A_NODE = Rule("not_a_node", "That machine is not a node of the cluster, under whatever name.")
+IMAGE_READY = Rule("image_ready", "The image is there, was built for these hosts, and has not expired.")
+MAY_RECORD = Rule("may_record", "We may keep the record of a boot in kube-system.")
+OCI_WORKS = Rule("oci_experimental", "No host is booted on OCI, where the install has a known defect.")
+STILL_INSTALLING = Rule("still_installing", "No host whose image is to be ejected is still installing from it.")
+
+MACHINES: dict[str, Callable[[Run, Json, str], Machine]] = {
+    "redfish": Redfish,
+    "vsphere": VSphere,
+    "nutanix": Nutanix,
+    "oci": Oci,
+}
+
+
+@dataclass
+class _Candidate:
+    host: Host
+    machine: Machine
+    facts: Facts | None = None
+    error: RunbookError | None = None
+
+    def look(self) -> None:
+        try:
+            self.facts = self.machine.inspect()
+        except RunbookError as error:
+            self.error = error
+
+    def unread(self, rule: Rule) -> Check:
+        error = self.error or RunbookError("")
+        return (rule.unknown if isinstance(error, ApiError) else rule.failed)(
+            f"{self.host.name}: {error.cause}", error.remedy
+        )
+
+
+@dataclass(frozen=True)
+class _PoweredOn:
+    machine: Machine
+
+    def finished(self) -> bool:
+        return self.machine.inspect().powered
+
+
+def plan_boot(run: Run) -> Plan:
+    boot = _Boot(run)
+    return boot.ejecting() if run.params["state"] == "absent" else boot.booting()
+
+
+class _Boot:
+    def __init__(self, run: Run) -> None:
+        self._run, self._hosts = run, read_hosts(run.params)
+        self._again = named(self._hosts, run.params, "boot_again")
+        self._kube = Kube(run, KubeTarget.of(run))
+        self._standing = Standing(self._kube)
+        self._states = {host.name: self._standing.of(host, again=host.name in self._again) for host in self._hosts}
+        self._image = Path(run.params["image"].strip()).resolve() if (run.params["image"] or "").strip() else None
+        self._record = ImageRecord.read(record_path(self._image)) if self._image else None
+        self._url: str | None = (run.params["image_url"] or "").strip() or None
+
+    def booting(self) -> Plan:
+        run, new = self._run, [host for host in self._hosts if self._states[host.name] == "new"]
+        candidates = self._look([host for host in new if host.method])
+        checks = [self._standing.distinct(self._hosts), *(check for each in candidates for check in self._verify(each))]
+        # Such a host was started just before a run was interrupted.
+        begun = [each for each in candidates if self._begun(each)]
+        candidates = [each for each in candidates if each not in begun]
+        if candidates:
+            checks += [self._image_check(candidates), MAY_RECORD.read(self._may_record)]
+        if any(each.host.method == "oci" for each in candidates):
+            summary = "Booting on OCI is experimental: the install is reported to fail with 'Device or resource busy'."
+            checks.append(
+                OCI_WORKS.warned(summary, "That is OpenShift's defect OCPBUGS-140852. The old boot volume is kept.")
+            )
+        self._states |= {each.host.name: "installing" for each in begun} | {
+            each.host.name: "booted" for each in candidates
+        }
+        self._states |= {host.name: "manual" for host in new if not host.method}
+        jobs = {each.host.name: Job(_change("boot", each), partial(self._boot, each)) for each in candidates}
+
+        def apply() -> Json:
+            for each in begun:
+                self._note(each.host, stage="booted")
+            for line in self._instructions():
+                run.say(line)
+            if fetching := [each.host for each in candidates if each.machine.fetches and not self._url]:
+                self._serve(fetching[0])
+            try:
+                Waiter(run.say, run.params["wait_timeout"]).finish({"power": carry_out(run, list(jobs.values()))})
+            except RunbookError as error:
+                self._states |= {name: "failed" for name, job in jobs.items() if job.change not in run.applied}
+                error.result = self._result()
+                raise
+            return self._result()
+
+        return Plan(checks, changes_of(jobs.values()), self._result(), apply)
+
+    def ejecting(self) -> Plan:
+        run, records = self._run, self._standing.records
+        loaded = [host for host in self._hosts if host.method and dig(records, host.name, "media")]
+        busy = [
+            host.name
+            for host in loaded
+            if self._states[host.name] == "installing" and not run.overrides(STILL_INSTALLING.id)
+        ]
+        candidates = self._look([host for host in loaded if host.name not in busy])
+        checks = [each.unread(RIGHT_MACHINE) for each in candidates if not each.facts]
+        if busy:
+            summary = f"{listing(busy)} may still be reading the image, and keeps it."
+            checks.append(
+                STILL_INSTALLING.warned(summary, "To eject it all the same, put still_installing in skip_checks.")
+            )
+        jobs = [Job(_change("eject", each), partial(self._eject, each)) for each in candidates if each.facts]
+        if self._image and not busy and (servers := Servers(self._image)).running():
+            jobs.append(Job(Change("stop", "image server", str(self._image), {}, None), servers.stop, list(jobs)))
+
+        def apply() -> Json:
+            Waiter(run.say, run.params["wait_timeout"]).finish({"media": carry_out(run, jobs)})
+            return self._result()
+
+        return Plan(checks, changes_of(jobs), self._result(), apply)
+
+    def _look(self, hosts: list[Host]) -> list[_Candidate]:
+        candidates = []
+        for host in hosts:
+            with about(f"Host {host.name}"):
+                candidates.append(_Candidate(host, MACHINES[host.method or ""](self._run, host.boot, host.name)))
+        in_parallel(_Candidate.look, candidates)
+        return candidates
+
+    def _verify(self, candidate: _Candidate) -> Iterator[Check]:
+        """The installer wipes the disk of whichever machine boots it."""
+        host, facts = candidate.host, candidate.facts
+        if not facts:
+            yield candidate.unread(RIGHT_MACHINE)
+            return
+        found = sorted(set(filter(None, map(plain_mac, facts.macs))))
+        if not found:
+            yield RIGHT_MACHINE.unknown(
+                f"{host.name}: {facts.title} shows no MAC address.",
+                "Some do only while they are on. If you are sure of it, put right_machine in skip_checks.",
+            )
+        elif host.macs[0] not in found:
+            yield RIGHT_MACHINE.failed(
+                f"{host.name} is to have {host.macs[0]}, but {facts.title} has {listing(found, 8)}.",
+                "Correct the host's entry.",
+            )
+        else:
+            yield RIGHT_MACHINE.passed(f"{host.name}: {facts.title} has {host.macs[0]}.")
+        for name, node in self._standing.nodes.items():
+            ids = f"{dig(node, 'status', 'nodeInfo', 'systemUUID')} {dig(node, 'spec', 'providerID')}".lower().replace(
+                "-", ""
+            )
+            if any(spelling in ids for uuid in facts.uuids for spelling in _spellings(uuid)):
+                yield NOT_A_NODE.failed(
+                    f"{host.name}: {facts.title} is node {name}, and would be wiped.", "Correct the host's entry."
+                )
+
+    def _begun(self, candidate: _Candidate) -> bool:
+        name = candidate.host.name
+        noted = dig(self._standing.records, name, "stage") == "armed" and name not in self._again
+        return bool(noted and candidate.facts and candidate.facts.powered and not candidate.facts.armed)
+
+    def _image_check(self, candidates: list[_Candidate]) -> Check:
+        record, rebuild = self._record, "Run node_image."
+        if self._run.planned("node image", "create", "update"):
+            return IMAGE_READY.deferred("An earlier step builds the image.")
+        if self._url and not self._url.startswith(("http://", "https://")):
+            raise InputError("image_url is not a web address", "Begin it with http:// or https://.")
+        if not self._image and self._url and all(each.machine.fetches for each in candidates):
+            return IMAGE_READY.warned("Without image, nothing is known of what image_url holds.", "Give image too.")
+        if not (self._image and self._image.is_file() and record):
+            return IMAGE_READY.failed(
+                f"There is no image with its record at {self._image or 'the option image'}.", rebuild
+            )
+        if missing := [
+            each.host.name for each in candidates if record.hosts.get(each.host.name) != fingerprint(each.host.entry())
+        ]:
+            return IMAGE_READY.failed(f"The image was not built for {listing(missing)} as the task gives it.", rebuild)
+        if record.expires_at and not record.lasts(0):
+            return IMAGE_READY.failed(f"The image expired at {record.expires_at}.", rebuild)
+        return IMAGE_READY.passed(f"The image is for these hosts, and is valid until {record.expires_at}.")
+
+    def _may_record(self) -> Check:
+        if all(self._kube.may(verb, RECORDS) for verb in ("create", "patch")):
+            return MAY_RECORD.passed("Each boot can be recorded on the cluster.")
+        return MAY_RECORD.failed(
+            "This account may not record a boot, which keeps a re-run from repeating it.",
+            "Grant create, patch and delete on configmaps in kube-system.",
+        )
+
+    def _serve(self, first: Host) -> None:
+        params = self._run.params
+        if not (self._image and self._record):
+            raise InputError("There is no image to serve", "Give image or image_url.")
+        address = (params["serve_address"] or "").strip() or own_address(server_url(first.boot, first.method or ""))
+        self._url = Servers(self._image).start(
+            self._record.token, address, params["serve_port"], params["serve_minutes"] * 60
+        )
+        self._run.secrets.add(self._record.token)
+        self._run.say(f"serving the image on {self._url.split('/')[2]}")
+
+    def _boot(self, candidate: _Candidate) -> _PoweredOn:
+        """The record comes before anything else. Only one run can write it, so two cannot both boot a host."""
+        host, machine, name = candidate.host, candidate.machine, record_name(candidate.host.name)
+        label = f"{host.name}-{next(iter(self._record.files.values()), '')[:12] if self._record else 'node'}.iso"
+        try:
+            self._kube.store(RECORDS, name, self._standing.stored.get(name), None)
+            self._kube.store(
+                RECORDS, name, None, record_object({"hostname": host.name, "macs": host.macs, "stage": "preparing"})
+            )
+            self._note(host, stage="armed", media=digest(machine.attach(Media(self._image, self._url, label))))
+            machine.start()
+        except RunbookError as error:
+            cause = (
+                "another run is booting it" if error.code in ("AlreadyExists", "Conflict", "NotFound") else error.cause
+            )
+            raise RunbookError(f"{host.name}: {cause}", error.remedy, code="boot_failed") from None
+        self._note(host, stage="booted")
+        return _PoweredOn(machine)
+
+    def _eject(self, candidate: _Candidate) -> None:
+        """Only the image that we inserted."""
+        for shown in candidate.facts.media if candidate.facts else []:
+            if digest(shown) == self._standing.records[candidate.host.name]["media"]:
+                candidate.machine.detach(shown)
+        self._note(candidate.host, media=None)
+
+    def _note(self, host: Host, **fields: object) -> None:
+        def noted(live: Json) -> Json:
+            return {"data": record_object(json.loads(live["data"]["record"]) | fields)["data"]}
+
+        self._kube.update(RECORDS, record_name(host.name), noted)
+
+    def _instructions(self) -> list[str]:
+        manual = [f"{host.name} ({host.macs[0]})" for host in self._hosts if self._states[host.name] == "manual"]
+        if not manual:
+            return []
+        lines = [
+            f"Boot these by hand: {listing(manual, len(manual))}. "
+            "The image wipes the disk of whichever machine boots it."
+        ]
+        if self._image and self._record:
+            lines.append(
+                f"Image: {self._image}, SHA-256 {self._record.files.get(self._image.name)}, "
+                f"valid until {self._record.expires_at}."
+            )
+        return [
+            *lines,
+            "Attach it or write it to a USB stick, and boot from it once. On BIOS, remove it when the host restarts.",
+        ]
+
+    def _result(self) -> Json:
+        rows = [
+            {"hostname": host.name, "macs": host.macs, "method": host.method, "state": self._states[host.name]}
+            for host in self._hosts
+        ]
+        return {"hosts": rows, "instructions": self._instructions()}
+
+
+def _change(action: str, candidate: _Candidate) -> Change:
+    facts, shown = candidate.facts, {"through": candidate.host.method, "mac": candidate.host.macs[0]}
+    if action == "eject":
+        return Change(action, "image", candidate.host.name, shown, None)
+    return Change(
+        action, "host", candidate.host.name, None, shown | {"power": "restart" if facts and facts.powered else "on"}
+    )
+
+
+def _spellings(uuid: str) -> list[str]:
+    """Firmware and the kernel disagree on the byte order of a UUID's first three fields."""
+    digits = uuid.lower().replace("-", "")
+    if len(digits) != 32 or len(set(digits)) == 1:
+        return [digits] if digits.startswith("ocid") else []
+    swapped = "".join(digits[index : index + 2] for index in (6, 4, 2, 0, 10, 8, 14, 12))
+    return [digits, swapped + digits[16:]]

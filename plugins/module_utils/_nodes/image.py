@@ -1,0 +1,246 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""The plan behind `node_image`."""
+
+from __future__ import annotations
+
+import json
+import os
+import secrets
+import shutil
+from collections.abc import Callable
+from datetime import UTC, datetime
+from pathlib import Path
+
+from .._clients.kube import Kube
+from .._clients.kube_config import KubeTarget
+from .._core.checks import Check, Rule
+from .._core.data import Json, dig, listing
+from .._core.errors import InputError, RunbookError
+from .._core.given import given_bytes, given_document, public_keys
+from .._core.plan import LATER, Change, Plan
+from .._core.run import Run
+from .._core.typed import one_of
+from .._core.versions import Version
+from .._core.wait import Waiter, Waiting
+from .hosts import Host, file_settings, named, read_hosts
+from .image_record import ImageRecord, checksum, fingerprint, record_path
+from .joiner import Joiner, node_image_command, oc_check
+from .standing import Standing
+from .target import Target
+
+RSYNC = Rule("rsync_program", "`rsync` is there. Without it `oc` builds the whole image, and then cannot fetch it.")
+IMAGE_DEST = Rule(
+    "image_dest", "`dest` can be written, has room, and holds nothing but an earlier image of this module's."
+)
+
+KIND = "node image"
+_ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
+_OWN_FILES = ("nodes-config.yaml", "report.json")
+_ROOM_BYTES = 2 * 1024**3
+
+
+def plan_image(run: Run) -> Plan:
+    image = _Image(run)
+    return image.removal() if run.params["state"] == "absent" else image.plan()
+
+
+class _Image:
+    def __init__(self, run: Run) -> None:
+        self._run, self._pxe = run, run.params["pxe"]
+        dest = Path(run.params["dest"].strip()).expanduser().resolve()
+        in_folder = not self._pxe and (dest.is_dir() or run.params["dest"].strip().endswith("/"))
+        self._dest = dest / "node.iso" if in_folder else dest
+        self._folder = self._dest if self._pxe else self._dest.parent
+        self._record_path = record_path(self._dest, pxe=self._pxe)
+        self._record = ImageRecord.read(self._record_path)
+
+    def plan(self) -> Plan:
+        run, hosts = self._run, read_hosts(self._run.params)
+        config, again = _settings(run.params), named(hosts, run.params, "boot_again")
+        given_document(run.params, "registry_config")
+        kube = Kube(run, KubeTarget.of(run))
+        target, standing = Target(kube), Standing(kube)
+        checks = [target.supported(pxe=self._pxe), standing.distinct(hosts)]
+        outside = [host for host in hosts if host.name not in standing.nodes]
+        if not any(standing.of(host, again=host.name in again) == "new" for host in outside):
+            idle = self._result(None) | {"needed": False}
+            return Plan(checks, [], idle, lambda: idle)
+
+        inputs = {name: fingerprint(value) for name, value in (target.inputs() | {"settings": config}).items()}
+        entries = {host.name: fingerprint(host.entry()) for host in outside}
+        if not (why := self._stale(inputs, entries, set(standing.nodes))):
+            kept = self._result(self._record)
+            return Plan(checks, [], kept, lambda: kept)
+
+        checks += [oc_check(run, Version(4, 18 if self._pxe else 17, 0)), _rsync(), self._room()]
+        checks += target.build_checks(config, list(standing.nodes.values()))
+        before = {"state": why} if self._record else None
+        after = {"state": "current"} if before else {"hosts": list(entries), "expires_at": LATER}
+        change = Change("update" if before else "create", KIND, str(self._dest), before, after)
+
+        def apply() -> Json:
+            self._build(
+                kube,
+                config,
+                outside,
+                lambda files: ImageRecord(files, inputs, entries, _now(), target.token_expiry(), secrets.token_hex(16)),
+            )
+            run.made(change)
+            return self._result(self._record)
+
+        return Plan(checks, [change], self._result(None) | {"hostnames": list(entries)}, apply)
+
+    def removal(self) -> Plan:
+        record = self._record
+        changes = [Change("delete", KIND, str(self._dest), {"files": list(record.files)}, None)] if record else []
+
+        def apply() -> Json:
+            for change in changes:
+                for name in (*(record.files if record else ()), self._record_path.name):
+                    (self._folder / name).unlink(missing_ok=True)
+                self._run.made(change)
+            return {}
+
+        return Plan([check for check in [self._owned()] if check], changes, {}, apply)
+
+    def _stale(self, inputs: dict[str, str], entries: dict[str, str], nodes: set[str]) -> str | None:
+        """Hosts that have joined since the build do not count."""
+        if not (record := self._record):
+            return "missing"
+        if changed := [name for name, value in inputs.items() if record.inputs.get(name) != value]:
+            return f"built with another {listing(changed)}"
+        if {name: value for name, value in record.hosts.items() if name not in nodes} != entries:
+            return "built for other hosts"
+        if not record.lasts(self._run.params["min_validity_minutes"]):
+            return f"valid only until {record.expires_at}"
+        return None if record.intact(self._folder) else "damaged"
+
+    def _owned(self) -> Check | None:
+        taken = [*self._folder.glob("node.*-*"), self._record_path] if self._pxe else [self._dest, self._record_path]
+        if not self._record and (foreign := [str(path) for path in taken if path.exists()]):
+            return IMAGE_DEST.failed(
+                f"Nothing shows that this module wrote {listing(foreign)}.", "Give another dest, or remove that."
+            )
+        return None
+
+    def _room(self) -> Check:
+        folder = next(each for each in (self._folder, *self._folder.parents) if each.exists())
+        if not (folder.is_dir() and os.access(folder, os.W_OK)):
+            return IMAGE_DEST.failed(f"{folder} is not a folder that can be written.", "Give another dest.")
+        if shutil.disk_usage(folder).free < _ROOM_BYTES:
+            return self._owned() or IMAGE_DEST.warned(
+                f"{folder} has less than 2 GiB free, and an image has over 1.", "Make room."
+            )
+        return self._owned() or IMAGE_DEST.passed(f"{folder} can take the image.")
+
+    def _build(
+        self, kube: Kube, config: Json, hosts: list[Host], describe: Callable[[dict[str, str]], ImageRecord]
+    ) -> None:
+        # JSON is YAML in which no text can be taken for a number.
+        files = {"nodes-config.yaml": json.dumps(config | {"hosts": [host.entry() for host in hosts]}, default=str)}
+        self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with node_image_command(self._run, kube, ["create", *["--pxe"] * self._pxe], files, self._folder) as joiner:
+            try:
+                Waiter(self._run.say, self._run.params["wait_timeout"]).finish({"build": _building(joiner)})
+            except RunbookError as error:
+                if error.code != "timeout":
+                    raise
+                raise RunbookError(
+                    error.cause, "The build was stopped, and its namespace removed. Raise wait_timeout.", code="timeout"
+                ) from None
+            made = {
+                path.name if self._pxe else self._dest.name: path
+                for path in sorted(joiner.folder.iterdir())
+                if self._wanted(path)
+            }
+            if not made:
+                raise RunbookError(
+                    "oc reported success, but fetched no image",
+                    "Check that rsync works, and run again.",
+                    code="program_failed",
+                )
+            record = describe({name: checksum(path) for name, path in made.items()})
+            # First, so that after an interruption the files are known to be ours, and seen to be outdated.
+            record.write(self._record_path)
+            for name, path in made.items():
+                path.chmod(0o600)
+                path.replace(self._folder / name)
+        for name in (self._record.files.keys() if self._record else set()) - made.keys():
+            (self._folder / name).unlink(missing_ok=True)
+        self._record = record
+
+    def _wanted(self, path: Path) -> bool:
+        return path.is_file() and (path.name not in _OWN_FILES if self._pxe else path.suffix == ".iso")
+
+    def _result(self, record: ImageRecord | None) -> Json:
+        files = record.files if record else {}
+        return {
+            "dest": str(self._dest),
+            "needed": True,
+            "hostnames": list(record.hosts) if record else [],
+            "files": [{"path": str(self._folder / name), "sha256": own} for name, own in files.items()],
+            "sha256": files.get(self._dest.name),
+            "expires_at": record and record.expires_at,
+        }
+
+
+def _building(joiner: Joiner) -> Waiting[str]:
+    stage = "starting the build pod"
+    while True:
+        ended = joiner.program.ended
+        for stage in joiner.news():
+            yield stage
+        if ended:
+            break
+        yield stage
+    if joiner.program.status:
+        raise RunbookError(
+            f"The image could not be built: {_cause(joiner)}", _remedy(joiner.complaint()), code="program_failed"
+        )
+    return "done"
+
+
+def _cause(joiner: Joiner) -> str:
+    try:
+        return str(
+            dig(json.loads((joiner.folder / "report.json").read_bytes()), "result", "error_message")
+            or joiner.complaint()
+        )
+    except (OSError, ValueError):
+        return joiner.complaint()
+
+
+def _remedy(complaint: str) -> str:
+    if "unable to read image" in complaint:
+        return (
+            "oc pulls the release itself here. Check the route to its registry, registry_config and registry_ca_cert."
+        )
+    return "Remove that cause and run again."
+
+
+def _settings(params: Json) -> Json:
+    config = file_settings(params)
+    given = {"cpuArchitecture": params["cpu_architecture"], "bootArtifactsBaseURL": params["boot_artifacts_base_url"]}
+    config |= {key: value.strip() for key, value in given.items() if (value or "").strip()}
+    if key := given_bytes(params, "ssh_key") or config.get("sshKey", "").encode():
+        config["sshKey"] = public_keys(key).decode().strip()
+    if kind := config.get("cpuArchitecture", "").lower():
+        config["cpuArchitecture"] = one_of("cpu_architecture", "amd64", "arm64", "ppc64le", "s390x")(
+            _ARCHITECTURES.get(kind, kind)
+        )
+    if not config.get("bootArtifactsBaseURL", "http://").startswith(("http://", "https://")):
+        raise InputError("boot_artifacts_base_url is not a web address", "Begin it with http:// or https://.")
+    return config
+
+
+def _rsync() -> Check:
+    if shutil.which("rsync"):
+        return RSYNC.passed("rsync is installed.")
+    return RSYNC.failed(
+        "rsync is not installed, and oc needs it to fetch the image.", "Install it where this task runs."
+    )
+
+
+def _now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

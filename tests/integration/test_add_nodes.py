@@ -1,0 +1,69 @@
+"""The playbook add_nodes, with the real oc and sushy-tools."""
+
+import threading
+from pathlib import Path
+
+from flask import Flask
+from werkzeug.serving import make_server
+
+
+def test_check_an_interrupted_run_and_the_rest(playbook, onprem, writes):
+    site, ours = onprem.site, onprem.site.servers[:2]
+    planned = playbook("lab", "--limit", "onprem", "--check", "--diff")
+    assert (planned.changes[1:4], writes()) == (
+        [("boot", "worker-1"), ("boot", "worker-2"), ("approve", "worker-1")],
+        [],
+    )
+
+    ours[1].stalls = "Host couldn't synchronize with any NTP server"
+    first = playbook("add_nodes", "-vvv", fails=True, add_nodes_join={"wait_timeout": 12})
+    assert (
+        "1 of 2 hosts did not join. worker-2: Host worker-2: updated status from discovering to insufficient"
+        in first.output
+    )
+    assert site.bmc.password not in first.output + str(first.report)
+    assert [site.bmc.drive(each)["Inserted"] for each in ours] == [False, True]
+    page = (first.folder / "reports" / "report.html").read_text()
+    assert (page.count('class="timeline pass"'), page.count('class="timeline fail"')) == (1, 1)
+
+    ours[1].stalls = ""
+    second = playbook("add_nodes")
+    assert [action for action, _ in second.changes] == ["approve", "update", "approve", "eject", "stop", "delete"]
+    node = onprem.api.get("/api/v1/nodes/worker-2")
+    assert (node["metadata"]["labels"]["example.com/rack"], node["status"]["addresses"][0]["address"]) == (
+        "12",
+        "192.0.2.12",
+    )
+    assert ([each.boots for each in ours], len(site.joiner.configs)) == ([1, 1], 1)
+    assert (
+        site.bmc.drive(ours[1])["Inserted"],
+        list(Path(site.host_variables()["add_nodes_dest"]).parent.iterdir()),
+    ) == (False, [])
+
+    writes()
+    assert (playbook("add_nodes").changed, writes()) == ({"onprem": 0}, [])
+
+
+def test_a_sheet_and_a_web_server(playbook, onprem, tmp_path):
+    host, served = onprem.host(3), tmp_path / "www"
+    (tmp_path / "rack.csv").write_text(
+        f"Host;MAC;BMC\r\nworker-3;{host['mac'].upper()};{host['redfish']['address']}\r\n"
+    )
+    web = make_server("127.0.0.1", 0, Flask(__name__, static_folder=served, static_url_path="/isos"), threaded=True)
+    threading.Thread(target=web.serve_forever, daemon=True).start()
+    server = {"host": "localhost", "folder": served, "url": f"http://127.0.0.1:{web.port}/isos/"}
+    try:
+        played = playbook(
+            "add_nodes",
+            add_nodes_hosts=[],
+            add_nodes_csv="rack.csv",
+            add_nodes_web_server=server,
+            add_nodes_wait_timeout=60,
+        )
+    finally:
+        web.shutdown()
+    assert ("worker-3: joined" in played.output, "serving the image" in played.output, list(served.iterdir())) == (
+        True,
+        False,
+        [],
+    )

@@ -1,0 +1,119 @@
+"""node_image, with the real oc."""
+
+import hashlib
+import json
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from sandbox.kubernetes.api import eventually
+from sandbox.onprem.joiner import TOKEN
+from sandbox.onprem.servers import register
+
+
+def building(api):
+    spaces = [each["metadata"] for each in api.items("/api/v1/namespaces")]
+    return [each["name"] for each in spaces if "node-joiner" in each["name"] and "deletionTimestamp" not in each]
+
+
+def test_built_once_and_again_when_stale(onprem, tmp_path, writes):
+    hosts = [onprem.host(1), onprem.host(2, root_device_hints={"min_size_gigabytes": "100"})]
+    iso, record = tmp_path / "out" / "a.iso", tmp_path / "out" / "a.iso.json"
+
+    def build(listed=hosts, **options):
+        return onprem("node_image", hosts=listed, dest="out/a.iso", **options)
+
+    def stale(*listed, **options):
+        return [each["before"]["state"] for each in build(*listed, check=True, **options)["changes"]]
+
+    planned = build(check=True)
+    assert (writes(), iso.parent.exists()) == ([], False)
+    built = build()
+    assert (built["changes"], built["sha256"]) == (planned["changes"], hashlib.sha256(iso.read_bytes()).hexdigest())
+    assert built["expires_at"] == onprem.api.get(TOKEN)["metadata"]["annotations"]["expiresAt"]
+    assert {path.name: path.stat().st_mode & 0o777 for path in iso.parent.iterdir()} == {
+        "a.iso": 0o600,
+        "a.iso.json": 0o600,
+    }
+    assert onprem.site.joiner.configs[0]["hosts"][1]["rootDeviceHints"] == {"minSizeGigabytes": 100}
+    assert ("Rendering ISO ignition" in str(built["progress"]), building(onprem.api)) == (True, [])
+
+    writes()
+    register(onprem.api, "worker-1", hosts[0]["ip"])
+    assert (build()["changed"], writes()) == (False, [])
+    assert stale([*hosts, onprem.host(3)]) == ["built for other hosts"]
+    assert stale(ssh_key_content="ssh-ed25519 AAAA") == ["built with another settings"]
+    onprem.create(
+        "/api/v1/namespaces/openshift-config/configmaps", {"metadata": {"name": "user-ca-bundle"}, "data": {"a": ""}}
+    )
+    assert stale() == ["built with another trust bundle"]
+    onprem.api.delete(onprem.made[0])
+    iso.write_bytes(b"half")
+    assert stale() == ["damaged"]
+    record.write_text(json.dumps(json.loads(record.read_bytes()) | {"expires_at": "2026-01-01T00:00:00Z"}))
+    assert stale() == ["valid only until 2026-01-01T00:00:00Z"]
+    assert build()["hostnames"] == ["worker-2"]
+    assert (build(state="absent")["changed"], list(iso.parent.iterdir())) == (True, [])
+
+
+def test_pxe_files_for_another_architecture(onprem, tmp_path):
+    options = {"pxe": True, "cpu_architecture": "AArch64", "boot_artifacts_base_url": "http://192.0.2.9/pxe"}
+    built = onprem("node_image", hosts=[onprem.host(1)], dest="pxe", **options)
+    ends = ("-initrd.img", "-rootfs.img", "-vmlinuz", ".ipxe")
+    assert [each["path"] for each in built["files"]] == [f"{tmp_path}/pxe/node.aarch64{end}" for end in ends]
+
+
+def test_what_stops_a_build_before_it_starts(onprem, world, environment, tmp_path, writes):
+    def refusal(**options):
+        return onprem("node_image", **{"hosts": [onprem.host(1)], "dest": "a.iso"} | options, fails=True)["msg"]
+
+    assert "Use the module nodepool" in refusal(kubeconfig=world.clusters["aro-lab"].admin_kubeconfig)
+    assert "is not trusted" in refusal(ca_cert=onprem.site.cluster.control_plane.authority.certificate)
+    assert "cannot be given s390x workers" in refusal(cpu_architecture="s390x")
+    register(onprem.api, "old", onprem.host(1)["ip"])
+    (tmp_path / "a.iso").write_text("mine")
+    environment["PATH"] = str(tmp_path)
+    said = refusal()
+    assert all(
+        each in said
+        for each in (
+            "as node old does",
+            "oc was not found",
+            "rsync is not installed",
+            "Nothing shows that this module wrote",
+        )
+    )
+    assert writes() == []
+
+
+def test_the_cause_of_a_failed_build(onprem, tmp_path):
+    onprem.site.joiner.failure = "staticNetwork configuration is not valid"
+    result = onprem("node_image", hosts=[onprem.host(1)], dest="out/a.iso", fails=True)
+    assert ("built: staticNetwork configuration is not valid" in result["msg"], list((tmp_path / "out").iterdir())) == (
+        True,
+        [],
+    )
+
+
+@pytest.mark.parametrize("stop", [None, signal.SIGINT, signal.SIGTERM])
+def test_a_stopped_build_removes_its_own_namespace(onprem, environment, tmp_path, stop):
+    onprem.site.joiner.hangs = True
+    other = onprem.create("/api/v1/namespaces", {"metadata": {"name": f"openshift-node-joiner-other{int(stop or 0)}"}})
+    options = {"hosts": [onprem.host(1)], "dest": "out/a.iso", "kubeconfig": str(onprem.kubeconfig)}
+    if stop:
+        (tmp_path / "args").write_text(json.dumps({"ANSIBLE_MODULE_ARGS": options}))
+        command = [sys.executable, "-m", "ansible_collections.runbook.openshift.plugins.modules.node_image", "args"]
+        with subprocess.Popen(command, env=environment, cwd=tmp_path) as child:
+            eventually(
+                lambda: (
+                    "node-joiner" in str(onprem.api.items("/api/v1/pods?fieldSelector=status.phase=Pending"))
+                    or onprem.site.joiner.configs
+                ),
+                "the build",
+            )
+            child.send_signal(stop)
+    else:
+        assert "its namespace removed" in onprem("node_image", **options, wait_timeout=3, fails=True)["msg"]
+    assert (building(onprem.api), list((tmp_path / "out").iterdir())) == ([other["metadata"]["name"]], [])

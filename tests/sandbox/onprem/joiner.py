@@ -1,0 +1,128 @@
+"""A stand-in for `node-joiner`, in the pods that the real `oc adm node-image` makes."""
+
+from __future__ import annotations
+
+import base64
+import json
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import yaml
+
+from .. import Json
+from ..binaries import ensure_binaries
+from ..kubernetes.api import Api, timestamp
+from ..kubernetes.cluster import Cluster
+from ..kubernetes.streams import Stream, Streams
+
+TOKEN = "/api/v1/namespaces/openshift-config/secrets/agent-auth-token"
+# An image is its settings in one line, and then zeros up to this size.
+IMAGE_BYTES = 1 << 19
+_STAGES = {
+    "add-nodes-cluster-inspection": "Gathering additional information from the target cluster",
+    "create-manifest": "Creating internal configuration manifests",
+    "ignition": "Rendering ISO ignition",
+    "fetch-base-iso": "Retrieving the base ISO image",
+    "generate-iso": "Generating ISO image",
+}
+_HOST_KEYS = {"hostname", "interfaces", "networkConfig", "rootDeviceHints"}
+
+
+class Joiner:
+    """`progress` gives what the installer on an address has said so far."""
+
+    def __init__(self, cluster: Cluster, api: Api, progress: Callable[[str], list[str]]) -> None:
+        self._context, self._api, self._progress = cluster.context, api, progress
+        self.configs: list[Json] = []
+        # Faults: a build never ends, or fails with this message.
+        self.hangs, self.failure = False, ""
+        Streams(self._context, cluster.control_plane.egress, self._handle)
+
+    def _handle(self, stream: Stream) -> None:
+        pod = f"/api/v1/namespaces/{stream.namespace}/pods/{stream.pod}"
+        script = self._api.get(pod)["spec"]["containers"][0]["command"][-1]
+        if stream.verb == "containerLogs":
+            stream.text(self._monitor(pod, script.split()[2:]) if "monitor" in script else [])
+            return
+        assets = self._context.folder / stream.namespace
+        if not assets.exists():
+            assets.mkdir()
+            self._context.attempt(lambda: self._build(stream.namespace, assets, pxe="--pxe" in script))
+        program, *arguments = (each.replace("/assets", str(assets)) for each in stream.query["command"])
+        stream.execute([{"rsync": str(ensure_binaries() / "rsync"), "cat": "cat"}.get(program, "false"), *arguments])
+
+    def _build(self, namespace: str, assets: Path, *, pxe: bool) -> None:
+        config = yaml.safe_load(
+            self._api.get(f"/api/v1/namespaces/{namespace}/configmaps/nodes-config")["data"]["nodes-config.yaml"]
+        )
+        self.configs.append(config)
+        error = self.failure or next(self._faults(config), "")
+        if not error and not self.hangs:
+            content = json.dumps({"config": config, "expires_at": self._token()}).encode() + b"\n"
+            arch = {"arm64": "aarch64"}.get(config.get("cpuArchitecture"), "x86_64")
+            ends = ["-initrd.img", "-rootfs.img", "-vmlinuz"] + [".ipxe"] * ("bootArtifactsBaseURL" in config)
+            for name in [f"boot-artifacts/node.{arch}{end}" for end in ends] if pxe else [f"node.{arch}.iso"]:
+                (assets / name).parent.mkdir(exist_ok=True)
+                (assets / name).write_bytes(content.ljust(IMAGE_BYTES, b"\0"))
+        times = {"start_time": timestamp(), "end_time": "0001-01-01T00:00:00Z" if self.hangs else timestamp()}
+        stages = [{"id": name, "description": words, **times} for name, words in _STAGES.items()]
+        result = None if self.hangs else {"exit_code": int(bool(error)), "error_message": error}
+        report = {
+            "id": "report-addnodes",
+            **times,
+            "stages": stages[:1] if error or self.hangs else stages,
+            "result": result,
+        }
+        (assets / "report.json").write_text(json.dumps(report))
+
+    def _faults(self, config: Json) -> Iterator[str]:
+        taken = {
+            each["address"] for node in self._api.items("/api/v1/nodes") for each in node["status"].get("addresses", [])
+        }
+        if not config.get("hosts"):
+            yield "at least one host must be defined"
+        for host in config.get("hosts", []):
+            yield from (f'unknown field "{key}"' for key in host.keys() - _HOST_KEYS)
+            if not host.get("interfaces"):
+                yield "at least one interface must be defined for each node"
+            if host.get("hostname") in taken:
+                yield f"hostname conflict found. The configured hostname {host['hostname']} is already used"
+
+    def _token(self) -> str:
+        """The stored one while it has a day left."""
+        now = datetime.now(UTC)
+        stored: str = self._api.get(TOKEN).get("metadata", {}).get("annotations", {}).get("expiresAt", "")
+        if stored and datetime.fromisoformat(stored) - now >= timedelta(hours=24):
+            return stored
+        expiry = (now + timedelta(hours=48)).strftime("%Y-%m-%dT%H:%M:%SZ")
+        self._api.delete(TOKEN)
+        metadata = {"name": "agent-auth-token", "annotations": {"updatedAt": timestamp(), "expiresAt": expiry}}
+        self._api.create(
+            TOKEN.rpartition("/")[0],
+            {"metadata": metadata, "data": {"agentAuthToken": base64.b64encode(b"x").decode()}},
+        )
+        return expiry
+
+    def _monitor(self, pod: str, addresses: list[str]) -> Iterator[str]:
+        said = dict.fromkeys(addresses, 0)
+        while "deletionTimestamp" not in self._api.get(pod).get("metadata", {"deletionTimestamp": ""}):
+            for address in addresses:
+                news = self._progress(address)[said[address] :]
+                said[address] += len(news)
+                yield from (f"time={timestamp()} level=info msg=Node {address}: {text}" for text in news)
+            if all(self._progress(address)[-1:] == ["Node is Ready"] for address in addresses):
+                ended = {
+                    "name": "node-joiner-monitor",
+                    "image": "installer",
+                    "imageID": "",
+                    "ready": False,
+                    "restartCount": 0,
+                }
+                self._api.patch(
+                    f"{pod}/status",
+                    {"status": {"containerStatuses": [ended | {"state": {"terminated": {"exitCode": 0}}}]}},
+                )
+                return
+            if self._context.stopped.wait(0.2):
+                return

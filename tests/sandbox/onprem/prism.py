@@ -1,0 +1,100 @@
+"""Nutanix Prism Central's v4 API, as far as booting a VM needs it."""
+
+from __future__ import annotations
+
+import re
+import uuid
+
+import urllib3
+from flask import Response, request
+
+from .. import Json
+from ..context import Context
+from ..web import Service, reply
+from .servers import Server
+
+
+def _refusal(status: int, message: str) -> Response:
+    return reply({"data": {"error": [{"message": message}]}}, status)
+
+
+class Prism(Service):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context, "prism")
+        self.vms: dict[str, Json] = {}
+        self.images: dict[str, Json] = {}
+        self._tasks: dict[str, list[Json]] = {}
+        self.app.route("/api/<path:path>", methods=["GET", "POST", "PUT", "DELETE"])(self._handle)
+
+    def add(self, name: str, server: Server) -> Json:
+        boot = {"$objectType": "vmm.v4.ahv.config.UefiBoot", "bootOrder": ["CDROM", "DISK", "NETWORK"]}
+        nics = [{"backingInfo": {"macAddress": server.mac}}]
+        self.vms[server.uuid] = {
+            "extId": server.uuid,
+            "name": name,
+            "powerState": "ON",
+            "nics": nics,
+            "bootConfig": boot,
+            "numSockets": 4,
+        }
+        return self.vms[server.uuid]
+
+    def _handle(self, path: str) -> Response:
+        if getattr(request.authorization, "password", None) != "secret":
+            return _refusal(401, "Authentication required.")
+        kind, own, rest = re.findall(r"/(vms|images|tasks)/?([^/]*)(.*)", path)[0]
+        if kind == "tasks":
+            return reply({"data": self._tasks[own].pop(0) if len(self._tasks[own]) > 1 else self._tasks[own][0]})
+        items = self.vms if kind == "vms" else self.images
+        if own and own not in items:
+            return _refusal(404, f"{own} was not found.")
+        tag = own and f'"{hash(str(items[own]))}"'
+        if request.method == "GET" and own:
+            return reply({"data": items[own]}, 200, {"ETag": tag})
+        if request.method == "GET":
+            name = request.args["$filter"].removeprefix("name eq '")[:-1].replace("''", "'")
+            found = [each for each in items.values() if each["name"] == name]
+            return reply({"data": found} if found else {"metadata": {"totalAvailableResults": 0}})
+        if "NTNX-Request-Id" not in request.headers:
+            return _refusal(400, "The header NTNX-Request-Id is missing.")
+        if kind == "vms" and request.headers.get("If-Match") != tag:
+            return _refusal(412, "The ETag does not match.")
+        body = request.get_json(silent=True) or {}
+        error = self._change_vm(items[own], rest, body) if kind == "vms" else self._change_image(own, body)
+        task = str(uuid.uuid4())
+        self._tasks[task] = [
+            {"status": "FAILED", "errorMessages": [{"message": error}]} if error else {"status": "SUCCEEDED"}
+        ]
+        self._tasks[task][:0] = [{"status": "RUNNING"}] * (kind == "images")
+        return reply({"data": {"extId": task}}, 202)
+
+    def _change_image(self, own: str, body: Json) -> str | None:
+        if own:
+            if own in str(self.vms):
+                return "The image is in use."
+            del self.images[own]
+            return None
+        fetched = urllib3.request("GET", body["source"]["url"], retries=False)
+        if fetched.status != 200:
+            return f"The URL answered {fetched.status}."
+        own = str(uuid.uuid4())
+        self.images[own] = {"extId": own, "name": body["name"], "type": body["type"], "sizeBytes": len(fetched.data)}
+        return None
+
+    def _change_vm(self, vm: Json, rest: str, body: Json) -> str | None:
+        if rest.endswith(("power-on", "power-off")):
+            state = rest.rpartition("-")[2].upper()
+            before, vm["powerState"] = vm["powerState"], state
+            return f"The VM is already {state}." if before == state else None
+        if rest.endswith("insert"):
+            vm["cdRoms"][0] |= body
+        elif rest.endswith("eject"):
+            del vm["cdRoms"][0]["backingInfo"]
+        elif vm["powerState"] == "ON":
+            return "That cannot be changed while the VM is on."
+        elif rest:
+            vm["cdRoms"] = [body | {"extId": str(uuid.uuid4())}]
+        else:
+            vm.clear()
+            vm.update(body)
+        return None

@@ -1,0 +1,97 @@
+"""The cluster `onprem`, and the servers in its racks that are not nodes yet."""
+
+from __future__ import annotations
+
+import base64
+import json
+
+from .. import Json
+from ..kubernetes.api import Api
+from ..kubernetes.cluster import Cluster
+from ..kubernetes.machines import NODES, Group
+from ..openshift.identity import CONFIG, Identity, create_namespaces
+from .bmc import Bmc
+from .joiner import TOKEN, Joiner
+from .servers import BOOTSTRAPPER, CSRS, Server, fetched
+
+VERSION = "4.20.8"
+RECORDS = "/api/v1/namespaces/kube-system/configmaps?labelSelector=runbook.openshift/boot"
+WORKER_KEYS = "/apis/machineconfiguration.openshift.io/v1/machineconfigs"
+_SETTINGS = "/api/v1/namespaces/openshift-config"
+
+
+class Premises:
+    def __init__(self, cluster: Cluster) -> None:
+        self.cluster, self.context = cluster, cluster.context
+        self.servers = [Server(f"52:54:00:aa:00:{number:02}", f"192.0.2.{100 + number}") for number in range(1, 21)]
+        self.bmc = Bmc(
+            self.context, self.servers, lambda server, url: server.boot(self.context, cluster.api, fetched(url))
+        )
+        self._joiner: Joiner | None = None
+        for role, replicas in (("master", 3), ("worker", 2)):
+            labels = {f"node-role.kubernetes.io/{role}": "", "kubernetes.io/arch": "amd64"}
+            group = Group(role, replicas, VERSION, lambda _: ({}, ""), labels, hosted=False)
+            cluster.fleet.add(group)
+            cluster.fleet.fill(group)
+        cluster.installers += [Identity(cluster, VERSION, {"type": "None"}, hosted=False).install, self._install]
+
+    @property
+    def joiner(self) -> Joiner:
+        self.cluster.api.ready()
+        assert self._joiner
+        return self._joiner
+
+    def host(self, number: int, **more: object) -> Json:
+        server = self.servers[number - 1]
+        return {
+            "hostname": f"worker-{number}",
+            "mac": server.mac,
+            "ip": server.address,
+            "redfish": {"address": self.bmc.address(server)},
+            **more,
+        }
+
+    def host_variables(self) -> Json:
+        static = {
+            "ip": "192.0.2.12/24",
+            "gateway": "192.0.2.1",
+            "dns": "192.0.2.53",
+            "labels": {"example.com/rack": "12"},
+        }
+        return {
+            "add_nodes_hosts": [self.host(1), self.host(2, **static)],
+            "add_nodes_defaults": {"redfish": {"username": "admin", "password": self.bmc.password}},
+            "add_nodes_dest": str(self.context.folder / "images" / "onprem.iso"),
+        }
+
+    def reset(self) -> None:
+        for number, server in enumerate(self.servers, 1):
+            server.halt()
+            server.boots, server.said, server.stalls, server.address = 0, [], "", f"192.0.2.{100 + number}"
+        self.bmc.reset()
+        if self._joiner:
+            self._joiner.hangs, self._joiner.failure, self._joiner.configs = False, "", []
+            for path in (f"{NODES}?labelSelector=sandbox/added", CSRS, RECORDS, TOKEN):
+                self.cluster.api.delete(path)
+
+    def _install(self, api: Api) -> None:
+        create_namespaces(api, "openshift-config")
+        api.patch(f"{CONFIG}/infrastructures/cluster", {"spec": {"platformSpec": {"type": "None"}}})
+        images = {"images.json": json.dumps({"installer": "registry.example/installer"})}
+        api.create(f"{_SETTINGS}/configmaps", {"metadata": {"name": "installer-images"}, "data": images})
+        pull_secret = {".dockerconfigjson": base64.b64encode(b'{"auths": {}}').decode()}
+        api.create(f"{_SETTINGS}/secrets", {"metadata": {"name": "pull-secret"}, "data": pull_secret})
+        keys = {"config": {"passwd": {"users": [{"name": "core", "sshAuthorizedKeys": ["ssh-ed25519 AAAA"]}]}}}
+        kind = {"apiVersion": "machineconfiguration.openshift.io/v1", "kind": "MachineConfig"}
+        api.create(WORKER_KEYS, {**kind, "metadata": {"name": "99-worker-ssh"}, "spec": keys})
+        binding = {
+            "roleRef": {"kind": "ClusterRole", "name": "system:node-bootstrapper"},
+            "subjects": [{"kind": "User", "name": BOOTSTRAPPER}],
+        }
+        api.create(
+            "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings",
+            {"metadata": {"name": "node-bootstrapper"}, **binding},
+        )
+        self._joiner = Joiner(
+            self.cluster, api, lambda address: next((each.said for each in self.servers if each.address == address), [])
+        )

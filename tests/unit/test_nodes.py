@@ -1,0 +1,159 @@
+"""Hosts as people list them, and which certificate requests are a host's own."""
+
+import base64
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ansible_collections.runbook.openshift.plugins.module_utils._core.errors import InputError
+from ansible_collections.runbook.openshift.plugins.module_utils._nodes import addresses
+from ansible_collections.runbook.openshift.plugins.module_utils._nodes.arrival import Arrival
+from ansible_collections.runbook.openshift.plugins.module_utils._nodes.csr import Request
+from ansible_collections.runbook.openshift.plugins.module_utils._nodes.host_options import HOST_OPTIONS
+from ansible_collections.runbook.openshift.plugins.module_utils._nodes.hosts import read_hosts
+
+A, B = "52:54:00:12:34:56", "52:54:00:aa:bb:cc"
+ROWS = [
+    ["Host Name", "MAC 1", "MAC 2", "IP Address", "Netmask", "Gateway", "DNS", "VLAN", "Bond", "BMC", "Notes"],
+    [
+        "Worker-1",
+        A,
+        B,
+        "192.0.2.11",
+        "255.255.255.0",
+        "192.0.2.1",
+        "192.0.2.53 192.0.2.54",
+        "100",
+        "LACP",
+        "bmc-1",
+        "Süd",
+    ],
+    ["worker-2", "5254.00AA.0002", "", "", "", "", "", "", "no", "", ""],
+]
+LISTED = [
+    {
+        "hostname": "worker-1",
+        "mac": [A, B],
+        "ip": "192.0.2.11/24",
+        "gateway": "192.0.2.1",
+        "dns": "192.0.2.53,192.0.2.54",
+        "vlan": 100,
+        "bond": "802.3ad",
+        "redfish": {"address": "bmc-1"},
+    },
+    {"name": "worker-2", "mac": "52-54-00-aa-00-02"},
+]
+
+
+def read(**options):
+    checked = ArgumentSpecValidator(HOST_OPTIONS).validate(options)
+    assert checked.error_messages == []
+    return read_hosts(checked.validated_parameters)
+
+
+@given(
+    st.binary(min_size=5, max_size=5), st.sampled_from(["", ":", "-", ".", " "]), st.sampled_from([1, 2]), st.booleans()
+)
+def test_a_mac_in_any_case_and_separator(tail, separator, group, upper):
+    octets = b"\x52" + tail
+    typed = octets.hex(separator, group) if separator else octets.hex()
+    assert addresses.macs(f" {typed.upper() if upper else typed} ") == [octets.hex(":")]
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t", " , "])
+@pytest.mark.parametrize(
+    ("encoding", "end"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("cp1252", "\r")]
+)
+def test_a_sheet_gives_the_same_as_a_list(tmp_path, separator, encoding, end):
+    lines = ["Rack 12", "", *(separator.join(row) for row in ROWS), separator * 10, ""]
+    (tmp_path / "hosts.csv").write_bytes(end.join(lines).encode(encoding))
+    assert read(hosts_csv=str(tmp_path / "hosts.csv")) == read(hosts=LISTED)
+
+
+def test_short_settings_become_nmstate():
+    bonded, plain = read(hosts=LISTED, host_defaults={"gateway": "192.0.2.99"})
+    assert plain.entry() == {
+        "hostname": "worker-2",
+        "interfaces": [{"name": "eth0", "macAddress": "52:54:00:aa:00:02"}],
+    }
+    off = {"state": "up", "ipv4": {"enabled": False}, "ipv6": {"enabled": False}}
+    static = {"ipv4": {"enabled": True, "dhcp": False, "address": [{"ip": "192.0.2.11", "prefix-length": 24}]}}
+    route = {
+        "destination": "0.0.0.0/0",
+        "next-hop-address": "192.0.2.1",
+        "next-hop-interface": "bond0.100",
+        "table-id": 254,
+    }
+    joined = {"mode": "802.3ad", "port": ["eth0", "eth1"], "options": {"miimon": 100}}
+    assert bonded.network == {
+        "interfaces": [
+            {"name": "eth0", "type": "ethernet", "mac-address": A, **off},
+            {"name": "eth1", "type": "ethernet", "mac-address": B, **off},
+            {"name": "bond0", "type": "bond", "link-aggregation": joined, **off},
+            {"name": "bond0.100", "type": "vlan", "vlan": {"base-iface": "bond0", "id": 100}, **off, **static},
+        ],
+        "dns-resolver": {"config": {"server": ["192.0.2.53", "192.0.2.54"]}},
+        "routes": {"config": [route]},
+    }
+
+
+def test_a_nodes_config_takes_a_bmc_from_the_list(tmp_path):
+    card = "{name: eno1, type: ethernet, ipv4: {address: [{ip: 192.0.2.7, prefix-length: 24}]}}"
+    text = f"hosts:\n- hostname: w\n  role: worker\n  interfaces: [{{name: eno1, macAddress: {A}}}]\n"
+    text += f"  networkConfig: {{interfaces: [{card}]}}"
+    (tmp_path / "nodes").write_text(text, "utf-8-sig", newline="\r\n")
+    extra = {
+        "hosts": [{"hostname": "W", "redfish": {"address": "bmc"}}],
+        "host_defaults": {"redfish": {"username": "u"}},
+    }
+    [host] = read(nodes_config=str(tmp_path / "nodes"), **extra)
+    assert (host.cards, host.ips, host.boot) == ({"eno1": A}, ["192.0.2.7"], {"address": "bmc", "username": "u"})
+    assert "role" not in host.entry()
+
+
+@pytest.mark.parametrize(
+    ("host", "said"),
+    [
+        ({"mac": 41135086096}, "YAML read a MAC address as the number 41135086096"),
+        ({"mac": "5.254E+11"}, "a spreadsheet turned"),
+        ({"mac": "01:00:5e:00:00:01"}, "not the MAC address of one network card"),
+        ({"mac": None}, "no MAC address"),
+        ({"mac": B.upper()}, f"MAC address {B} is given twice"),
+        ({"hostname": "Other"}, "host name other is given twice"),
+        ({"hostname": "under_score"}, "hostname cannot be"),
+        ({"bond": True}, "a bond needs two"),
+        ({"vlan": 5000}, "from 1 to 4094"),
+        ({"ip": "192.0.2.5", "gateway": "192.0.2.1"}, "no address with a prefix length"),
+        ({"ip": "192.0.2.5/24", "gateway": "198.51.100.1"}, "not a neighbour"),
+        ({"root_device_hints": {"wwn": 0x5000}}, "YAML read the hint wwn as the number"),
+        ({"root_device_hints": {"deviceName": "/dev/disk/by-id/x"}}, "deviceName cannot be"),
+        ({"root_device_hints": {"wwnWithExtension": "x"}}, "hint cannot be 'wwnWithExtension'"),
+        (
+            {"network_config": {"interfaces": [{"name": "a", "type": "ethernet", "mac-address": B}]}},
+            "not one of the host's",
+        ),
+    ],
+)
+def test_what_the_build_would_refuse(host, said):
+    with pytest.raises(InputError) as refusal:
+        read(hosts=[{"hostname": "w", "mac": A} | host, {"hostname": "other", "mac": B}])
+    assert said in str(refusal.value)
+
+
+def test_an_unreadable_request_is_nobodys():
+    """The API server refuses such a request, so this one cannot be filed in the sandbox."""
+    spec = {
+        "signerName": "kubernetes.io/kubelet-serving",
+        "request": base64.b64encode(b"system:node:worker-1").decode(),
+    }
+    assert Request({"metadata": {"name": "x", "uid": "x", "creationTimestamp": ""}, "spec": spec}).node is None
+
+
+@pytest.mark.parametrize(("minutes", "stage"), [(5, "serving_csr"), (90, "joined")])
+def test_a_node_whose_requests_are_gone(minutes, stage):
+    created = (datetime.now(UTC) - timedelta(minutes=minutes)).isoformat()
+    node = {"metadata": {"creationTimestamp": created}, "status": {"conditions": [{"type": "Ready", "status": "True"}]}}
+    assert Arrival(read(hosts=LISTED)[0], node, [], None, timedelta(hours=2)).stage()[0] == stage
