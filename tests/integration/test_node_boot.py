@@ -99,7 +99,7 @@ def test_the_wrong_machine_is_refused_before_any_power_action(boot, bmc, onprem,
 
 
 def test_a_failed_or_interrupted_boot(boot, bmc, onprem):
-    good, bad = bmc(), bmc("ami", 2)
+    good, bad = bmc(), bmc("dell", 2)
     bad.faults.append(Fault("POST", "Reset", 400, {"error": {"message": "Locked"}}, times=1))
     machines = (good.machine, bad.machine, ("52:54:00:aa:00:03", {}))
     result = boot(*machines, fails=True)
@@ -108,6 +108,7 @@ def test_a_failed_or_interrupted_boot(boot, bmc, onprem):
     # As if the run had been killed just after it had started the first.
     record = json.loads(onprem.api.get(RECORD)["data"]["record"])
     onprem.api.patch(RECORD, {"data": {"record": json.dumps(record | {"stage": "armed"})}})
+    assert [each["name"] for each in boot(*machines, state="absent")["changes"]] == ["worker-2"]
     assert states(boot(*machines)) == ["installing", "booted", "manual"]
     register(onprem.api, "worker-2", "192.0.2.102")
     assert states(boot(*machines, boot_again="worker-1 Worker-2")) == ["booted", "joined", "manual"]

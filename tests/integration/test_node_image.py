@@ -1,5 +1,6 @@
 """node_image, with the real oc."""
 
+import base64
 import hashlib
 import json
 import signal
@@ -10,7 +11,10 @@ import pytest
 
 from sandbox.kubernetes.api import eventually
 from sandbox.onprem.joiner import TOKEN
+from sandbox.onprem.registry import Registry
 from sandbox.onprem.servers import register
+from sandbox.onprem.site import VERSION
+from sandbox.openshift.identity import CONFIG
 
 
 def building(api):
@@ -86,6 +90,25 @@ def test_what_stops_a_build_before_it_starts(onprem, world, environment, tmp_pat
         )
     )
     assert writes() == []
+
+
+def test_a_cluster_whose_release_oc_must_pull(onprem, world):
+    registry, settings = Registry(world.context, VERSION), "/api/v1/namespaces/openshift-config"
+    images, release = (
+        onprem.api.get(f"{settings}/configmaps/installer-images"),
+        f"{CONFIG}/clusterversions/version/status",
+    )
+    auths = json.dumps({"auths": {registry.host: {"auth": base64.b64encode(b"mirror:secret").decode()}}})
+    onprem.api.patch(f"{settings}/secrets/pull-secret", {"stringData": {".dockerconfigjson": auths}})
+    onprem.api.patch(release, {"status": {"desired": {"image": registry.release}}})
+    onprem.api.delete(f"{settings}/configmaps/installer-images")
+    try:
+        options = {"hosts": [onprem.host(1)], "dest": "a.iso"}
+        said = onprem("node_image", **options, fails=True)["msg"]
+        assert ("unable to read image" in said, "registry_ca_cert" in said) == (True, True)
+        assert onprem("node_image", **options, registry_ca_cert=world.context.authority.certificate)["sha256"]
+    finally:
+        onprem.api.create(f"{settings}/configmaps", images | {"metadata": {"name": "installer-images"}})
 
 
 def test_the_cause_of_a_failed_build(onprem, tmp_path):

@@ -73,6 +73,11 @@ def test_a_sheet_gives_the_same_as_a_list(tmp_path, separator, encoding, end):
     assert read(hosts_csv=str(tmp_path / "hosts.csv")) == read(hosts=LISTED)
 
 
+def test_the_order_of_columns_does_not_matter(tmp_path):
+    (tmp_path / "hosts.csv").write_text("\n".join(",".join(reversed(row)) for row in ROWS))
+    assert read(hosts_csv=str(tmp_path / "hosts.csv")) == read(hosts=LISTED)
+
+
 def test_short_settings_become_nmstate():
     bonded, plain = read(hosts=LISTED, host_defaults={"gateway": "192.0.2.99"})
     assert plain.entry() == {

@@ -94,7 +94,6 @@ class _Boot:
         run, new = self._run, [host for host in self._hosts if self._states[host.name] == "new"]
         candidates = self._look([host for host in new if host.method])
         checks = [self._standing.distinct(self._hosts), *(check for each in candidates for check in self._verify(each))]
-        # Such a host was started just before a run was interrupted.
         begun = [each for each in candidates if self._begun(each)]
         candidates = [each for each in candidates if each not in begun]
         if candidates:
@@ -130,12 +129,10 @@ class _Boot:
     def ejecting(self) -> Plan:
         run, records = self._run, self._standing.records
         loaded = [host for host in self._hosts if host.method and dig(records, host.name, "media")]
-        busy = [
-            host.name
-            for host in loaded
-            if self._states[host.name] == "installing" and not run.overrides(STILL_INSTALLING.id)
-        ]
-        candidates = self._look([host for host in loaded if host.name not in busy])
+        forced = run.overrides(STILL_INSTALLING.id)
+        candidates = self._look([host for host in loaded if forced or self._states[host.name] != "installing"])
+        candidates = [each for each in candidates if forced or not self._begun(each)]
+        busy = [host.name for host in loaded if all(each.host is not host for each in candidates)]
         checks = [each.unread(RIGHT_MACHINE) for each in candidates if not each.facts]
         if busy:
             summary = f"{listing(busy)} may still be reading the image, and keeps it."
@@ -189,8 +186,13 @@ class _Boot:
                 )
 
     def _begun(self, candidate: _Candidate) -> bool:
+        """Whether it was started just before a run was interrupted, too late for its record to say so."""
         name = candidate.host.name
-        noted = dig(self._standing.records, name, "stage") == "armed" and name not in self._again
+        noted = (
+            dig(self._standing.records, name, "stage") == "armed"
+            and self._states[name] == "new"
+            and name not in self._again
+        )
         return bool(noted and candidate.facts and candidate.facts.powered and not candidate.facts.armed)
 
     def _image_check(self, candidates: list[_Candidate]) -> Check:
@@ -225,10 +227,15 @@ class _Boot:
         params = self._run.params
         if not (self._image and self._record):
             raise InputError("There is no image to serve", "Give image or image_url.")
-        address = (params["serve_address"] or "").strip() or own_address(server_url(first.boot, first.method or ""))
-        self._url = Servers(self._image).start(
-            self._record.token, address, params["serve_port"], params["serve_minutes"] * 60
-        )
+        try:
+            address = (params["serve_address"] or "").strip() or own_address(server_url(first.boot, first.method or ""))
+            self._url = Servers(self._image).start(
+                self._record.token, address, params["serve_port"], params["serve_minutes"] * 60
+            )
+        except OSError as error:
+            raise RunbookError(
+                f"Could not serve the image ({error})", "Give serve_address, or image_url.", code="serve_failed"
+            ) from None
         self._run.secrets.add(self._record.token)
         self._run.say(f"serving the image on {self._url.split('/')[2]}")
 
@@ -242,7 +249,7 @@ class _Boot:
                 RECORDS, name, None, record_object({"hostname": host.name, "macs": host.macs, "stage": "preparing"})
             )
             self._note(host, stage="armed", media=digest(machine.attach(Media(self._image, self._url, label))))
-            machine.start()
+            self._start(candidate)
         except RunbookError as error:
             cause = (
                 "another run is booting it" if error.code in ("AlreadyExists", "Conflict", "NotFound") else error.cause
@@ -250,6 +257,15 @@ class _Boot:
             raise RunbookError(f"{host.name}: {cause}", error.remedy, code="boot_failed") from None
         self._note(host, stage="booted")
         return _PoweredOn(machine)
+
+    def _start(self, candidate: _Candidate) -> None:
+        try:
+            candidate.machine.start()
+        except ApiError as error:
+            # Only a plain refusal shows that it has not started.
+            if error.status and not error.transient:
+                self._note(candidate.host, stage="preparing")
+            raise
 
     def _eject(self, candidate: _Candidate) -> None:
         """Only the image that we inserted."""

@@ -7,7 +7,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from .._clients.kube import NAMESPACES, SECRETS, Kube
@@ -101,10 +101,17 @@ def _registry_flags(run: Run, kube: Kube, folder: Path) -> list[str]:
     flags = ["--insecure"] * run.params["registry_insecure"]
     if run.params["registry_ca_cert"]:
         flags.append(f"--certificate-authority={Path(run.params['registry_ca_cert']).resolve()}")
-    if credentials := json.dumps(given).encode() if given else cluster_pull_secret(kube):
+    if credentials := json.dumps(given).encode() if given else _own_credentials(kube):
         (folder / "registry.json").write_bytes(credentials)
         flags.append(f"--registry-config={folder / 'registry.json'}")
     return flags
+
+
+def _own_credentials(kube: Kube) -> bytes | None:
+    """If we may not read them, oc says whether it needs them."""
+    with suppress(ApiError):
+        return cluster_pull_secret(kube)
+    return None
 
 
 def _clean_up(run: Run, kube: Kube, program: Running) -> None:

@@ -39,7 +39,7 @@ def read_sheet(data: bytes) -> list[Json]:
         for index, row in enumerate(rows):
             if {"hostname", "mac"} <= set(columns := list(map(_column, row))):
                 below = [each for each in rows[index + 1 :] if "".join(each).strip() and not each[0].startswith("#")]
-                return [_host(columns, each) for each in below]
+                return [_host(row, columns, each) for each in below]
     raise InputError("hosts_csv has no row of titles with a host name and a MAC", "Save it as CSV, with such a row.")
 
 
@@ -48,14 +48,15 @@ def _column(title: str) -> str | None:
     return next((name for name, pattern in _COLUMNS.items() if re.fullmatch(pattern, plain)), None)
 
 
-def _host(columns: list[str | None], row: list[str]) -> Json:
+def _host(titles: list[str], columns: list[str | None], row: list[str]) -> Json:
     if "".join(row[len(columns) :]).strip():
         raise InputError(
             f"In hosts_csv, the row of {row[0]} has more cells than there are titles",
             "Put quotes round a cell that has a separator in it.",
         )
     cells: dict[str, list[str]] = {}
-    for column, cell in zip(columns, row, strict=False):
+    # MAC 1 is the boot card's, wherever its column stands.
+    for _, column, cell in sorted(zip(titles, columns, row, strict=False), key=lambda each: re.findall(r"\d", each[0])):
         if column and cell.strip().lower() not in ("", "-", "n/a", "dhcp"):
             cells.setdefault(column, []).append(cell.strip())
     if len(cells.get("hostname", [])) > 1:
