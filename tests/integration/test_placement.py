@@ -227,7 +227,7 @@ def test_all_failed_preconditions_are_named_at_once(place, hcp, writes):
     hcp.api.patch(f"{CONFIGS}/cluster", {"spec": {"storage": {"s3": None, "emptyDir": {}}}})
     hcp.api.patch(f"{CONTROLLERS}/default", {"spec": {"endpointPublishingStrategy": {"type": "HostNetwork"}}})
     hcp.api.patch(f"{CONFIG}/clusterversions/version/status", {"status": {"conditions": conditions(Progressing=True)}})
-    hcp.platform.operators["dns"].paused = True
+    hcp.platform.operators["dns"].pause()
     hcp.platform.operators["dns"].report("Broken", "no pods", Degraded=True)
     result = place(fails=True)
     failed = {check["id"] for check in result["checks"] if check["status"] == "fail"}

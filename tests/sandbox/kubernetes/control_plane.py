@@ -28,7 +28,8 @@ class ControlPlane:
         self.folder.mkdir()
         self.authority = Authority(self.folder, "client-ca")
         self.audit_log = self.folder / "audit.log"
-        self.egress = self.folder / "egress"
+        # Not in our folder: the path of a socket may have only about 100 characters.
+        self.egress = Path(f"/tmp/runbook-egress-{secrets.token_hex(8)}")
         self.admin_token = secrets.token_hex(16)
         self.port = 0
 

@@ -89,7 +89,7 @@ class Stream:
 
 class Streams:
     def __init__(self, context: Context, path: Path, handle: Callable[[Stream], None]) -> None:
-        self._context, self._handle = context, handle
+        self._path, self._handle = path, handle
         self._tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         self._tls.load_cert_chain(*context.serving)
         self.open: set[Stream] = set()
@@ -99,6 +99,7 @@ class Streams:
 
     def stop(self) -> None:
         self._listener.close()
+        self._path.unlink(missing_ok=True)
 
     def _accept(self) -> None:
         with suppress(OSError):

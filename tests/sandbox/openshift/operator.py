@@ -80,6 +80,11 @@ class Operator(ABC):
         with self._turn:
             return self.reconcile()
 
+    def pause(self) -> None:
+        """It returns once a pass that is under way has ended."""
+        with self._turn:
+            self.paused = True
+
     def resume(self) -> None:
         self.paused, self._reported = False, None
         self._dirty.set()
@@ -116,8 +121,9 @@ class Operator(ABC):
     def _react(self) -> None:
         if self._dirty.wait(1) and not self.context.stopped.wait(SECONDS_TO_REACT * self.context.pace):
             self._dirty.clear()
-            if not self.paused:
-                self.sync()
+            with self._turn:
+                if not self.paused:
+                    self.reconcile()
 
 
 def _claims(found: Json) -> list[Json]:
