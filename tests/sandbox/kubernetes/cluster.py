@@ -41,6 +41,9 @@ class Cluster:
     def api(self) -> Api:
         with self._starting:
             if self._api is None:
+                # Each attempt leaves an etcd's files, so a client in a loop would fill the disk.
+                if self.control_plane.port:
+                    raise RuntimeError(f"the control plane of {self.name} failed to start")
                 api = self.control_plane.start()
                 self.context.repeat(lambda: run_pods(api, self.context))
                 self.fleet.attach(api)
