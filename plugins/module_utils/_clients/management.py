@@ -5,12 +5,12 @@
 from __future__ import annotations
 
 import base64
-import re
 from dataclasses import dataclass
 
 from .._core.data import Json, dig, listing
 from .._core.errors import InputError, RunbookError
 from .._core.run import Run
+from .._core.typed import DNS_LABEL
 from .kube import SECRETS, Kube, Resource
 from .kube_config import KubeTarget
 
@@ -29,12 +29,10 @@ MANAGEMENT_OPTIONS: Json = {
 }
 HOSTED_OPTIONS: Json = {"cluster": {"type": "str", "required": True}, "namespace": {"type": "str"}}
 
-_LABEL = re.compile(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")
-
 
 def dns_label(value: str | None, option: str) -> str:
     label = (value or "").strip().lower()
-    if not _LABEL.fullmatch(label):
+    if not DNS_LABEL.fullmatch(label):
         remedy = "Give at most 63 letters, digits and inner hyphens."
         raise InputError(f"{option} cannot be '{value}'" if label else f"{option} was not given", remedy)
     return label

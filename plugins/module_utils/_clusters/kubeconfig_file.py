@@ -7,14 +7,14 @@ from __future__ import annotations
 import base64
 import os
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
 from .._clients.kube_config import MAX_KUBECONFIG_BYTES
 from .._core.checks import Check, Rule
-from .._core.data import Json, dig
+from .._core.data import Json, dig, timestamp
 from .._core.errors import InputError, needs
-from .._core.files import write_atomically
+from .._core.files import nearest_folder, write_atomically
 from .._core.plan import Change, Plan
 from .._core.run import Run
 
@@ -67,7 +67,7 @@ def read(dest: Path, cluster_id: str) -> Stored:
         document = yaml.safe_load(text)
         record = next(entry["extension"] for entry in document["extensions"] if entry["name"] == EXTENSION)
         servers = {entry["cluster"]["server"] for entry in document["clusters"]}
-        expiry = record["expires_at"] and _timestamp(datetime.fromisoformat(str(record["expires_at"])))
+        expiry = record["expires_at"] and timestamp(datetime.fromisoformat(str(record["expires_at"])))
         ours = record["cluster_id"].lower() == cluster_id.lower() and len(servers) == 1
     except (yaml.YAMLError, LookupError, TypeError, ValueError, StopIteration, RecursionError):
         return Stored(foreign=True)
@@ -86,10 +86,6 @@ def write(dest: Path, document: Json, cluster_id: str, expires_at: str | None) -
         raise InputError(f"{dest} cannot be written ({error.strerror})", "Give another dest.") from None
 
 
-def _timestamp(moment: datetime) -> str:
-    return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-
-
 def ownership(dest: Path, stored: Stored) -> Check:
     if not stored.foreign:
         return DEST_OWNED.passed(f"{dest} holds nothing of anyone else's.")
@@ -100,7 +96,7 @@ def ownership(dest: Path, stored: Stored) -> Check:
 
 
 def writable(dest: Path) -> Check:
-    folder = next(parent for parent in dest.parents if parent.exists())
+    folder = nearest_folder(dest)
     if folder.is_dir() and os.access(folder, os.W_OK):
         return DEST_WRITABLE.passed(f"{folder} can be written.")
     return DEST_WRITABLE.failed(f"{folder} is not a folder that can be written.", "Give another dest.")
@@ -111,4 +107,4 @@ def certificate_expiry(document: Json) -> str | None:
         from cryptography import x509
 
     data = dig(document["users"][0], "user", "client-certificate-data")
-    return _timestamp(x509.load_pem_x509_certificate(base64.b64decode(data)).not_valid_after_utc) if data else None
+    return timestamp(x509.load_pem_x509_certificate(base64.b64decode(data)).not_valid_after_utc) if data else None

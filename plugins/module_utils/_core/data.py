@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
 from typing import Any
 
 Json = dict[str, Any]
@@ -46,6 +47,10 @@ def merge_patch(old: Json, new: Json) -> Json:
 def condition(resource: Json, kind: str) -> Json:
     """A Kubernetes status condition, or an empty one."""
     return next((entry for entry in dig(resource, "status", "conditions") or [] if entry["type"] == kind), {})
+
+
+def timestamp(moment: datetime) -> str:
+    return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 def count(number: int, noun: str) -> str:

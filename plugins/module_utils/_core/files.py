@@ -18,3 +18,8 @@ def write_atomically(path: Path, text: str, mode: int = 0o666) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def nearest_folder(path: Path) -> Path:
+    """The first of the path's parents that exists, below which the others would be made."""
+    return next(parent for parent in path.parents if parent.exists())

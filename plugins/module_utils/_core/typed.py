@@ -13,6 +13,8 @@ from typing import Any
 
 from .errors import InputError
 
+DNS_LABEL = re.compile(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")
+
 
 @contextmanager
 def about(subject: str) -> Iterator[None]:
@@ -35,9 +37,7 @@ def text(value: Any, what: str) -> str:
 def domain(value: str, what: str) -> str:
     """A DNS name in lower case, without its final dot."""
     name = value.strip().lower().removesuffix(".")
-    if len(name) > 253 or not all(
-        re.fullmatch(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?", part) for part in name.split(".")
-    ):
+    if len(name) > 253 or not all(map(DNS_LABEL.fullmatch, name.split("."))):
         raise InputError(f"{what} cannot be '{value}'", "Give a DNS name, as in example.com.")
     return name
 

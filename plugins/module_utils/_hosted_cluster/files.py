@@ -13,7 +13,7 @@ from pathlib import Path
 from .._core.checks import Check, Rule
 from .._core.data import Json, dig, listing
 from .._core.errors import InputError, needs
-from .._core.files import write_atomically
+from .._core.files import nearest_folder, write_atomically
 from .._core.given import given_document
 from .._core.plan import LATER, Change
 from .._core.run import Run
@@ -78,7 +78,7 @@ class Output:
     def plan(self, document: Json) -> tuple[list[Check], list[Change]]:
         if not (path := self._path) or (stored := self._stored(path)) == document:
             return [], []
-        folder = next(parent for parent in path.parents if parent.exists())
+        folder = nearest_folder(path)
         check = OUTPUT_FILE.passed(f"{path} can be written.")
         if stored is not None and not self.fits(stored):
             check = OUTPUT_FILE.failed(

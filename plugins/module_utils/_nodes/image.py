@@ -15,8 +15,9 @@ from pathlib import Path
 from .._clients.kube import Kube
 from .._clients.kube_config import KubeTarget
 from .._core.checks import Check, Rule
-from .._core.data import Json, dig, listing
+from .._core.data import Json, dig, listing, timestamp
 from .._core.errors import InputError, RunbookError
+from .._core.files import nearest_folder
 from .._core.given import given_bytes, given_document, public_keys
 from .._core.plan import LATER, Change, Plan
 from .._core.run import Run
@@ -84,7 +85,9 @@ class _Image:
                 kube,
                 config,
                 outside,
-                lambda files: ImageRecord(files, inputs, entries, _now(), target.token_expiry(), secrets.token_hex(16)),
+                lambda files: ImageRecord(
+                    files, inputs, entries, timestamp(datetime.now(UTC)), target.token_expiry(), secrets.token_hex(16)
+                ),
             )
             run.made(change)
             return self._result(self._record)
@@ -125,7 +128,7 @@ class _Image:
         return None
 
     def _room(self) -> Check:
-        folder = next(each for each in (self._folder, *self._folder.parents) if each.exists())
+        folder = nearest_folder(self._record_path)
         if not (folder.is_dir() and os.access(folder, os.W_OK)):
             return IMAGE_DEST.failed(f"{folder} is not a folder that can be written.", "Give another dest.")
         if shutil.disk_usage(folder).free < _ROOM_BYTES:
@@ -240,7 +243,3 @@ def _rsync() -> Check:
     return RSYNC.failed(
         "rsync is not installed, and oc needs it to fetch the image.", "Install it where this task runs."
     )
-
-
-def _now() -> str:
-    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

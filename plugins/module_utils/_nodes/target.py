@@ -12,7 +12,7 @@ from datetime import UTC, datetime
 from .._clients.kube import CLUSTER_VERSIONS, CONFIG_MAPS, INFRASTRUCTURES, NAMESPACES, SECRETS, Kube, Resource
 from .._clients.management import secret_value
 from .._core.checks import Check, Rule
-from .._core.data import Json, dig
+from .._core.data import Json, dig, timestamp
 from .._core.versions import Version
 from .._scheduling.nodes import labels_of
 from .joiner import CONFIG, cluster_pull_secret
@@ -100,7 +100,7 @@ class Target:
                 moment = datetime.fromtimestamp(json.loads(base64.urlsafe_b64decode(claims + b"=="))["exp"], UTC)
         except (ValueError, LookupError, TypeError):
             return None
-        return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        return timestamp(moment)
 
     def _own_key(self) -> Check:
         users = dig(self._kube.get(_MACHINE_CONFIGS, "99-worker-ssh"), "spec", "config", "passwd", "users") or []

@@ -9,7 +9,7 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 
 from ...module_utils._core.checks import Status, worst
-from ...module_utils._core.data import Json
+from ...module_utils._core.data import Json, timestamp
 from .._evidence import Step
 
 FORMAT_VERSION = 1
@@ -25,7 +25,7 @@ def build(steps: list[Step], *, title: str, check_mode: bool, finished: bool) ->
     return {
         "format_version": FORMAT_VERSION,
         "title": title,
-        "generated_at": datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+        "generated_at": timestamp(datetime.now(UTC)),
         "check_mode": check_mode,
         "finished": finished,
         "verdict": worst([floor, *(cluster["verdict"] for cluster in clusters)]),

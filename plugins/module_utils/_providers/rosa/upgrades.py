@@ -10,7 +10,7 @@ from datetime import UTC, datetime, timedelta
 
 from ..._clients.ocm import Ocm, Refusal
 from ..._core.checks import Check, Rule
-from ..._core.data import Json, dig, listing
+from ..._core.data import Json, dig, listing, timestamp
 from ..._core.errors import RunbookError
 from ..._core.versions import Version
 from ..model import Settings
@@ -82,7 +82,7 @@ class Upgrade:
         return [policy for policy in self._policies() if (dig(policy, "state", "value") or "pending") in _LIVE]
 
     def _body(self) -> Json:
-        start = (datetime.now(UTC) + LEAD).strftime("%Y-%m-%dT%H:%M:%SZ")
+        start = timestamp(datetime.now(UTC) + LEAD)
         return {"schedule_type": "manual", "upgrade_type": "NodePool", "version": self.version, "next_run": start}
 
     def _reachable(self, before: Settings) -> Check:
