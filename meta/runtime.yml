@@ -26,6 +26,7 @@ action_groups:
     - nodepool
     - nodepool_info
     - nodepool_set
+    - sandboxed_containers
   management:
     - boundary_info
     - cluster_info
@@ -43,6 +44,7 @@ action_groups:
     - private_link
     - private_link_info
     - private_link_peer
+    - sandboxed_containers
   ocm:
     - boundary_info
     - cluster_info

@@ -3,8 +3,6 @@
   hosts: aro_hcp
   connection: local
   gather_facts: false
-  vars:
-    openshift_provider: aro_hcp
   tasks:
     - name: Run the runbook, and report however it ends
       block:
@@ -23,6 +21,10 @@
             name: runbook.openshift.nodepools
           vars:
             nodepools_lab: "{{ openshift_lab | default(false) }}"
+        - name: Run Kata where the host asks for it
+          ansible.builtin.import_role:
+            name: runbook.openshift.kata
+          when: openshift_lab | default(false) | bool or openshift_nodepools | default([], true) | runbook.openshift.kata_pools(kata_pools) | length > 0 or kata_state == 'absent'
         - name: Trace the nodes
           ansible.builtin.import_role:
             name: runbook.openshift.node_trace

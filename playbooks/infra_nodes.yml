@@ -3,8 +3,6 @@
   hosts: rosa
   connection: local
   gather_facts: false
-  vars:
-    openshift_provider: rosa
   tasks:
     - name: Run the runbook, and report however it ends
       block:

@@ -3,8 +3,6 @@
   hosts: aro_hcp:rosa:private_clusters
   connection: local
   gather_facts: false
-  vars:
-    openshift_provider: "{{ 'rosa' if 'rosa' in group_names else 'aro_hcp' }}"
   tasks:
     - name: Tear down, and report however it ends
       block:
@@ -18,6 +16,12 @@
             - name: Find the cluster
               ansible.builtin.import_role:
                 name: runbook.openshift.cluster_access
+            - name: Remove Kata, unless a declared pool has it
+              ansible.builtin.import_role:
+                name: runbook.openshift.kata
+              vars:
+                kata_state: absent
+              when: openshift_nodepools | default([], true) | runbook.openshift.kata_pools(kata_pools) | length == 0
             - name: Delete the lab's pools
               ansible.builtin.import_role:
                 name: runbook.openshift.nodepools

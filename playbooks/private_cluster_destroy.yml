@@ -3,8 +3,6 @@
   hosts: private_clusters
   connection: local
   gather_facts: false
-  vars:
-    openshift_provider: hypershift
   tasks:
     - name: Run the runbook, and report however it ends
       block:

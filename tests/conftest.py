@@ -18,9 +18,10 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 # The tests that need the same clusters, by their files and their molecule scenarios. The longest come first.
 AREAS = {
     "private playbooks": r"private_cluster|private_access|scenario\[private",
-    "hosted clusters": r"hosted_cluster|diagnosis",
+    "hosted clusters": r"hosted_cluster|diagnosis|hypershift\]",
     "rosa": r"rosa|audit|placement|infra_nodes",
     "on premises": r"node_image|node_boot|node_join|add_nodes",
+    "pools": r"pool_changes|kata",
     "management": r"private_link|hosted_infra",
     "aro": r"",
 }
@@ -29,7 +30,7 @@ AREAS = {
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     def area(item):
-        subject = item.name if item.path.stem == "test_molecule" else item.path.stem
+        subject = item.name if item.path.stem in ("test_molecule", "test_pool_contract") else item.path.stem
         return next(name for name, pattern in AREAS.items() if re.search(pattern, subject))
 
     integration = sorted(

@@ -8,7 +8,8 @@ from textwrap import indent
 
 _POOL = r"""
 name:
-  description: The pool's name, of at most 15 characters except on ROSA Classic.
+  description: The pool's name, of at most 15 characters on ARO HCP and ROSA HCP. On HyperShift it is the
+    NodePool's, and so one of a kind in its namespace.
   type: str
   required: true
 state:
@@ -22,9 +23,13 @@ owner:
     - Given with C(state=absent), it spares a pool that this owner did not create.
   type: str
 replaces:
-  description: The pool that this one is to take over from. It supplies the settings that are left out at creation,
-    and it is never pruned.
+  description: The pool that this one is to take over from. It supplies the settings that are left out at creation.
+    M(runbook.openshift.nodepool_set) then drains and deletes it.
   type: str
+kata:
+  description: Whether the pool is for Kata. It then has the label C(runbook.openshift/kata=true) and the taint
+    C(kata=true:PreferNoSchedule) beside its own, and needs a size with nested virtualisation.
+  type: bool
 instance_type:
   description: The VM size. Needed to create a pool, and fixed from then on.
   type: str
@@ -47,34 +52,36 @@ autoscaling:
 version:
   description:
     - The OpenShift release, as in V(4.20.8). Raising it replaces the nodes. Not on ROSA Classic.
+    - V(latest_patch) is the newest of the pool's minor version, and V(control_plane) the control plane's. Neither
+      ever lowers it.
     - A new pool defaults to the version of the cluster's newest pool or, with none, the control plane's latest patch.
   type: raw
 channel_group:
   description: V(stable), V(fast), V(candidate), V(nightly) or V(eus). Defaults to V(stable), or on ROSA HCP to the
-    cluster's. Fixed.
+    cluster's. Fixed. Not on HyperShift.
   type: str
 zone:
   description: The availability zone, as in V(1), V(eastus2-1) or V(us-east-1a). On ROSA HCP it stands for the subnet
     of another pool in that zone. On ROSA Classic a pool without it spans the cluster's zones. Fixed.
   type: raw
 subnet:
-  description: The subnet's id or, on ARO HCP, its name in the cluster's network. Defaults to the cluster's subnet.
+  description: The subnet's id or, on Azure, its name in the cluster's network. Defaults to the cluster's subnet.
     Fixed.
   type: str
 disk_size_gib:
   description: The size of the OS disk. Fixed.
   type: int
 disk_type:
-  description: For ARO HCP, V(Managed) (the default) or V(Ephemeral). Fixed.
+  description: On Azure, V(Managed) (the default) or V(Ephemeral). Fixed.
   type: str
 disk_storage_type:
-  description: For ARO HCP, V(Premium_LRS) (the default), V(StandardSSD_LRS) or V(Standard_LRS). Fixed.
+  description: On Azure, V(Premium_LRS) (the default), V(StandardSSD_LRS) or V(Standard_LRS). Fixed.
   type: str
 disk_encryption_set:
-  description: For ARO HCP, the id of a disk encryption set. Fixed.
+  description: On Azure, the id of a disk encryption set. Fixed.
   type: str
 encryption_at_host:
-  description: For ARO HCP, whether the VM's host encrypts its disks. Fixed.
+  description: On Azure, whether the VM's host encrypts its disks. Fixed.
   type: bool
 auto_repair:
   description: Whether unhealthy nodes are replaced, as they are by default. Fixed on ARO HCP. Not on ROSA Classic.
@@ -103,7 +110,7 @@ taints:
       type: str
       required: true
 tags:
-  description: Cloud tags to set. Other tags stay, and a null value removes one. Fixed on ROSA.
+  description: Cloud tags to set. Other tags stay, and a null value removes one. Fixed on ROSA. Not on HyperShift.
   type: dict
 security_groups:
   description: For ROSA, the ids of up to 10 more security groups. Fixed.
@@ -119,10 +126,10 @@ ec2_metadata_http_tokens:
   description: For ROSA HCP, V(required) to allow only IMDSv2, or V(optional). Fixed.
   type: str
 max_surge:
-  description: For ROSA HCP, the nodes that an upgrade may add, as in V(1) (the default) or V(20%).
+  description: For ROSA HCP and HyperShift, the nodes that an upgrade may add, as in V(1) (the default) or V(20%).
   type: raw
 max_unavailable:
-  description: For ROSA HCP, the nodes that an upgrade may take away, as in V(0) (the default) or V(20%).
+  description: For ROSA HCP and HyperShift, the nodes that an upgrade may take away, as in V(0) (the default) or V(20%).
   type: raw
 tuning_configs:
   description: For ROSA HCP, the names of all of the pool's tuning configs.

@@ -12,7 +12,7 @@ description:
     A zone that has an infra pool of somebody else's gets none.
   - A new pool has one V(m5.xlarge) node, or two if there is only one zone. One that exists keeps its size.
 author: The runbook.openshift contributors (!UNKNOWN)
-positional: zones, settings
+positional: zones, settings, declared
 options:
   _input:
     description: The cluster's pools.
@@ -26,6 +26,11 @@ options:
   settings:
     description: Options of M(runbook.openshift.nodepool) for each pool.
     type: dict
+  declared:
+    description: The cluster's declared list of pools. If it has or replaces an infra pool, those entries are returned
+      instead.
+    type: list
+    elements: dict
 """
 
 EXAMPLES = r"""
@@ -54,10 +59,15 @@ from ..module_utils._core.errors import RunbookError
 from ..module_utils._placement import pools
 
 
-def infra_pools(existing: list[Json], zones: list[str] | None = None, settings: Json | None = None) -> list[Json]:
+def infra_pools(
+    existing: list[Json],
+    zones: list[str] | None = None,
+    settings: Json | None = None,
+    declared: list[Json] | None = None,
+) -> list[Json]:
     try:
         return pools.infra_pools(
-            existing, list(map(str, check_type_list(zones or []))), check_type_dict(settings or {})
+            existing, list(map(str, check_type_list(zones or []))), check_type_dict(settings or {}), declared or []
         )
     except RunbookError as error:
         raise AnsibleFilterError(str(error)) from None

@@ -15,6 +15,8 @@ description:
   - On ARO HCP it also checks the VM size, region and zone restrictions, and quota. It waits for an earlier operation
     on the pool to end, except to delete it, and it repeats an operation that failed.
   - On ROSA it also checks that enough untainted nodes remain. An upgrade is a policy that starts six minutes later.
+  - On HyperShift it edits the NodePool, and with an Azure sign-in checks the size and the quota as on ARO HCP.
+  - An upgrade stops at a disruption budget that would block it. M(runbook.openshift.nodepool_set) adds a health gate.
   - It is done when the service's operation has succeeded and, with cluster access, the nodes are Ready at the wanted
     version.
 author: The runbook.openshift contributors (!UNKNOWN)

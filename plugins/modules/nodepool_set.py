@@ -8,9 +8,13 @@ module: nodepool_set
 short_description: Make a cluster's node pools match a list
 version_added: 0.1.0
 description:
-  - Does for each pool what M(runbook.openshift.nodepool) does, side by side. All preconditions are checked before the
-    first write, and quota is checked for all pools together.
-  - No pool is deleted until all the others are ready, even with O(wait=false).
+  - Works in one order. It creates, scales and relabels pools side by side, as M(runbook.openshift.nodepool) does;
+    drains and deletes those that are replaced; upgrades one pool after another; and deletes or prunes. The
+    preconditions of all that are checked before the first write, and quota for all pools together.
+  - Replacing and upgrading need cluster access. After the drain and after each upgrade comes a health gate, at which
+    no node, ClusterOperator or workload may be worse than before. So the first pool to be upgraded is a canary.
+  - Each stage, and each pool's upgrade, has all of O(wait_timeout). A stage waits for the one before it, even with
+    O(wait=false).
 author: The runbook.openshift contributors (!UNKNOWN)
 options:
   prune:
@@ -25,6 +29,42 @@ options:
     description: Whether to warn of pools that are not listed. Switch it off for a list that is partial on purpose.
     type: bool
     default: true
+  stages:
+    description: The parts of the work to do. V(create) also scales and relabels, and V(delete) is for the pools that
+      are listed as absent.
+    type: list
+    elements: str
+    default: [create, replace, upgrade, delete]
+  upgrade_version:
+    description: The C(version) for the pools of O(upgrade_pools). It may not contradict one in the list.
+    type: raw
+  upgrade_pools:
+    description: The pools to upgrade, in order, the canary first. Defaults to the list's or, with an empty list, to
+      all from the smallest up. Other pools whose C(version) has changed come after them.
+    type: list
+    elements: str
+    default: []
+  undo:
+    description: Whether to take back the list's unfinished replacements. The old pool's nodes are uncordoned, and the
+      new pool is drained and deleted if O(owner) created it.
+    type: bool
+    default: false
+  allow_unmanaged_pods:
+    description: Whether a drain may evict pods that no controller makes again.
+    type: bool
+    default: false
+  allow_local_data:
+    description: Whether a drain may evict pods that have an C(emptyDir) or C(hostPath) volume, whose data is lost.
+    type: bool
+    default: false
+  soak_seconds:
+    description: How long the health gate lets workloads run before it looks.
+    type: int
+    default: 60
+  settle_timeout:
+    description: The seconds for which a drain may be blocked, or the health gate may wait for a recovery.
+    type: int
+    default: 600
 extends_documentation_fragment:
   - runbook.openshift._nodepool.many
   - runbook.openshift._connections.cluster
@@ -49,6 +89,16 @@ EXAMPLES = r"""
       - name: kata-nodepool
         instance_type: Standard_D4s_v5
         replicas: 2
+
+- name: Move to a larger size, then bring every pool to the control plane's version
+  runbook.openshift.nodepool_set:
+    provider: rosa
+    cluster: billing
+    kubeconfig: ~/.kube/billing
+    pools:
+      - {name: canary, version: control_plane}
+      - {name: workers-2x, replaces: workers, instance_type: m5.2xlarge, version: control_plane}
+    allow_local_data: true
 """
 
 RETURN = r"""
@@ -61,8 +111,11 @@ nodepools:
 
 from ..module_utils._clients.kube_config import KUBE_OPTIONS
 from ..module_utils._core.runner import CHANGE_OPTIONS, WAIT_OPTIONS, run_change
+from ..module_utils._nodepools.gate import HEALTH_OPTIONS
 from ..module_utils._nodepools.reconcile import plan_set
 from ..module_utils._nodepools.request import GATE_OPTIONS, POOL_OPTIONS
+from ..module_utils._nodepools.stages import STAGE_OPTIONS
+from ..module_utils._nodepools.tenants import ALLOW_OPTIONS
 from ..module_utils._providers.registry import provider_options
 
 SPEC = {
@@ -70,6 +123,9 @@ SPEC = {
     "prune": {"type": "bool", "default": False},
     "owner": {"type": "str"},
     "report_unlisted": {"type": "bool", "default": True},
+    **STAGE_OPTIONS,
+    **ALLOW_OPTIONS,
+    **HEALTH_OPTIONS,
     **GATE_OPTIONS,
     **provider_options(),
     **KUBE_OPTIONS,

@@ -15,6 +15,8 @@ from ..module_utils._core.given import content_option
 from ..module_utils._providers.registry import provider_options
 
 HOST_OPTIONS = (*provider_options(), *KUBE_OPTIONS)
+# The provider of a host that names none.
+GROUPS = {"aro_hcp": "aro_hcp", "rosa": "rosa", "private_clusters": "hypershift"}
 # What no path looks like: several lines, JSON, an SSH public key, or a long encoded text.
 _CONTENT = re.compile(r"\n|^\ufeff?\{|^(ssh|ecdsa|sk)-\S+ AAAA|^.{400}")
 
@@ -26,6 +28,8 @@ def from_host_variables(spec: Json, stated: Json, variables: Json, template: Cal
     """
     values = {name: template(variables.get(f"openshift_{name}")) for name in HOST_OPTIONS if name in spec}
     given = {name: value for name, value in values.items() if value not in (None, "")}
+    if "provider" in spec and (group := next((name for name in GROUPS if name in variables["group_names"]), None)):
+        given.setdefault("provider", GROUPS[group])
     if "provider" in given or "provider" in stated or ("cluster" in spec and "provider" not in spec):
         given.setdefault("cluster", variables["inventory_hostname"])
     else:

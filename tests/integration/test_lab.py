@@ -12,6 +12,7 @@ import yaml
 
 from sandbox.azure.arm import forbid
 from sandbox.kubernetes.machines import Stage
+from sandbox.openshift.sandboxed import NAMESPACE
 from sandbox.processes import free_ports
 
 ARO = ("--limit", "aro-lab")
@@ -21,14 +22,15 @@ ARO = ("--limit", "aro-lab")
 def test_check_run_rerun_and_teardown(playbook, writes, aro, environment):
     del environment["ANSIBLE_PYTHON_INTERPRETER"]
     planned = playbook("lab", *ARO, "--check", "--diff")
-    assert planned.changes == [("update", "workers"), ("create", "kata-nodepool")]
+    assert planned.changes[:2] == [("update", "workers"), ("create", "kata-nodepool")]
+    assert planned.changes[-1] == ("prove", "runbook.openshift/kata=true")
     assert '+    "instance_type": "Standard_D4s_v5"' in planned.output
     assert playbook("lab_teardown", *ARO, "--check", "--diff").changes == []
     assert writes() == []
 
     first = playbook("lab", *ARO)
-    assert first.changes == [("update", "workers"), ("create", "kata-nodepool")]
-    assert [write.split()[0] for write in writes()] == ["PATCH", "PUT"]
+    assert first.changes == planned.changes
+    assert [write.split()[0] for write in writes() if "/subscriptions/" in write] == ["PATCH", "PUT"]
     assert "kata-nodepool: done (2/2 nodes Ready, 2 VMs Succeeded)" in first.output
     assert "RETRYING" not in first.output
     assert first.report["verdict"] == "pass"
@@ -42,7 +44,7 @@ def test_check_run_rerun_and_teardown(playbook, writes, aro, environment):
     assert playbook("lab", *ARO).changed == {"aro-lab": 0}
     assert writes() == []
 
-    assert playbook("lab_teardown", *ARO).changes == [("delete", "kata-nodepool")]
+    assert playbook("lab_teardown", *ARO).changes[-2:] == [("delete", NAMESPACE), ("delete", "kata-nodepool")]
     assert list(aro.lab.pools) == ["workers"]
 
 
@@ -65,7 +67,7 @@ def test_check_mode_issues_no_credential_and_a_real_run_does(playbook, writes, t
     planned = playbook("aro_hcp_lab", "--check", "--diff", **variables)
     assert (planned.report["verdict"], writes()) == ("unknown", [])
     real = playbook("aro_hcp_lab", **variables)
-    assert (real.report["verdict"], real.changes) == ("pass", planned.changes)
+    assert (real.report["verdict"], real.changes[:3]) == ("pass", planned.changes)
 
 
 BAD_INPUT = {
@@ -132,7 +134,7 @@ def test_progress_is_live_and_an_interrupted_run_leaves_a_report_and_resumes(
 
     writes()
     assert playbook("aro_hcp_lab").report["verdict"] == "pass"
-    assert writes() == []
+    assert [write for write in writes() if "/subscriptions/" in write] == []
 
 
 @pytest.mark.oldest

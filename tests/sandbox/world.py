@@ -34,7 +34,7 @@ class World:
         }
         self.azure = Azure(self.context, self.clusters["aro-lab"])
         self.rosa = Rosa(self.context, self.clusters["rosa-hcp"], self.clusters["rosa-classic"])
-        self.private = Site(self.azure.arm, self.clusters)
+        self.private = Site(self.azure.arm, self.azure.compute, self.clusters)
         self.services = [self.azure.arm, self.rosa.ocm]
         self.premises = Premises(self.clusters["onprem"])
         self.inventory = self.folder / "inventory.yml"
@@ -54,6 +54,10 @@ class World:
 
     def reset(self) -> None:
         """Put the clouds, and the operators' settings, back as they were at the start."""
+        self.azure.sandboxed.reset()
+        for cluster in self.clusters.values():
+            if cluster.started:
+                cluster.api.delete("/api/v1/namespaces/kube-system/configmaps/runbook-openshift-nodepools")
         with self.context.lock:
             self.azure.reset()
         self.rosa.reset()

@@ -337,3 +337,16 @@ def test_infra_pools_fill_the_zones_that_have_none_and_keep_edits_made_by_hand()
     assert infra_pools([pool("workers", "us-east-1c")], [], {})[0]["replicas"] == 2
     with pytest.raises(RunbookError, match="pool infra-c already"):
         infra_pools([pool("infra-c", "us-east-1c")], [], {})
+
+
+def test_a_declared_list_that_speaks_of_infra_pools_is_not_contradicted():
+    infra = {"node-role.kubernetes.io/infra": ""}
+    workers = {"name": "workers", "zone": "us-east-1a", "owner": None, "labels": {}, "replicas": 2}
+    ours = workers | {"name": "infra-a", "owner": "infra_nodes", "labels": infra}
+    for entry in (
+        {"name": "edge", "labels": infra},
+        {"name": "Infra-A", "replicas": 5},
+        {"name": "b", "replaces": "infra-a"},
+    ):
+        assert infra_pools([workers, ours], [], {"replicas": 1}, [{"name": "workers"}, entry]) == [entry]
+    assert infra_pools([workers], [], {}, [{"name": "infra-a", "state": "absent"}]) == []

@@ -9,7 +9,8 @@ from ansible_collections.runbook.openshift.plugins.module_utils._core.errors imp
 from ansible_collections.runbook.openshift.plugins.module_utils._nodepools import planner
 from ansible_collections.runbook.openshift.plugins.module_utils._nodepools.marks import PENDING, Marks
 from ansible_collections.runbook.openshift.plugins.module_utils._nodepools.request import read_requests
-from ansible_collections.runbook.openshift.plugins.module_utils._providers.aro_hcp import capacity, wire
+from ansible_collections.runbook.openshift.plugins.module_utils._providers import azure_capacity as capacity
+from ansible_collections.runbook.openshift.plugins.module_utils._providers.aro_hcp import wire
 from ansible_collections.runbook.openshift.plugins.module_utils._providers.aro_hcp.provider import AroHcp
 from ansible_collections.runbook.openshift.plugins.module_utils._providers.model import Cluster, Pool, Step
 from sandbox.azure import aro_rules
@@ -174,7 +175,8 @@ def test_a_pool_that_is_being_deleted_is_not_deleted_again_but_can_be_created():
     ],
 )
 def test_quota_counts_only_added_nodes(before, fields, running, added):
-    assert capacity.added_nodes(Step("update", "np", pool(**before), fields), running) == added
+    step = Step("update", "np", pool(**before), fields)
+    assert capacity.added_nodes(step, running) + capacity.spare_nodes(step) == added
 
 
 def test_values_are_read_as_they_were_typed():

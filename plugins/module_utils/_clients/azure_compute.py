@@ -10,12 +10,12 @@ from .azure import Azure
 
 
 class ComputeApi:
-    def __init__(self, azure: Azure) -> None:
+    def __init__(self, azure: Azure, subscription: str | None = None) -> None:
         with needs("azure-mgmt-compute"):
             from azure.mgmt.compute import ComputeManagementClient
 
         self._azure = azure
-        self._client = azure.client(ComputeManagementClient)
+        self._client = azure.client(ComputeManagementClient, subscription)
 
     def machines(self, group: str) -> list[Json]:
         return self._azure.read_all(f"list the VMs in {group}", self._client.virtual_machines.list, group)

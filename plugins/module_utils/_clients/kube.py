@@ -8,6 +8,7 @@ requests do, and know none of OpenShift's kinds.
 
 from __future__ import annotations
 
+import base64
 import json
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -65,6 +66,7 @@ CONFIG_MAPS = Resource("configmaps")
 DAEMON_SETS = Resource("daemonsets", "apps")
 DEPLOYMENTS = Resource("deployments", "apps")
 STATEFUL_SETS = Resource("statefulsets", "apps")
+BUDGETS = Resource("poddisruptionbudgets", "policy")
 CLUSTER_VERSIONS = Resource("clusterversions", "config.openshift.io")
 INFRASTRUCTURES = Resource("infrastructures", "config.openshift.io")
 CLUSTER_OPERATORS = Resource("clusteroperators", "config.openshift.io")
@@ -106,9 +108,11 @@ class Kube:
     def items(self, resource: Resource, **selectors: str) -> list[Json]:
         return self.snapshot(resource, **selectors)[0]
 
-    def snapshot(self, resource: Resource, **selectors: str) -> tuple[list[Json], str]:
-        """All objects that match `labelSelector` and `fieldSelector`, and the version to watch from."""
-        return self._list(resource, selectors, lambda page: json.loads(page)["items"] or [])
+    def snapshot(
+        self, resource: Resource, keep: Callable[[Json], Json] = dict, /, **selectors: str
+    ) -> tuple[list[Json], str]:
+        """What `keep` leaves of the objects that match `labelSelector` and `fieldSelector`, and where to watch from."""
+        return self._list(resource, selectors, lambda page: list(map(keep, json.loads(page)["items"] or [])))
 
     def digest(self, resource: Resource, shape: type, keep: Callable[[Any], T], **selectors: str) -> list[T]:
         """What `keep` makes of each object of a large collection. Only the fields in the TypedDict `shape` are read."""
@@ -237,6 +241,22 @@ class Kube:
             if error.status not in (404, 409):
                 raise
 
+    def evict(self, pod: Json) -> None:
+        """Only that very pod. A refusal is not repeated here: a budget's 429 lasts until another pod is Ready."""
+        name, namespace, uid = (pod["metadata"][key] for key in ("name", "namespace", "uid"))
+        doing = f"evict pod {namespace}/{name}"
+        self._run.permit_write(f"a request to {doing}")
+        body = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": name}}
+        body["deleteOptions"] = {"preconditions": {"uid": uid}}
+        try:
+            with self._request(
+                "POST", f"{PODS.within(namespace).path(name)}/eviction", doing, None, body, once=True
+            ) as reply:
+                reply.read()
+        except ApiError as error:
+            if error.status not in (404, 409):
+                raise
+
     def _find(self, path: str, doing: str) -> Json | None:
         try:
             return self._json("GET", path, doing)
@@ -252,7 +272,13 @@ class Kube:
 
     @contextmanager
     def _request(
-        self, method: str, path: str, doing: str, query: Json | None = None, body: Json | None = None
+        self,
+        method: str,
+        path: str,
+        doing: str,
+        query: Json | None = None,
+        body: Json | None = None,
+        once: bool = False,
     ) -> Iterator[Any]:
         from urllib3.exceptions import HTTPError
 
@@ -267,7 +293,7 @@ class Kube:
                 body=None if body is None else json.dumps(body),
                 headers=headers,
                 timeout=self._timeout,
-                retries=self._retries,
+                retries=False if once else self._retries,
                 redirect=False,
                 preload_content=False,
             )
@@ -308,6 +334,11 @@ class Kube:
         }.get(status, "Run again, and look at the API server's health if this persists." if status >= 429 else "")
         cause = f"Could not {doing} at {self.server}: {status} {dig(reply, 'message') or ''}".strip()
         return ApiError(cause, remedy, code=dig(reply, "reason") or f"http_{status}", status=status)
+
+
+def secret_value(secret: Json | None, key: str) -> bytes | None:
+    value = dig(secret, "data", key)
+    return None if value is None else base64.b64decode(value)
 
 
 def _contested(doing: str) -> ApiError:

@@ -40,11 +40,17 @@ class Watched:
     """Call it for the objects as they are now. While the watch is broken it raises, rather than answer from memory."""
 
     def __init__(
-        self, kube: Kube, resource: Resource, snapshot: tuple[list[Json], str] | None = None, **selectors: str
+        self,
+        kube: Kube,
+        resource: Resource,
+        snapshot: tuple[list[Json], str] | None = None,
+        keep: Callable[[Json], Json] = dict,
+        /,
+        **selectors: str,
     ) -> None:
-        self._kube, self._resource, self._selectors = kube, resource, selectors
+        self._kube, self._resource, self._keep, self._selectors = kube, resource, keep, selectors
         self._error: ApiError | None = None
-        self._load(snapshot or kube.snapshot(resource, **selectors))
+        self._load(snapshot or kube.snapshot(resource, keep, **selectors))
         threading.Thread(target=self._follow, daemon=True).start()
 
     def __call__(self) -> list[Json]:
@@ -60,7 +66,7 @@ class Watched:
         while True:
             try:
                 if not self._version:
-                    self._load(self._kube.snapshot(self._resource, **self._selectors))
+                    self._load(self._kube.snapshot(self._resource, self._keep, **self._selectors))
                     self._error = None
                 self._consume()
             except ApiError as error:
@@ -79,4 +85,4 @@ class Watched:
             if event["type"] == "DELETED":
                 self._objects.pop(metadata["uid"], None)
             elif event["type"] != "BOOKMARK":
-                self._objects[metadata["uid"]] = event["object"]
+                self._objects[metadata["uid"]] = self._keep(event["object"])

@@ -4,14 +4,13 @@
 
 from __future__ import annotations
 
-import base64
 from dataclasses import dataclass
 
 from .._core.data import Json, dig, listing
 from .._core.errors import InputError, RunbookError
 from .._core.run import Run
 from .._core.typed import DNS_LABEL
-from .kube import SECRETS, Kube, Resource
+from .kube import SECRETS, Kube, Resource, secret_value
 from .kube_config import KubeTarget
 
 HOSTED_CLUSTERS = Resource("hostedclusters", "hypershift.openshift.io", "v1beta1")
@@ -52,11 +51,6 @@ def open_management(run: Run) -> Kube:
         "No management cluster was named",
         "Give management_kubeconfig (in roles: the host variable openshift_management_kubeconfig).",
     )
-
-
-def secret_value(secret: Json | None, key: str) -> bytes | None:
-    value = dig(secret, "data", key)
-    return None if value is None else base64.b64decode(value)
 
 
 def all_hosted_clusters(kube: Kube, namespace: str = "") -> list[Json]:

@@ -7,8 +7,9 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
-from .data import Json
+from .data import Json, dig
 from .errors import RunbookError
 from .plan import Change
 
@@ -44,6 +45,16 @@ class Run:
 
     def foresees(self, change: Change) -> bool:
         return any(each.get("name") == change.name for each in self.planned(change.kind, change.action))
+
+    @property
+    def approved(self) -> list[Json] | None:
+        """The changes of a plan to which the task is held, if it is."""
+        return self.params.get("approved_changes")
+
+    def chosen(self, kind: str, name: str, key: str) -> Any:
+        """What the approved plan chose where the task leaves a choice."""
+        own = [each for each in self.approved or [] if (each.get("kind"), each.get("name")) == (kind, name)]
+        return next(filter(None, (dig(each, "after", key) for each in own)), None)
 
     def overrides(self, check_id: str) -> bool:
         return check_id in {name.strip().lower() for name in self.params["skip_checks"]}

@@ -41,6 +41,15 @@ def until(pending: Callable[[], str | None]) -> Waiting[None]:
         yield waiting_for
 
 
+def within(seconds: float, pending: Callable[[], str | None], error: Callable[[str], RunbookError]) -> Waiting[None]:
+    """`until`, with a limit of its own. `error` is given what is still pending then."""
+    deadline = time.monotonic() + seconds
+    for waiting_for in until(pending):
+        if time.monotonic() > deadline:
+            raise error(waiting_for)
+        yield waiting_for
+
+
 def when_free(write: Callable[[], T]) -> Waiting[T]:
     """Send a write, and again for as long as the service answers that the resource is busy."""
     attempt = Polled(write)

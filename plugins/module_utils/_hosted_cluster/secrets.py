@@ -8,8 +8,8 @@ import secrets
 from collections.abc import Callable
 from functools import partial
 
-from .._clients.kube import CONFIG_MAPS, SECRETS, Resource
-from .._clients.management import Hosted, secret_value
+from .._clients.kube import CONFIG_MAPS, SECRETS, Resource, secret_value
+from .._clients.management import Hosted
 from .._core.checks import Check, Rule
 from .._core.data import Json, dig
 from .._core.errors import InputError, needs

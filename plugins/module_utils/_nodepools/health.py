@@ -10,6 +10,7 @@ from .._core.checks import Check, Rule, Status
 from .._core.data import Json, count, listing
 from .._core.versions import Version
 from .._providers.model import Machine, Pool, bounds
+from .._scheduling import kata
 from .._scheduling.nodes import is_ready, kubelet_of, name_of
 from .request import SETTING_OPTIONS
 
@@ -42,6 +43,7 @@ def describe(pool: Pool, nodes: list[Json] | None) -> Json:
         "state": pool.state,
         **dict.fromkeys(SETTING_OPTIONS),
         **pool.settings,
+        "kata": kata.LABEL in pool.settings.get("labels", {}),
         "owner": pool.owner,
         "active_versions": pool.active_versions,
         "conditions": pool.conditions,
@@ -52,11 +54,11 @@ def describe(pool: Pool, nodes: list[Json] | None) -> Json:
 
 def complaints(pool: Pool) -> list[str]:
     """What the service's conditions hold against a pool."""
-    bad = {"RequirementsValid": "False", "Available": "False", "Degraded": "True"}
+    bad = {"RequirementsValid": "False", "Available": "False", "Ready": "False", "Degraded": "True"}
     return [
         (entry["message"] or f"{entry['type']} is {entry['status']}").rstrip(".") + "."
         for entry in pool.conditions
-        if bad.get(entry["type"]) == entry["status"]
+        if bad.get(entry["type"], entry["type"].startswith("Valid") and "False") == entry["status"]
     ]
 
 
@@ -102,7 +104,7 @@ def _remedy_for(complaint: str) -> str:
 
 
 def _likely_cause(pool: Pool, nodes: list[Json] | None, machines: list[Machine] | None) -> tuple[str, str, str | None]:
-    if any(entry["type"] == "RequirementsValid" and entry["status"] == "False" for entry in pool.conditions):
+    if any("Valid" in entry["type"] and entry["status"] == "False" for entry in pool.conditions):
         said = " ".join(complaints(pool))
         return said, _remedy_for(said), _CUSTOMER
     own = [machine for machine in machines or [] if machine.pool == pool.name]

@@ -17,6 +17,7 @@ from .._core.checks import Check, Rule
 from .._core.data import Json, count, dig, listing
 from .._core.plan import Change
 from .._providers.model import Settings, Step
+from .._scheduling import kata
 from .._scheduling.nodes import labels_of, name_of, taints_of
 from .._scheduling.taints import taint_text, untolerated
 
@@ -46,7 +47,10 @@ class Marks:
     @classmethod
     def of(cls, step: Step, wanted: Settings) -> Marks:
         kept = frozenset(_keys(step.after))
-        return cls(wanted.get("labels", {}), wanted.get("taints", []), frozenset(_keys(step.before)) - kept, kept)
+        dropped = frozenset(_keys(step.before)) - kept
+        if kata.LABEL in dropped:
+            dropped |= {_slot(kata.HARD_TAINT)}
+        return cls(wanted.get("labels", {}), wanted.get("taints", []), dropped, kept)
 
     def note(self, node: Json) -> Json | None:
         """The patch that notes on a node what is about to be dropped from its pool."""
@@ -90,6 +94,9 @@ class Marks:
         new = self.new_taints(node)
         staying = [taint for taint in taints_of(node) if _slot(taint) not in gone | set(map(_slot, new))]
         return labels, staying + new if new or staying != taints_of(node) else None
+
+
+NO_MARKS = Marks({}, [], frozenset(), frozenset())
 
 
 def _pending(node: Json) -> set[str]:

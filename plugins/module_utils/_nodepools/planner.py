@@ -28,6 +28,8 @@ class Policy:
     report_unlisted: bool = False
     prune: bool = False
     owner: str = DEFAULT_OWNER
+    # The pools that the list names, but that are not this plan's to change.
+    listed: frozenset[str] = frozenset()
 
 
 @dataclass
@@ -47,7 +49,7 @@ def plan(requests: list[Request], pools: list[Pool], policy: Policy) -> Planned:
             planned.steps.append(_create(request, pool, existing.get((request.replaces or "").lower()), policy))
         else:
             _update(request, pool, policy, planned)
-    named = {name.lower() for request in requests for name in (request.name, request.replaces or "")}
+    named = policy.listed | {name.lower() for request in requests for name in (request.name, request.replaces or "")}
     _unlisted([pool for key, pool in existing.items() if key not in named], policy, planned)
     return planned
 
@@ -63,7 +65,8 @@ def change_of(step: Step) -> Change | None:
     if step.action == "retry":
         return Change("retry", "nodepool", step.name, {"state": "failed"}, {"state": "succeeded"})
     before = {key: step.before[key] for key in step.fields}
-    return Change("update", "nodepool", step.name, _shown(before), _shown(step.fields))
+    action = "upgrade" if step.fields.keys() == {"version"} else "update"
+    return Change(action, "nodepool", step.name, _shown(before), _shown(step.fields))
 
 
 def _shown(settings: Settings) -> Settings:
@@ -77,7 +80,9 @@ def _create(request: Request, leaving: Pool | None, replaced: Pool | None, polic
     fields = present(inherited | _resolved(request.wanted, inherited))
     if "version" not in fields and (version := policy.default_version(fields)):
         fields["version"] = version
-    return Step("create", request.name, leaving, fields, request.owner or policy.owner)
+    return Step(
+        "create", request.name, leaving, fields, request.owner or policy.owner, replaced.name if replaced else None
+    )
 
 
 def _update(request: Request, pool: Pool, policy: Policy, planned: Planned) -> None:
@@ -119,7 +124,8 @@ def _immutable(pool: Pool, fixed: Settings) -> Check:
     differences = [f"{key} (is {show(pool.settings.get(key))}, wanted {show(value)})" for key, value in fixed.items()]
     return IMMUTABLE.failed(
         f"{pool.name}: {' and '.join(differences)} cannot be changed on an existing pool.",
-        f"Create a pool under a new name with 'replaces: {pool.name}', drain the old nodes, then delete {pool.name}.",
+        f"In the list of pools, give it a new name and 'replaces: {pool.name}'. "
+        "The role nodepool_replace does the same.",
         **{key: {"current": pool.settings.get(key), "wanted": value} for key, value in fixed.items()},
     )
 

@@ -13,6 +13,7 @@ from .._core.errors import RunbookError
 from .._core.versions import Version
 from .._providers.base import Provider
 from .._providers.model import Pool, Settings, Step, bounds
+from .._scheduling import kata
 
 REQUIRED_SETTINGS = Rule("required_settings", "A new pool has a VM size, and a node count or autoscaling.")
 VERSION_SKEW = Rule("version_skew", "A pool is not ahead of the control plane, nor over two minor versions behind.")
@@ -31,6 +32,9 @@ def checks(provider: Provider, steps: list[Step], pools: list[Pool], nodes: list
             yield from _required(step, pools)
         if "version" in step.fields:
             yield from _version(provider, step)
+        if kata.LABEL in step.after.get("labels", {}) and step.fields.keys() & {"labels", "taints"}:
+            yield kata.size_check(step.name, [step.after.get("instance_type") or ""])
+            yield kata.taint_check(step.name, step.after.get("taints", []))
     running = {} if nodes is None else {pool.name: len(pool.own(nodes)) for pool in pools}
     yield from provider.preflight(steps, pools, running)
     yield from _last_pool(steps, pools)
@@ -40,10 +44,10 @@ def default_version(provider: Provider, pools: list[Pool], settings: Settings) -
     """The version of the newest pool or, with none, the newest release that the control plane allows."""
     if "version" not in provider.traits.settings:
         return None
-    if in_use := [pool.settings["version"] for pool in pools if pool.state == "succeeded"]:
+    if in_use := [pool.settings["version"] for pool in pools if pool.state == "succeeded" and pool.settings["version"]]:
         return str(max(in_use, key=Version.of))
     series = Version.of(provider.cluster.version).series
-    releases = [each for each in provider.versions(_channel(provider, settings)) if not _ahead(each, provider)]
+    releases = [each for each in provider.versions(_channel(provider, settings)) if not ahead(each, provider)]
     if offered := [each for each in releases if Version.of(each).series == series]:
         return max(offered, key=Version.of)
     raise RunbookError(f"The service lists no {series} release for a new pool", "Give version.", code="not_found")
@@ -53,7 +57,7 @@ def _channel(provider: Provider, settings: Settings) -> str:
     return settings.get("channel_group") or provider.traits.channel_group
 
 
-def _ahead(version: str, provider: Provider) -> bool:
+def ahead(version: str, provider: Provider) -> bool:
     """As far as the service says: ARO HCP gives no patch level for its control plane."""
     parts = min(provider.cluster.version.count(".") + 1, 3)
     return Version.of(version)[:parts] > Version.of(provider.cluster.version)[:parts]
@@ -77,7 +81,7 @@ def _version(provider: Provider, step: Step) -> Iterator[Check]:
             f"{step.name}: {text} would be a downgrade from {old}.",
             f"Give {old} or later. To go back all the same, put downgrade in skip_checks.",
         )
-    if _ahead(text, provider):
+    if ahead(text, provider):
         yield VERSION_SKEW.failed(
             f"{step.name}: {text} is ahead of the control plane, which runs {provider.cluster.version}.",
             "Upgrade the control plane first.",

@@ -1,100 +1,144 @@
 # Copyright the runbook.openshift contributors
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
-"""The plan behind `nodepool` and `nodepool_set`: read, plan, check, and hand over to the rollout."""
+"""The plans of `nodepool` and `nodepool_set`."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 
-from .._clusters.access import CLUSTER_ACCESS, Access, open_access
-from .._core.checks import Check
-from .._core.data import Json, listing
-from .._core.errors import InputError
-from .._core.plan import Plan
+from .._clusters.access import CLUSTER_ACCESS
+from .._core.checks import Check, distinct
+from .._core.data import Json
+from .._core.plan import Change, Plan
 from .._core.run import Run
-from .._providers.base import Provider
 from .._providers.model import Pool, Step
-from .._providers.registry import provider_of
-from . import marks, planner, preflight
+from . import marks, planner, preflight, stages, upgrade, wishes
+from .gate import HEALTH_GATE
 from .health import describe
+from .replacement import Replacement, refuse_conflicts, reversed_requests
 from .request import DEFAULT_OWNER, Request, read_requests
 from .rollout import Rollout
+from .site import Site
 
 
 def plan_pool(run: Run) -> Plan:
-    def single(result: Json) -> Json:
-        return {"nodepool": next(iter(result["nodepools"]), None)}
+    requests = read_requests([run.params])
+    site = Site(run)
+    pools = _Pools(site, requests)
 
-    plan = _plan(run, read_requests([run.params]))
-    return replace(plan, result=single(plan.result), apply=lambda: single(plan.apply()))
+    def apply() -> Json:
+        rollout = Rollout(site)
+        rollout.converge(pools.staying, pools.marks, wait=run.params["wait"])
+        rollout.delete(pools.leaving, wait=run.params["wait"])
+        return {"nodepool": next(iter(pools.outcome(rollout)), None)}
+
+    checks = [*pools.checks([]), *upgrade.budget_checks(site, pools.staying)]
+    changes = [*pools.changes(pools.steps), *pools.node_changes()]
+    return Plan(checks, changes, {"nodepool": next(iter(pools.expected()), None)}, apply)
 
 
 def plan_set(run: Run) -> Plan:
-    return _plan(run, read_requests(run.params["pools"]))
+    """One order: create and scale, replace, upgrade pool by pool, delete."""
+    params, requests, asked = run.params, read_requests(run.params["pools"]), stages.stages_of(run.params)
+    refuse_conflicts(requests)
+    site = Site(run)
+    requests, findings = reversed_requests(site, requests, _owner(run)) if params["undo"] else (requests, [])
+    order = stages.upgrade_order(site, requests)
+    requests = stages.with_upgrade_version(site, requests, order)
+    replaced = {request.replaces.lower() for request in requests if request.present and request.replaces}
+    replacement = Replacement(site, requests if "replace" in asked else [], settles=not params["undo"])
+    # Only its replacement deletes a replaced pool, after the drain.
+    staged = {each.key: stages.within_stages(site, each, asked) for each in requests if each.key not in replaced}
+    pools = _Pools(site, list(filter(None, staged.values())), replaced | staged.keys())
 
+    halves = list(map(upgrade.split, pools.staying))
+    first = [step for step, _ in halves if step]
+    turns = [step for _, step in halves if step]
+    turns.sort(key=lambda step: order.index(name) if (name := step.name.lower()) in order else len(order))
+    level = [step for step in pools.staying if not step.upgrades and "version" in pools.wanted[step.name.lower()]]
+    upgrades = upgrade.Upgrade(site, turns, level)
 
-def _plan(run: Run, requests: list[Request]) -> Plan:
-    provider = provider_of(run)
-    requests = [_for_provider(request, provider) for request in requests]
-    pools = provider.pools()
-    access = open_access(run, provider)
-    policy = planner.Policy(
-        provider.traits,
-        lambda settings: preflight.default_version(provider, pools, settings),
-        report_unlisted=run.params.get("report_unlisted", False),
-        prune=run.params.get("prune", False),
-        owner=(run.params["owner"] or "").strip() or DEFAULT_OWNER,
-    )
-    planned = planner.plan(requests, pools, policy)
-    steps = list(map(provider.resume, planned.steps))
-
-    wanted = {request.name.lower(): request.wanted for request in requests}
-    pool_marks = {step.name: marks.Marks.of(step, wanted[step.name.lower()]) for step in steps if step.after}
-    edits = [
-        (pool_marks[step.name], node)
-        for step in steps
-        if step.pool and step.before and step.after and not provider.traits.marks_nodes
-        for node in step.pool.own(access.nodes or [])
-        if pool_marks[step.name].change(node)
-    ]
-    writes = [step for step in steps if planner.change_of(step)]
-    changes = [*map(planner.change_of, writes), *(each.change(node) for each, node in edits)]
-
-    checks = [*_access_checks(access, writes), *planned.checks]
-    if writes:
-        checks += preflight.checks(provider, writes, pools, access.nodes)
-    if access.kube and edits:
-        checks += marks.checks(access.kube, edits)
+    checks = [*findings, *pools.checks(replacement.deletions), *replacement.checks(pools.steps), *upgrades.checks()]
+    if replacement.drains or upgrades.active:
+        checks.append(HEALTH_GATE.read(site.gate.check))
 
     def apply() -> Json:
-        rollout = Rollout(run, provider, access, pools)
-        rollout.carry_out(steps, pool_marks)
-        staying = {step.name.lower() for step in steps if step.after}
-        now = [pool for pool in rollout.pools() if pool.name.lower() in staying]
-        return {"nodepools": [describe(pool, rollout.nodes()) for pool in now]}
+        rollout = Rollout(site)
+        replacement.begin()
+        more = bool(replacement.old or upgrades.active or pools.leaving)
+        rollout.converge(first, pools.marks, wait=params["wait"] or more)
+        replacement.carry_out(rollout, pools.steps)
+        upgrades.carry_out(rollout)
+        rollout.delete(pools.leaving, wait=params["wait"])
+        return {"nodepools": pools.outcome(rollout)}
 
-    expected = [describe(_expected(step), access.nodes) for step in steps if step.after]
-    return Plan(checks, [change for change in changes if change], {"nodepools": expected}, apply)
-
-
-def _for_provider(request: Request, provider: Provider) -> Request:
-    if lacking := sorted(request.wanted.keys() - set(provider.traits.settings)):
-        raise InputError(f"Pool {request.name}: {provider.traits.title} has no {listing(lacking)}", "Leave that out.")
-    return replace(request, wanted=provider.spell(request.wanted))
+    changes = [*pools.changes(first), *pools.node_changes(), *replacement.changes(), *upgrades.changes()]
+    return Plan(distinct(checks), changes + pools.changes(pools.leaving), {"nodepools": pools.expected()}, apply)
 
 
-def _access_checks(access: Access, writes: list[Step]) -> list[Check]:
-    """Cluster access is optional here. What was given, though, has to work."""
-    if access.offered:
-        return access.checks
-    if not writes:
-        return []
-    return [
-        CLUSTER_ACCESS.warned(
-            "Without cluster access, nodes are not seen to be Ready, and labels and taints reach only future nodes.",
-            access.checks[0].remedy,
+def _owner(run: Run) -> str:
+    return (run.params["owner"] or "").strip() or DEFAULT_OWNER
+
+
+class _Pools:
+    """What the service has to be told, and the labels and taints that have to reach live nodes."""
+
+    def __init__(self, site: Site, requests: list[Request], listed: set[str] | None = None) -> None:
+        self._site, provider, params = site, site.provider, site.run.params
+        requests = [wishes.resolved(site, request) for request in requests]
+        policy = planner.Policy(
+            provider.traits,
+            lambda settings: preflight.default_version(provider, site.pools, settings),
+            report_unlisted=params.get("report_unlisted", False),
+            prune=params.get("prune", False),
+            owner=_owner(site.run),
+            listed=frozenset(listed or ()),
         )
-    ]
+        self._planned = planner.plan(requests, site.pools, policy)
+        self.steps = list(map(provider.resume, self._planned.steps))
+        self.staying = [step for step in self.steps if step.action != "delete"]
+        self.leaving = [step for step in self.steps if step.action == "delete"]
+        self.wanted = {request.key: request.wanted for request in requests}
+        self.marks = {step.name: marks.Marks.of(step, self.wanted[step.name.lower()]) for step in self.staying}
+        self._edits = [
+            (self.marks[step.name], node)
+            for step in self.staying
+            if step.pool and step.before and not provider.traits.marks_nodes
+            for node in step.pool.own(site.nodes)
+            if self.marks[step.name].change(node)
+        ]
+
+    def changes(self, steps: list[Step]) -> list[Change]:
+        return list(filter(None, map(planner.change_of, steps)))
+
+    def node_changes(self) -> list[Change]:
+        return list(filter(None, (each.change(node) for each, node in self._edits)))
+
+    def checks(self, more: list[Step]) -> Iterator[Check]:
+        """Cluster access is optional here. What was given, though, has to work."""
+        site, access = self._site, self._site.access
+        writes = [step for step in self.steps + more if planner.change_of(step)]
+        if access.offered:
+            yield from access.checks
+        elif writes:
+            yield CLUSTER_ACCESS.warned(
+                "Without cluster access, nodes are not seen to be Ready, "
+                "and labels and taints reach only future nodes.",
+                access.checks[0].remedy,
+            )
+        yield from self._planned.checks
+        if writes:
+            yield from preflight.checks(site.provider, writes, site.pools, access.nodes)
+        if site.kube and self._edits:
+            yield from marks.checks(site.kube, self._edits)
+
+    def expected(self) -> list[Json]:
+        return [describe(_expected(step), self._site.access.nodes) for step in self.staying]
+
+    def outcome(self, rollout: Rollout) -> list[Json]:
+        staying = {step.name.lower() for step in self.staying}
+        return [describe(pool, rollout.nodes()) for pool in rollout.pools() if pool.key in staying]
 
 
 def _expected(step: Step) -> Pool:

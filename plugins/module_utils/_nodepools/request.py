@@ -19,6 +19,7 @@ from .._scheduling.given import TAINTS_OPTION, read_labels, read_taints
 MAX_POOLS = 200
 MAX_DRAIN_MINUTES = 10080
 DEFAULT_OWNER = "runbook.openshift"
+LATEST_PATCH, CONTROL_PLANE = "latest_patch", "control_plane"
 
 SETTING_OPTIONS: Json = {
     "instance_type": {"type": "str", "aliases": ["vm_size"]},
@@ -56,6 +57,7 @@ POOL_OPTIONS: Json = {
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
     "owner": {"type": "str"},
     "replaces": {"type": "str"},
+    "kata": {"type": "bool"},
     **SETTING_OPTIONS,
 }
 
@@ -69,13 +71,18 @@ class Request:
     present: bool = True
     owner: str | None = None
     replaces: str | None = None
+    kata: bool | None = None
+
+    @property
+    def key(self) -> str:
+        return self.name.lower()
 
 
 def read_requests(pools: list[Json]) -> list[Request]:
     if len(pools) > MAX_POOLS:
         raise InputError(f"{len(pools)} pools were listed", f"The limit is {MAX_POOLS} a cluster.")
     requests = [_read_request(pool) for pool in pools]
-    if repeated := [name for name, times in Counter(each.name.lower() for each in requests).items() if times > 1]:
+    if repeated := [name for name, times in Counter(each.key for each in requests).items() if times > 1]:
         raise InputError(f"Listed more than once: pool {listing(repeated)}", "List each pool once.")
     return requests
 
@@ -89,17 +96,23 @@ def _read_request(pool: Json) -> Request:
         wanted = {key: _TIDY.get(key, _same)(given[key]) for key in SETTING_OPTIONS if key in given}
         if "replicas" in wanted and "autoscaling" in wanted:
             raise InputError("replicas and autoscaling were both given", "Give one of them.")
-    return Request(given["name"], wanted, given.get("state") != "absent", given.get("owner"), given.get("replaces"))
+    present = given.get("state") != "absent"
+    return Request(given["name"], wanted, present, given.get("owner"), given.get("replaces"), pool.get("kata"))
 
 
 def _same(value: Any) -> Any:
     return value
 
 
-def _version(value: Any) -> str:
+def read_version(value: Any) -> str:
     version = str(value).lower().removeprefix("v")
+    if (word := re.sub(r"[- ]", "_", version)) in (LATEST_PATCH, CONTROL_PLANE):
+        return word
     if not re.fullmatch(r"\d+\.\d+\.\d+(-[0-9a-z.-]+)?", version):
-        raise InputError(f"version '{value}' is not a full release number", "Give all three parts, as in 4.20.8.")
+        raise InputError(
+            f"version '{value}' is not a full release number",
+            f"Give all three parts, as in 4.20.8, or {LATEST_PATCH} or {CONTROL_PLANE}.",
+        )
     return version
 
 
@@ -139,7 +152,7 @@ def _tags(tags: Json) -> dict[str, str | None]:
 _TIDY: dict[str, Callable[[Any], Any]] = {
     "replicas": _replicas,
     "autoscaling": _autoscaling,
-    "version": _version,
+    "version": read_version,
     "channel_group": one_of("channel_group", "stable", "fast", "candidate", "nightly", "eus"),
     "zone": lambda zone: text(zone, "zone"),
     "disk_type": one_of("disk_type", "Managed", "Ephemeral"),

@@ -6,49 +6,51 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 
 from .._clients.kube import NODES
 from .._clients.kube_watch import Watched
-from .._clusters.access import Access
 from .._core.data import Json, count, listing
 from .._core.errors import RunbookError
 from .._core.jobs import Operation
-from .._core.run import Run
 from .._core.versions import Version
-from .._core.wait import Polled, Waiter, Waiting, until, when_free
-from .._providers.base import Provider
+from .._core.wait import Polled, Waiting, until, when_free
 from .._providers.model import Pool, Step, bounds
-from .._scheduling.nodes import is_ready, kubelet_of, name_of
+from .._scheduling.nodes import is_ready, kubelet_of, name_of, uid_of
 from .health import complaints
-from .marks import Marks
+from .marks import NO_MARKS, Marks
 from .planner import change_of
+from .site import Site
 
 
 class Rollout:
-    def __init__(self, run: Run, provider: Provider, access: Access, pools: list[Pool]) -> None:
-        self._run, self._provider, self._access = run, provider, access
-        self.pools = Polled(provider.pools, first=pools)
-        self._machines = Polled(lambda: provider.machines(self.pools()))
-        self._watch = Watched(access.kube, NODES, access.snapshot) if access.kube else None
+    def __init__(self, site: Site) -> None:
+        self._site, self._run, self._provider, self._access = site, site.run, site.provider, site.access
+        self.pools = Polled(site.provider.pools, first=site.pools)
+        self._machines = Polled(lambda: site.provider.machines(self.pools()))
+        self._watch = Watched(site.kube, NODES, site.access.snapshot) if site.kube else None
 
     def nodes(self) -> list[Json] | None:
         return self._watch() if self._watch else None
 
-    def carry_out(self, steps: list[Step], marks: dict[str, Marks]) -> None:
-        """All pools side by side, except that none is deleted until the others are ready."""
-        waiter = Waiter(self._run.say, self._run.params["wait_timeout"])
-        deletions = [step for step in steps if step.action == "delete"]
-        wait = self._run.params["wait"] or bool(deletions)
-        others = [step for step in steps if step.action != "delete"]
-        waiter.finish({step.name: self._converge(step, marks[step.name], wait) for step in others})
-        waiter.finish({step.name: self._delete(step) for step in deletions})
+    def converge(self, steps: list[Step], marks: dict[str, Marks], *, wait: bool) -> None:
+        """Side by side."""
+        self._site.finish({step.name: self._converge(step, marks[step.name], wait, set()) for step in steps})
 
-    def _converge(self, step: Step, marks: Marks, wait: bool) -> Waiting[str]:
-        operation, replaced = None, set()
+    def upgrade(self, step: Step, outdated: set[str]) -> None:
+        """`outdated` has the uids of the nodes from before the upgrade, which an earlier run may have begun."""
+        step = step if step.upgrades else replace(step, action="keep")
+        self._site.finish({step.name: self._converge(step, NO_MARKS, True, outdated)})
+
+    def delete(self, steps: list[Step], *, wait: bool) -> None:
+        self._site.finish({step.name: self._delete(step, wait) for step in steps})
+
+    def _converge(self, step: Step, marks: Marks, wait: bool, outdated: set[str]) -> Waiting[str]:
+        operation = None
         if step.action != "keep":
             self.pools.expire()
             yield from until(lambda: self._obstacle(step))
-            replaced = {name_of(node) for node in self._own(step)} if step.upgrades else set()
+            outdated = set(map(uid_of, self._own(step))) if step.upgrades else outdated
             self._patch_nodes(step, marks.note)
             operation = yield from self._send(step)
         self._mark(step, marks)
@@ -59,16 +61,16 @@ class Rollout:
 
         def pending() -> str | None:
             self._mark(step, marks)
-            return self._unsettled(step, replaced) or self._unmarked(step, marks)
+            return self._unsettled(step, outdated) or self._unmarked(step, marks)
 
         yield from until(pending)
         self._machines.expire()
         return f"done ({self._status(step)})" if operation else "done"
 
-    def _delete(self, step: Step) -> Waiting[str]:
+    def _delete(self, step: Step, wait: bool) -> Waiting[str]:
         """A deletion cancels a running operation, so it is the one way out for a pool that is stuck."""
         operation = (yield from self._send(step)) if change_of(step) else None
-        if not self._run.params["wait"]:
+        if not wait:
             return "accepted"
         if operation:
             yield from self._follow(step, operation)
@@ -120,7 +122,7 @@ class Rollout:
             return f"{count(behind, 'node')} without the new labels and taints"
         return None
 
-    def _unsettled(self, step: Step, replaced: set[str]) -> str | None:
+    def _unsettled(self, step: Step, outdated: set[str]) -> str | None:
         pool = self._pool(step)
         if pool is None or pool.state == "failed":
             reason = " ".join(complaints(pool)) if pool else "Something else deleted it."
@@ -130,17 +132,20 @@ class Rollout:
                 code="operation_failed",
             )
         fewest, most = bounds(pool.settings)
-        nodes, version = self._own(step), step.after.get("version")
+        # An upgrade that an earlier run began may have ended since the plan was made.
+        versions = [step.after.get("version"), None if step.upgrades else pool.settings.get("version")]
+        nodes, version = self._own(step), max(versions, key=Version.of)
         ready = sum(map(is_ready, nodes))
         if pool.busy or (self._access.kube and not (fewest <= ready and len(nodes) <= most)):
             return self._status(step)
         if not version:
             return None
-        # An upgrade's operation succeeds before the first node is replaced. Where the service does not list
-        # the versions in use, the sign is that the nodes from before it are gone.
-        old = [node for node in nodes if not Version.of(version).ships(kubelet_of(node))]
-        if not pool.active_versions:
-            old = [node for node in nodes if node in old or name_of(node) in replaced]
+        # An upgrade's operation succeeds before the first node is replaced, and a node tells only its minor version.
+        old = [
+            node
+            for node in nodes
+            if not Version.of(version).ships(kubelet_of(node)) or (uid_of(node) in outdated and not pool.in_place)
+        ]
         if old or (most and set(pool.active_versions) - {version}):
             in_use = f" (in use: {listing(pool.active_versions)})" if pool.active_versions else ""
             return f"upgrading to {version}{in_use}, {self._status(step)}"

@@ -14,13 +14,11 @@ from .._core.errors import ApiError
 from .._core.run import Run
 from .._providers.model import Machine, Pool
 from .._providers.registry import provider_of
-from .._scheduling.nodes import ZONE_LABEL, is_ready, kubelet_of, labels_of, name_of, roles_of
+from .._scheduling.nodes import SIZE_LABEL, ZONE_LABEL, is_ready, kubelet_of, labels_of, name_of, roles_of
 
 NODE_POOL = Rule("node_pool", "Every node belongs to one of the cluster's pools.")
 NODE_VM = Rule("node_vm", "Every node has a VM, of the size that its label states.")
 VMS_ARE_WORKERS = Rule("vms_are_workers", "Every VM of the cluster is a worker, or on its way to being one.")
-
-_SIZE_LABEL = "node.kubernetes.io/instance-type"
 
 
 def trace_nodes(run: Run) -> tuple[Json, list[Check]]:
@@ -57,7 +55,7 @@ def node_rows(nodes: list[Json], pools: list[Pool], machines: list[Machine]) -> 
 def _named_by(nodes: list[Json]) -> list[Machine]:
     """The EC2 instances that nodes name. OCM does not show instances, so their state is not known."""
     return [
-        Machine(match[2], match[2], match[0], None, labels_of(node).get(_SIZE_LABEL, ""), None, match[1])
+        Machine(match[2], match[2], match[0], None, labels_of(node).get(SIZE_LABEL, ""), None, match[1])
         for node in nodes
         if (match := re.fullmatch(r"aws:///(.+)/(i-\w+)", _provider_id(node)))
     ]
@@ -96,7 +94,7 @@ def _row(node: Json, pool: str | None, machine: Machine | None) -> Json:
         "ready": is_ready(node),
         "roles": roles_of(node),
         "pool": pool,
-        "instance_type": labels.get(_SIZE_LABEL),
+        "instance_type": labels.get(SIZE_LABEL),
         "region": labels.get("topology.kubernetes.io/region"),
         "zone": None if fault_domain else zone,
         "fault_domain": fault_domain,

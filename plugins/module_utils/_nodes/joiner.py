@@ -10,8 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from .._clients.kube import NAMESPACES, SECRETS, Kube
-from .._clients.management import secret_value
+from .._clients.kube import NAMESPACES, SECRETS, Kube, secret_value
 from .._clients.program import Running, find_program, private_folder, run_program, write_kubeconfig
 from .._core.checks import Check, Rule
 from .._core.data import Json, dig

@@ -9,8 +9,16 @@ import json
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from .._clients.kube import CLUSTER_VERSIONS, CONFIG_MAPS, INFRASTRUCTURES, NAMESPACES, SECRETS, Kube, Resource
-from .._clients.management import secret_value
+from .._clients.kube import (
+    CLUSTER_VERSIONS,
+    CONFIG_MAPS,
+    INFRASTRUCTURES,
+    NAMESPACES,
+    SECRETS,
+    Kube,
+    Resource,
+    secret_value,
+)
 from .._core.checks import Check, Rule
 from .._core.data import Json, dig, timestamp
 from .._core.versions import Version

@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from .._core.data import Json
 from .._core.errors import RunbookError
@@ -16,17 +17,31 @@ OWNER = "infra_nodes"
 DEFAULT_INSTANCE_TYPE = "m5.xlarge"
 
 
-def infra_pools(existing: list[Json], zones: list[str], settings: Json) -> list[Json]:
-    """A list for `nodepool_set`. A zone that has somebody else's infra pool gets none."""
+def infra_pools(existing: list[Json], zones: list[str], settings: Json, declared: Sequence[Json] = ()) -> list[Json]:
+    """A list for `nodepool_set`. A zone that has somebody else's infra pool gets none.
+
+    If the declared list of pools has anything to say of infra pools, it says everything.
+    """
+    infra = {pool["name"].lower() for pool in existing if INFRA in pool["labels"]}
+    if listed := [
+        pool
+        for pool in declared
+        if INFRA in (pool.get("labels") or {})
+        or infra & {str(pool.get(key)).strip().lower() for key in ("name", "replaces")}
+    ]:
+        return listed
     ours = [pool for pool in existing if pool["owner"] == OWNER]
     theirs = [pool for pool in existing if pool["owner"] != OWNER]
     covered = {pool["zone"] for pool in theirs if INFRA in pool["labels"] and bounds(pool)[1]}
     given = [zone.strip().lower() for zone in zones if zone.strip()]
     wanted = list(dict.fromkeys(given)) or sorted({pool["zone"] for pool in existing}, key=str)
+    dropped = {str(pool.get("name" if pool.get("state") == "absent" else "replaces")).lower() for pool in declared}
     pools = []
     for zone in (zone for zone in wanted if zone not in covered):
         # us-east-1a gives infra-a.
         name = "infra-" + re.sub(r"^([a-z]+-)+\d+-?", "", zone) if zone else "infra"
+        if name in dropped:
+            continue
         if any(pool["name"] == name for pool in theirs):
             raise RunbookError(
                 f"There is a pool {name} already that has no infra nodes, and that infra_nodes did not create",

@@ -17,10 +17,10 @@ from .._core.plan import Plan
 from .._core.run import Run
 from .._core.typed import about, one_of
 from .._scheduling.fit import has_labels
+from .._scheduling.forecast import planned_nodes
 from .._scheduling.workloads import Workload, pod_spec_of
 from . import planner, preflight, scope
 from .flavor import CLUSTER_FLAVOR, WHY_NOT_CLASSIC, flavor_of, versions_of
-from .forecast import planned_nodes
 from .go_yaml import Unreadable
 from .planner import Outcome, Shift
 from .record import DamagedRecord, Record

@@ -7,8 +7,9 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass
 
-from .._clients.kube import PODS, Resource
+from .._clients.kube import PODS
 from .._clients.kube_watch import View
+from .._clusters.volumes import demands
 from .._core.checks import Check, Rule
 from .._core.data import Json, count, dig, listing, show
 from .._scheduling.fit import amounts, meets, obstacle, requests_of
@@ -21,9 +22,6 @@ from .wish import Wish
 ELIGIBLE_NODES = Rule("eligible_nodes", "Each replica has a node that is selected, Ready, uncordoned and tolerated.")
 INFRA_CAPACITY = Rule("infra_capacity", "Those nodes have room for the requests of the pods that move.")
 VOLUME_REACH = Rule("volume_reach", "Each pod that moves can have a node of its own that reaches its volumes.")
-
-_CLAIMS = Resource("persistentvolumeclaims")
-_VOLUMES = Resource("persistentvolumes")
 
 
 @dataclass(frozen=True)
@@ -104,15 +102,15 @@ def _size(resources: Counter[str]) -> str:
 def volumes(view: View, moving: list[Mover]) -> Check:
     bound = 0
     for mover in moving:
-        demands = {name_of(pod): _demands(view, pod) for pod in scope.pods_of(view, mover.workload)}
-        bound += sum(map(len, demands.values()))
+        tied = {name_of(pod): demands(view, pod) for pod in scope.pods_of(view, mover.workload)}
+        bound += sum(map(len, tied.values()))
         choices = {
             pod: [name_of(node) for node in mover.nodes if all(meets(node, each) for each in selectors)]
-            for pod, selectors in demands.items()
+            for pod, selectors in tied.items()
             if selectors
         }
         if pod := _left_over(choices):
-            terms = [term for each in demands[pod] for term in each["nodeSelectorTerms"]]
+            terms = [term for each in tied[pod] for term in each["nodeSelectorTerms"]]
             places = [
                 value for term in terms for each in term.get("matchExpressions", []) for value in each.get("values", [])
             ]
@@ -125,18 +123,6 @@ def volumes(view: View, moving: list[Mover]) -> Check:
     if not bound:
         return VOLUME_REACH.passed("No pod that moves has a volume that is tied to a zone or a node.")
     return VOLUME_REACH.passed(f"Infra nodes can reach the {count(bound, 'volume')} tied to a zone or a node.")
-
-
-def claims_of(pod_spec: Json) -> list[str]:
-    claims = [dig(volume, "persistentVolumeClaim", "claimName") for volume in pod_spec.get("volumes") or []]
-    return list(filter(None, claims))
-
-
-def _demands(view: View, pod: Json) -> list[Json]:
-    """The node selectors of a pod's bound volumes."""
-    claims = [view.get(_CLAIMS.within(pod["metadata"]["namespace"]), name) for name in claims_of(pod["spec"])]
-    bound = [view.get(_VOLUMES, name) for claim in claims if (name := dig(claim, "spec", "volumeName"))]
-    return list(filter(None, (dig(volume, "spec", "nodeAffinity", "required") for volume in bound)))
 
 
 def _left_over(choices: dict[str, list[str]]) -> str | None:

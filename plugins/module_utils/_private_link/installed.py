@@ -6,8 +6,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from .._clients.kube import CONFIG_MAPS, DEPLOYMENTS, NAMESPACES, SECRETS, Kube
-from .._clients.management import secret_value
+from .._clients.kube import CONFIG_MAPS, DEPLOYMENTS, NAMESPACES, SECRETS, Kube, secret_value
 from .._core.data import Json, dig
 
 NAMESPACE = "hypershift"

@@ -26,6 +26,13 @@ class Issuer(Protocol):
         """Issue a credential: a complete kubeconfig, and the time at which it expires."""
 
 
+class Recorded:
+    """The operation of a service that records a wish at once, and whose pools' status shows the rest."""
+
+    def finished(self) -> bool:
+        return True
+
+
 @dataclass(frozen=True)
 class Traits:
     """How one cluster's pools behave."""
@@ -85,6 +92,10 @@ class Provider(ABC):
     @abstractmethod
     def versions(self, channel_group: str) -> list[str]:
         """The releases that the service offers for pools."""
+
+    def reachable(self, settings: Settings) -> list[str]:
+        """The releases to which a pool can be upgraded."""
+        return self.versions(settings.get("channel_group") or self.traits.channel_group)
 
     @abstractmethod
     def spell(self, wanted: Settings) -> Settings:

@@ -50,6 +50,13 @@ class Pool:
     conditions: list[Json] = field(default_factory=list)
     # For a pool whose nodes carry no label of it.
     machine_sets: tuple[str, ...] = ()
+    # Whether an upgrade keeps its nodes.
+    in_place: bool = False
+
+    @property
+    def key(self) -> str:
+        """No service tells pools apart by letter case."""
+        return self.name.lower()
 
     @property
     def busy(self) -> bool:
@@ -84,6 +91,8 @@ class Step:
     pool: Pool | None
     fields: Settings = field(default_factory=dict)
     owner: str | None = None
+    # The pool from which a new one takes what the task leaves out.
+    replaces: str | None = None
 
     @property
     def before(self) -> Settings:

@@ -10,6 +10,7 @@ CLUSTER_STATE = Rule("cluster_state", "The cluster is installed, and the service
 POOL_NAME = Rule("pool_name", "The service accepts the name of a new pool.")
 POOL_LIMITS = Rule("pool_limits", "Counts, disk, subnet, labels and taints are within the service's limits.")
 INSTANCE_TYPE = Rule("instance_type", "The service supports the VM size.")
+QUOTA = Rule("quota", "The size's family and the region have vCPU quota for all added nodes, and a spare to upgrade.")
 
 
 def limits_check(pool: str, service: str, faults: list[str]) -> Check:

@@ -36,6 +36,14 @@ def meets(node: Json, selector: Json | None) -> bool:
     return False
 
 
+def picks(selector: Json | None, labels: Mapping[str, str]) -> bool:
+    """Whether a LabelSelector matches. An empty one matches everything, and a missing one nothing."""
+    if selector is None:
+        return False
+    exact = (selector.get("matchLabels") or {}).items() <= labels.items()
+    return exact and all(_holds(each, labels) for each in selector.get("matchExpressions") or [])
+
+
 def _holds(requirement: Json, labels: Mapping[str, str]) -> bool:
     operator, value, values = requirement["operator"], labels.get(requirement["key"]), requirement.get("values") or []
     if operator in ("Gt", "Lt"):

@@ -9,6 +9,8 @@ from .._core.data import Json, condition, dig
 ROLE_PREFIX = "node-role.kubernetes.io/"
 INFRA = f"{ROLE_PREFIX}infra"
 ZONE_LABEL = "topology.kubernetes.io/zone"
+SIZE_LABEL = "node.kubernetes.io/instance-type"
+HOSTNAME_LABEL = "kubernetes.io/hostname"
 POOL_LABEL = "hypershift.openshift.io/nodePool"
 
 
@@ -18,6 +20,14 @@ def name_of(resource: Json) -> str:
 
 def labels_of(resource: Json) -> dict[str, str]:
     return dig(resource, "metadata", "labels") or {}
+
+
+def annotations_of(resource: Json) -> dict[str, str]:
+    return dig(resource, "metadata", "annotations") or {}
+
+
+def uid_of(resource: Json) -> str:
+    return str(resource["metadata"]["uid"])
 
 
 def taints_of(node: Json) -> list[Json]:

@@ -33,6 +33,16 @@ def workload_of(pod: Json) -> Workload:
     return Workload(metadata["namespace"], owner["kind"], owner["name"])
 
 
+def full_name(resource: Json) -> str:
+    return f"{resource['metadata']['namespace']}/{resource['metadata']['name']}"
+
+
+def is_evictable(pod: Json) -> bool:
+    """Whether a drain moves it. The others end with their node."""
+    static = MIRROR in (dig(pod, "metadata", "annotations") or {})
+    return not static and workload_of(pod).kind not in ("DaemonSet", "Node")
+
+
 def is_live(pod: Json) -> bool:
     return "deletionTimestamp" not in pod["metadata"] and dig(pod, "status", "phase") not in ("Succeeded", "Failed")
 

@@ -73,6 +73,10 @@ _TABLES: dict[str, tuple[str, dict[str, str | Callable[[Json], Any]]]] = {
             "Taints": lambda node: list(map(taint_text, node["taints"])),
         },
     ),
+    "kata_nodes": (
+        "Kata nodes",
+        {"Node": "name", "Installed": "installed", "Test pod ran": "proven", "Tainted": "isolated"},
+    ),
     "nodes": (
         "Nodes",
         {

@@ -27,9 +27,10 @@
       vars:
         __infra_nodes_problems: "{{ __infra_nodes_reverted.checks | runbook.openshift.problems('warn') }}"
 
-    - name: Delete the infra pools
+    - name: Delete the infra pools that are not declared
       runbook.openshift.nodepool_set:
-        pools: []
+        pools: "{{ __infra_nodes_declared }}"
+        stages: []
         prune: true
         owner: infra_nodes
         report_unlisted: false

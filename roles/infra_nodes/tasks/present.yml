@@ -2,6 +2,7 @@
 - name: Plan the infra pools
   runbook.openshift.nodepool_set:
     pools: "{{ __infra_nodes_pools }}"
+    stages: [create]
     report_unlisted: false
     skip_checks: "{{ infra_nodes_skip_checks }}"
   check_mode: true
@@ -24,6 +25,7 @@
 - name: Create the infra pools
   runbook.openshift.nodepool_set:
     pools: "{{ __infra_nodes_pools }}"
+    stages: [create]
     report_unlisted: false
     skip_checks: "{{ infra_nodes_skip_checks }}"
     wait_timeout: "{{ infra_nodes_wait_timeout }}"

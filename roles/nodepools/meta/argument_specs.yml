@@ -3,8 +3,10 @@ argument_specs:
   main:
     short_description: Make the cluster's node pools match a declared list
     description:
-      - Lists the pools, changes the declared ones side by side, waits for their nodes, and checks the health of all.
-        With no list it changes nothing.
+      - Lists the pools; creates and scales, replaces, upgrades and prunes, in that order; and checks the health of
+        all. With no list it changes nothing.
+      - It heeds C(nodepool_replace_undo), the two C(nodepool_replace_allow_) variables, C(nodepool_upgrade_pools) and
+        C(nodepool_upgrade_agree_to_version_gates). Each of those two roles does only its own stage.
     options:
       openshift_nodepools:
         description: The pools, each with the options of M(runbook.openshift.nodepool).
@@ -18,13 +20,21 @@ argument_specs:
         description: The word that is recorded on new pools.
         type: str
         default: runbook.openshift
+      nodepools_soak_seconds:
+        description: How long workloads run on changed nodes before the health gate looks.
+        type: int
+        default: 60
+      nodepools_settle_timeout:
+        description: The seconds for which a drain may be blocked, or the health gate may wait.
+        type: int
+        default: 600
       nodepools_skip_checks:
         description: The ids of preconditions that are not to stop the change.
         type: list
         elements: str
         default: []
       nodepools_wait_timeout:
-        description: The seconds to wait for all pools together.
+        description: The seconds to wait for each stage, and for each pool's upgrade.
         type: int
         default: 3600
       nodepools_fail_on:
@@ -32,7 +42,7 @@ argument_specs:
         type: str
         choices: [warn, unknown, fail, never]
       nodepools_lab:
-        description: Whether to add the lab's pool, C(kata-nodepool) with two C(Standard_D4s_v5) nodes, unless the
+        description: Whether to add the lab's pool, C(kata-nodepool) with two C(Standard_D4s_v5) nodes for Kata, unless the
           list has one of that name. The lab playbooks set this from C(openshift_lab).
         type: bool
         default: false

@@ -4,6 +4,7 @@ __nodepools_lab_pools:
   - name: kata-nodepool
     instance_type: Standard_D4s_v5
     replicas: 2
+    kata: true
     owner: lab
 __nodepools_names: "{{ __nodepools_declared | map(attribute='name', default='') | list }}"
 __nodepools_added: "{{ __nodepools_lab_pools | rejectattr('name', 'in', __nodepools_names) | list }}"

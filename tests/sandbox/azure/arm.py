@@ -50,6 +50,7 @@ class Arm(Service):
         self._routes: list[tuple[str, re.Pattern[str], Callable[..., Response]]] = []
         # For the addresses that no route has.
         self.fallback: Callable[[str], Response]
+        self.has_group: Callable[[str], bool]
         methods = ["GET", "PUT", "PATCH", "DELETE", "POST"]
         self.app.route("/subscriptions/<subscription>/<path:path>", methods=methods)(self._dispatch)
 
@@ -63,7 +64,7 @@ class Arm(Service):
             self._admit(subscription)
             for method, pattern, handler in self._routes:
                 if method == request.method and (match := pattern.fullmatch(f"/{path}")):
-                    self._require_group(path)
+                    self._require_group(subscription, path)
                     return handler(*match.groups())
             return self.fallback(f"/subscriptions/{subscription}/{path}")
         except ArmError as error:
@@ -77,7 +78,9 @@ class Arm(Service):
         if "api-version" not in request.args:
             raise ArmError(400, "InvalidParameter", "The request is missing required parameter 'api-version'.")
 
-    def _require_group(self, path: str) -> None:
+    def _require_group(self, subscription: str, path: str) -> None:
         scope, _, rest = path.partition("/")
-        if scope.lower() == "resourcegroups" and (group := rest.partition("/")[0]).lower() not in self.groups:
+        group = rest.partition("/")[0]
+        known = group.lower() in self.groups or self.has_group(f"/subscriptions/{subscription}/{scope}/{group}")
+        if scope.lower() == "resourcegroups" and not known:
             raise ArmError(404, "ResourceGroupNotFound", f"Resource group '{group}' could not be found.")

@@ -7,6 +7,7 @@ from ..context import Context
 from ..kubernetes.cluster import Cluster
 from ..kubernetes.machines import Stage
 from ..openshift.identity import Identity
+from ..openshift.sandboxed import Sandboxed
 from .arm import SUBSCRIPTION, Arm
 from .aro_backend import Backend, HcpCluster
 from .aro_frontend import Frontend
@@ -26,7 +27,8 @@ class Azure:
         self.lab = HcpCluster(inside.name, "aro-lab-rg", inside)
         self.arm.groups |= {self.lab.resource_group, self.lab.managed_group.lower()}
         platform = {"type": "Azure", "azure": {"resourceGroupName": self.lab.managed_group.lower()}}
-        inside.installers.append(Identity(inside, "4.21.5", platform, hosted=True).install)
+        self.sandboxed = Sandboxed(context)
+        inside.installers += [Identity(inside, "4.21.5", platform, hosted=True).install, self.sandboxed.install]
         self.reset()
 
     def reset(self) -> None:

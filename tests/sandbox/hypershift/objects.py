@@ -19,10 +19,12 @@ def condition(found: Json, kind: str) -> Json:
 def report(api: Api, found: Json, conditions: dict[str, tuple[str, str, str]], **fields: object) -> bool:
     """Set conditions, each a status, a reason and a message, and other fields. True if that changed anything."""
     status = found.get("status", {})
+    generation, compared = found["metadata"]["generation"], ("status", "reason", "message", "observedGeneration")
+    common = {"lastTransitionTime": timestamp(), "observedGeneration": generation}
     new = {
-        kind: {"type": kind, "status": state, "reason": reason, "message": message, "lastTransitionTime": timestamp()}
+        kind: {"type": kind, "status": state, "reason": reason, "message": message, **common}
         for kind, (state, reason, message) in conditions.items()
-        if tuple(map(condition(found, kind).get, ("status", "reason", "message"))) != (state, reason, message)
+        if tuple(map(condition(found, kind).get, compared)) != (state, reason, message, generation)
     }
     if not new and all(status.get(key) == value for key, value in fields.items()):
         return False

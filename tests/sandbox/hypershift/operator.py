@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import base64
-import re
 import threading
 import uuid
 from collections.abc import Callable
@@ -11,15 +10,14 @@ from typing import TYPE_CHECKING
 
 from .. import Json
 from ..kubernetes.api import Api, timestamp
-from ..kubernetes.machines import Group, Machine
 from .link import CONDITIONS, GUEST_FINALIZER, Links
 from .objects import API, condition, hold, path_of, report
+from .pools import FINALIZER, NodePools, version_in
 
 if TYPE_CHECKING:
     from .site import Site
 
 _PREFIX = "hypershift.openshift.io"
-FINALIZER = f"{_PREFIX}/finalizer"
 DEPLOYMENT = "/apis/apps/v1/namespaces/hypershift/deployments/operator"
 _WAITING = {"Available": ("False", "WaitingForAvailable", "Waiting for hosted control plane to be healthy")}
 _REFERENCES: list[Callable[[Json], Json]] = [
@@ -41,7 +39,7 @@ class HyperShift:
         self.turn = threading.RLock()
         # Faults: it does nothing, and the management cluster's subnet has no address left.
         self.paused = self.out_of_addresses = False
-        self._groups: dict[tuple[str, str], Group] = {}
+        self.pools = NodePools(site, api)
         self._started: set[str] = set()
         site.context.repeat(self.sync, min(0.5 * site.context.pace, 0.2))
 
@@ -56,11 +54,8 @@ class HyperShift:
 
     def forget(self, cluster: Json) -> None:
         """Take away a cluster's nodes and control plane."""
-        name, space = cluster["metadata"]["name"], f"/api/v1/namespaces/{control_plane_of(cluster)}"
-        for key in [key for key in self._groups if key[0] == name]:
-            self._site.guest(name).fleet.remove(self._groups.pop(key))
-        for pool in self._pools(cluster):
-            self.api.delete(path_of(pool))
+        space = f"/api/v1/namespaces/{control_plane_of(cluster)}"
+        self.pools.forget(cluster)
         for kind in ("services", "pods", "events"):
             self.api.delete(f"{space}/{kind}", gracePeriodSeconds=0)
         self._site.balance(control_plane_of(cluster), None)
@@ -91,7 +86,7 @@ class HyperShift:
         linked = len(links) == len(routers) and all(link.get("status", {}).get("baseDomainDNSZoneID") for link in links)
         if linked or condition(cluster, "Available").get("status") == "True":
             self._publish(cluster, mirrored)
-            self._run_pools(cluster)
+            self.pools.run(cluster)
         else:
             report(self.api, cluster, mirrored | _WAITING)
 
@@ -194,7 +189,7 @@ class HyperShift:
                 0,
                 {
                     "image": image,
-                    "version": _version(image),
+                    "version": version_in(image),
                     "state": "Partial",
                     "startedTime": timestamp(),
                     "completionTime": None,
@@ -203,7 +198,7 @@ class HyperShift:
             )
         elif history[0]["state"] != "Completed":
             history[0] |= {"state": "Completed", "completionTime": timestamp()}
-        desired = {"image": image, "version": _version(image)}
+        desired = {"image": image, "version": version_in(image)}
         report(
             self.api,
             cluster,
@@ -212,33 +207,6 @@ class HyperShift:
             controlPlaneEndpoint={"host": host, "port": 443},
             version={"desired": desired, "history": history, "availableUpdates": [], "observedGeneration": 1},
         )
-
-    def _run_pools(self, cluster: Json) -> None:
-        name, azure = cluster["metadata"]["name"], cluster["spec"]["platform"]["azure"]
-        home = f"/subscriptions/{azure['subscriptionID']}/resourceGroups/{azure['resourceGroup']}"
-        machines = f"{home}/providers/Microsoft.Compute/virtualMachines"
-        for pool in self._pools(cluster):
-            spec, key = pool["spec"], (name, pool["metadata"]["name"])
-            labels = {
-                "node-role.kubernetes.io/worker": "",
-                "node.kubernetes.io/instance-type": spec["platform"]["azure"]["vmSize"],
-                "topology.kubernetes.io/region": azure["location"],
-            }
-
-            def describe(machine: Machine, labels: dict[str, str] = labels) -> tuple[dict[str, str], str]:
-                return labels, f"azure://{machines}/{machine.name}"
-
-            if key not in self._groups:
-                self._groups[key] = Group(key[1], 0, _version(spec["release"]["image"]), describe)
-                self._site.guest(name).fleet.add(self._groups[key])
-            group = self._groups[key]
-            group.replicas = spec.get("replicas", spec.get("autoScaling", {}).get("min", 0))
-            ready = (
-                ("True", "AsExpected", "")
-                if group.settled
-                else ("False", "WaitingForAvailableMachines", "Minimum availability is not reached")
-            )
-            report(self.api, pool, {"Ready": ready}, replicas=group.ready, version=group.version)
 
     def _delete(self, cluster: Json, links: list[Json]) -> None:
         for link in links:
@@ -249,10 +217,6 @@ class HyperShift:
                 "/api/v1/namespaces/{namespace}/secrets/{name}-admin-kubeconfig".format(**cluster["metadata"])
             )
             hold(self.api, cluster, FINALIZER, False)
-
-    def _pools(self, cluster: Json) -> list[Json]:
-        pools = self.api.items(f"{API}/namespaces/{cluster['metadata']['namespace']}/nodepools")
-        return [pool for pool in pools if pool["spec"]["clusterName"] == cluster["metadata"]["name"]]
 
 
 def _strategy(cluster: Json, service: str) -> Json:
@@ -267,10 +231,6 @@ def _hostname(cluster: Json, service: str) -> str:
 
 def _routers(cluster: Json) -> list[str]:
     return ["private-router"] + ["oauth-openshift"] * (_strategy(cluster, "OAuthServer")["type"] == "LoadBalancer")
-
-
-def _version(image: str) -> str:
-    return match[0] if (match := re.search(r"4\.\d+\.\d+", image)) else "4.22.0"
 
 
 def _mirror(links: list[Json], kind: str) -> tuple[str, str, str]:

@@ -12,6 +12,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from .. import Json
 from ..azure import network
 from ..azure.arm import OTHER_SUBSCRIPTION, REGION, SUBSCRIPTION, Arm
+from ..azure.compute import Compute
 from ..azure.identities import Directory
 from ..azure.login import CLIENT_ID, TENANT
 from ..azure.store import GROUP, Quick, Store
@@ -49,12 +50,13 @@ class Site:
 
     subscription = OTHER_SUBSCRIPTION
 
-    def __init__(self, arm: Arm, clusters: dict[str, Cluster]) -> None:
+    def __init__(self, arm: Arm, compute: Compute, clusters: dict[str, Cluster]) -> None:
         self.context, self._clusters, self.management = arm.context, clusters, clusters["management"]
-        self.store = Store(arm)
+        self.store, self.compute = Store(arm), compute
         self.store.kinds[GROUP] = Quick(self.store)
         network.install(self.store)
         self.directory = Directory(self.store)
+        arm.has_group = lambda path: path.lower() in self.store.items
         self._operator: HyperShift | None = None
         self._seen: object = None
         self._seed()
@@ -103,6 +105,7 @@ class Site:
         return {
             "openshift_provider": "hypershift",
             "openshift_management_kubeconfig": str(self.management.admin_kubeconfig),
+            "openshift_port_forward": True,
             "private_link_operator": {"azure_private_creds": str(self.folder / "operator-credentials.json")},
             "private_cluster_base_domain": BASE_DOMAIN,
             "private_cluster_external_dns_domain": f"hcp.{BASE_DOMAIN}",

@@ -94,10 +94,10 @@ class Api:
     def delete(self, path: str, **options: Any) -> None:
         self.request("DELETE", path, options, ignore=(404, 409))
 
-    def watch(self, path: str) -> Iterator[tuple[str, Json]]:
-        """Every object as ADDED, then each event for a minute."""
+    def watch(self, path: str, since: str = "0", seconds: int = 60) -> Iterator[tuple[str, Json]]:
+        """Every object as ADDED, unless a version is given; then each event for a while."""
         # Without a version the server waits for its cache to catch up, which an old etcd never tells it has happened.
-        url = f"{path}{'&' if '?' in path else '?'}watch=true&resourceVersion=0&timeoutSeconds=60"
+        url = f"{path}{'&' if '?' in path else '?'}watch=true&resourceVersion={since}&timeoutSeconds={seconds}"
         for line in self._pool.request("GET", url, preload_content=False):
             event = json.loads(line)
             if event.get("type", "ERROR") != "ERROR":

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from collections.abc import Callable
 from functools import partial
 
 from .. import Json
@@ -11,6 +12,12 @@ from .api import Api, timestamp
 
 # How long a pod with a grace period of an hour, as routers have, stays Terminating.
 SECONDS_TO_DRAIN = 40
+# Annotations by which a pod says how its program behaves: the simulated seconds that it takes to start, and a kubelet
+# version or VM size on which it never gets Ready.
+STARTS_IN, FAILS_ON = "sandbox/starts-in", "sandbox/fails-on"
+# An annotation of a node whose VM cannot run VMs.
+NO_KVM = "sandbox/no-kvm"
+_KATA_STATE = "kataconfiguration.openshift.io/kata-ds-rpm-install"
 
 
 def pod_path(pod: Json) -> str:
@@ -18,30 +25,70 @@ def pod_path(pod: Json) -> str:
 
 
 def run_pods(api: Api, context: Context) -> None:
+    def later(seconds: float, work: Callable[[], object]) -> None:
+        if not seconds:
+            work()
+            return
+        timer = threading.Timer(seconds * context.pace, context.attempt, [work])
+        timer.daemon = True
+        timer.start()
+
+    def start(pod: Json, attempt: int = 1) -> None:
+        notes, needs_vm = pod["metadata"].get("annotations", {}), "runtimeClassName" in pod["spec"]
+        node = api.get(f"/api/v1/nodes/{pod['spec']['nodeName']}") if needs_vm or FAILS_ON in notes else {}
+        if node and needs_vm and (trouble := _sandbox_trouble(node)):
+            if api.get(pod_path(pod)).get("metadata", {}).get("uid") == pod["metadata"]["uid"]:
+                _complain(api, pod, trouble, attempt)
+                later(5, partial(start, pod, attempt + 1))
+            return
+        traits = node and (node["status"]["nodeInfo"]["kubeletVersion"], *node["metadata"]["labels"].values())
+        status = _running(pod, ready=notes.get(FAILS_ON) not in traits)
+        api.request(
+            "PATCH",
+            f"{pod_path(pod)}/status",
+            {"metadata": {"uid": pod["metadata"]["uid"]}, "status": status},
+            ignore=(404, 409, 422),
+        )
+
     for event, pod in api.watch("/api/v1/pods?fieldSelector=spec.nodeName!="):
+        metadata = pod["metadata"]
         if event == "DELETED":
             continue
-        if "deletionTimestamp" in pod["metadata"]:
-            finish = partial(
-                api.delete, pod_path(pod), gracePeriodSeconds=0, preconditions={"uid": pod["metadata"]["uid"]}
-            )
-            if pod["metadata"]["deletionGracePeriodSeconds"] < 3600:
-                finish()
-            else:
-                timer = threading.Timer(SECONDS_TO_DRAIN * context.pace, context.attempt, [finish])
-                timer.daemon = True
-                timer.start()
+        if "deletionTimestamp" in metadata:
+            finish = partial(api.delete, pod_path(pod), gracePeriodSeconds=0, preconditions={"uid": metadata["uid"]})
+            later(SECONDS_TO_DRAIN * (metadata["deletionGracePeriodSeconds"] >= 3600), finish)
         elif pod["status"]["phase"] == "Pending":
-            api.patch(f"{pod_path(pod)}/status", {"status": _running(pod)})
+            later(float(metadata.get("annotations", {}).get(STARTS_IN, 0)), partial(start, pod))
 
 
-def _running(pod: Json) -> Json:
+def _sandbox_trouble(node: Json) -> str:
+    if node["metadata"]["labels"].get(_KATA_STATE) != "installed":
+        return "failed to find runtime handler kata from runtime list"
+    return "Could not access KVM kernel module" if NO_KVM in node["metadata"].get("annotations", {}) else ""
+
+
+def _complain(api: Api, pod: Json, trouble: str, times: int) -> None:
+    about = {"kind": "Pod"} | {key: pod["metadata"][key] for key in ("namespace", "name", "uid")}
+    events, message = f"/api/v1/namespaces/{about['namespace']}/events", f"Failed to create pod sandbox: {trouble}"
+    event = {"involvedObject": about, "type": "Warning", "reason": "FailedCreatePodSandBox", "message": message}
+    api.request("POST", events, {"metadata": {"name": about["uid"]}, **event}, ignore=(403, 404, 409))
+    api.patch(f"{events}/{about['uid']}", {"count": times})
+
+
+def _running(pod: Json, *, ready: bool) -> Json:
     now = timestamp()
-    state = {"ready": True, "started": True, "restartCount": 0, "imageID": "", "state": {"running": {"startedAt": now}}}
+    state = {
+        "ready": ready,
+        "started": True,
+        "restartCount": 0,
+        "imageID": "",
+        "state": {"running": {"startedAt": now}},
+    }
     return {
         "phase": "Running",
         "conditions": [
-            {"type": kind, "status": "True", "lastTransitionTime": now} for kind in ("PodScheduled", "Ready")
+            {"type": kind, "status": str(holds), "lastTransitionTime": now}
+            for kind, holds in (("PodScheduled", True), ("Ready", ready))
         ],
         "containerStatuses": [
             {"name": each["name"], "image": each["image"], **state} for each in pod["spec"]["containers"]

@@ -121,7 +121,8 @@ class Fleet:
                 for machine in list(group.machines):
                     reached = [stage for stage in Stage if stage <= min(now - machine.born, group.stuck_at)]
                     machine.stage = max([machine.stage, *reached])
-                    if machine.leaving_since and now - machine.leaving_since >= SECONDS_TO_LEAVE:
+                    drained = machine.leaving_since and (not self._api or _drain(self._api, machine.name))
+                    if drained and now - (machine.leaving_since or now) >= SECONDS_TO_LEAVE:
                         self._destroy(group, machine)
                     elif self._api:
                         _publish(self._api, group, machine)
@@ -132,7 +133,7 @@ class Fleet:
         outdated = [machine for machine in staying if machine.version != group.version and now >= group.roll_at]
         surge = bool(outdated and group.replicas)
         if len(staying) < group.replicas + surge:
-            if not group.blocked:
+            if not group.blocked and not (surge and len(group.machines) > group.replicas):
                 self._launch(group)
         elif len(staying) > group.replicas + surge:
             (outdated or staying)[0 if outdated else -1].leaving_since = now
@@ -156,6 +157,29 @@ class Fleet:
 
 def _word() -> str:
     return "".join(random.choices("bcdfghjklmnpqrstvwxz2456789", k=5))
+
+
+def kubelet_version(release: str) -> str:
+    _, minor, patch = release.split(".")
+    return f"v1.{int(minor) + 13}.{patch}"
+
+
+def _drain(api: Api, name: str) -> bool:
+    """As Cluster API does before it deletes a machine: cordon, and evict for as long as it takes. True once empty."""
+    if not (node := api.get(f"{NODES}/{name}")):
+        return True
+    if not node["spec"].get("unschedulable"):
+        api.patch(f"{NODES}/{name}", {"spec": {"unschedulable": True}})
+    pods = [
+        pod
+        for pod in api.items(f"/api/v1/pods?fieldSelector=spec.nodeName={name}")
+        if "kubernetes.io/config.mirror" not in pod["metadata"].get("annotations", {})
+        and not any(owner["kind"] == "DaemonSet" for owner in pod["metadata"].get("ownerReferences", []))
+    ]
+    for pod in (pod for pod in pods if "deletionTimestamp" not in pod["metadata"]):
+        eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": pod["metadata"]["name"]}}
+        api.request("POST", f"{pod_path(pod)}/eviction", eviction, ignore=(403, 404, 409, 429, 500))
+    return not pods
 
 
 def set_ready(api: Api, node: str, ready: bool) -> None:
@@ -184,12 +208,11 @@ def _publish(api: Api, group: Group, machine: Machine) -> None:
 def _register(api: Api, group: Group, machine: Machine) -> None:
     labels, provider_id = group.describe(machine)
     labels = {"kubernetes.io/hostname": machine.name, "kubernetes.io/os": "linux", **labels}
-    _, minor, patch = machine.version.split(".")
     room = {"cpu": f"{group.vcpus * 1000 - 500}m", "memory": f"{group.vcpus * 4 - 1}Gi", "pods": "250"}
     status: Json = {
         "capacity": room,
         "allocatable": room,
-        "nodeInfo": {"kubeletVersion": f"v1.{int(minor) + 13}.{patch}"},
+        "nodeInfo": {"kubeletVersion": kubelet_version(machine.version)},
     }
     status["addresses"] = [{"type": "Hostname", "address": machine.name}]
     node = {"metadata": {"name": machine.name, "labels": labels}, "spec": {"providerID": provider_id}, "status": status}

@@ -23,8 +23,18 @@ _KINDS = {
     "hostedclusters.hypershift.openshift.io": ("HostedCluster", "Namespaced"),
     "nodepools.hypershift.openshift.io": ("NodePool", "Namespaced"),
     "azureprivatelinkservices.hypershift.openshift.io": ("AzurePrivateLinkService", "Namespaced"),
+    "kataconfigs.kataconfiguration.openshift.io": ("KataConfig", "Cluster"),
+    "subscriptions.operators.coreos.com": ("Subscription", "Namespaced"),
+    "operatorgroups.operators.coreos.com": ("OperatorGroup", "Namespaced"),
+    "clusterserviceversions.operators.coreos.com": ("ClusterServiceVersion", "Namespaced"),
+    "catalogsources.operators.coreos.com": ("CatalogSource", "Namespaced"),
 }
-_VERSIONS = {"hypershift.openshift.io": "v1beta1"}
+_VERSIONS = {"hypershift.openshift.io": "v1beta1", "operators.coreos.com": "v1alpha1"}
+_FILES = {"hypershift.openshift.io": "hypershift/crds/{}[-.]*", "kataconfiguration.openshift.io": "aro/{}.crd.yaml"}
+
+
+def _version(name: str) -> str:
+    return "v1" if name.startswith("operatorgroups.") else _VERSIONS.get(name.partition(".")[2], "v1")
 
 
 def install(api: Api, names: Iterable[str], upstream: Path | None) -> None:
@@ -32,19 +42,19 @@ def install(api: Api, names: Iterable[str], upstream: Path | None) -> None:
     for name in names:
         api.request("POST", CRDS, _definition(name, upstream))
         plural, _, group = name.partition(".")
-        paths.append(f"/apis/{group}/{_VERSIONS.get(group, 'v1')}/{plural}")
+        paths.append(f"/apis/{group}/{_version(name)}/{plural}")
     eventually(lambda: all(map(api.get, paths)), "the CRDs to be served")
 
 
 def _definition(name: str, upstream: Path | None) -> Json:
     plural, _, group = name.partition(".")
-    pattern = f"hypershift/crds/{plural}[-.]*" if group in _VERSIONS else f"openshift/crds/{name}.yaml"
+    pattern = _FILES.get(group, f"openshift/crds/{name}.yaml").format(plural)
     if upstream and (path := next(upstream.glob(pattern), None)):
         return dict(yaml.load(path.read_bytes(), yaml.CSafeLoader))
     kind, scope = _KINDS[name]
     schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
     version = {
-        "name": _VERSIONS.get(group, "v1"),
+        "name": _version(name),
         "served": True,
         "storage": True,
         "schema": schema,

@@ -15,9 +15,10 @@ from ..._core.data import Json, dig, listing
 from ..._core.errors import InputError, RunbookError
 from ..._core.run import Run
 from ..._core.wait import Polled, Waiting, until, when_free
+from .. import azure_capacity
 from ..base import Provider, Traits
 from ..model import Cluster, Machine, Pool, Settings, Step
-from . import capacity, limits, sizes, wire
+from . import limits, sizes, wire
 from .credential import AdminKey
 
 
@@ -97,14 +98,7 @@ class AroHcp(Provider):
         ]
 
     def spell(self, wanted: Settings) -> Settings:
-        spelt = dict(wanted)
-        if "instance_type" in wanted:
-            spelt["instance_type"] = sizes.spelling(wanted["instance_type"])
-        if "zone" in wanted:
-            spelt["zone"] = wanted["zone"].lower().removeprefix(f"{self.cluster.region}-")
-        if "subnet" in wanted and "/" not in wanted["subnet"]:
-            spelt["subnet"] = f"{self.cluster.details['subnet'].rpartition('/')[0]}/{wanted['subnet']}"
-        return spelt
+        return sizes.spelt(wanted, self.cluster)
 
     def preflight(self, steps: list[Step], pools: list[Pool], running: Mapping[str, int]) -> Iterator[Check]:
         growing = []
@@ -113,10 +107,10 @@ class AroHcp(Provider):
             yield from checks
             # Azure is not asked about a size that was just refused: one mistake gets one message.
             size_known = step.after.get("instance_type") in sizes.SIZES or step.action != "create"
-            if size_known and (step.action == "create" or capacity.added_nodes(step, running)):
+            if size_known and (step.action == "create" or azure_capacity.adds(step, running)):
                 growing.append(step)
         if growing:
-            yield from capacity.checks(self._compute, self.cluster.region, growing, running)
+            yield from azure_capacity.checks(self._compute, self.cluster.region, growing, running)
 
     def send(self, step: Step) -> Operation:
         if step.action == "create":

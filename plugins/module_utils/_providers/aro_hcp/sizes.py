@@ -4,6 +4,8 @@
 
 from __future__ import annotations
 
+from ..model import Cluster, Settings
+
 _SERIES = {
     "D{}s_v3": (4, 8, 16, 32),
     "D{}s_v4": (4, 8, 16, 32, 64),
@@ -43,6 +45,13 @@ _SERIES = {
 SIZES = [f"Standard_{series.format(vcpus)}" for series, counts in _SERIES.items() for vcpus in counts]
 
 
-def spelling(size: str) -> str:
-    """The service's spelling, which it alone accepts, of a size that was typed in any case."""
-    return next((known for known in SIZES if known.lower() == size.lower()), size)
+def spelt(wanted: Settings, cluster: Cluster) -> Settings:
+    """As Azure spells them: a size in its own letter case, a zone by its number, a subnet by its id."""
+    spelt = dict(wanted)
+    if size := wanted.get("instance_type"):
+        spelt["instance_type"] = next((known for known in SIZES if known.lower() == size.lower()), size)
+    if "zone" in wanted:
+        spelt["zone"] = wanted["zone"].lower().removeprefix(f"{cluster.region}-")
+    if "subnet" in wanted and "/" not in wanted["subnet"]:
+        spelt["subnet"] = f"{cluster.details['subnet'].rpartition('/')[0]}/{wanted['subnet']}"
+    return spelt

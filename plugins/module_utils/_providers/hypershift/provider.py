@@ -7,13 +7,22 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
-from ..._clients.management import Hosted, all_hosted_clusters, open_management
+from ..._clients.azure import Azure
+from ..._clients.azure_compute import ComputeApi
+from ..._clients.management import NODE_POOLS, Hosted, all_hosted_clusters, open_management
 from ..._core.checks import Check
 from ..._core.data import Json, dig
-from ..._core.errors import InputError
+from ..._core.errors import RunbookError
 from ..._core.jobs import Operation
-from ..base import Provider, Traits
-from ..model import Cluster, Pool, Settings, Step
+from ..._core.typed import DNS_LABEL
+from ..._scheduling.nodes import name_of
+from .. import azure_capacity
+from ..aro_hcp import sizes
+from ..aro_hcp.wire import read_machine
+from ..base import Provider, Recorded, Traits
+from ..model import Cluster, Machine, Pool, Settings, Step, bounds
+from ..rules import POOL_NAME, QUOTA, limits_check
+from . import pools as nodepools
 from . import wire
 
 
@@ -25,37 +34,115 @@ class HyperShift(Provider):
     def hosted(self) -> Hosted:
         return Hosted.of(self.run)
 
+    @cached_property
+    def _document(self) -> Json:
+        return self.hosted.read()
+
+    @cached_property
+    def _azure(self) -> Json:
+        return dig(self._document, "spec", "platform", "azure") or {}
+
+    @cached_property
+    def _releases(self) -> nodepools.Releases:
+        return nodepools.Releases(self._document)
+
+    @cached_property
+    def _compute(self) -> ComputeApi | None:
+        """Pools need only the management cluster. An Azure sign-in, if there is one, adds their VMs and quota."""
+        try:
+            return ComputeApi(Azure(self.run), self._azure["subscriptionID"]) if self._azure else None
+        except RunbookError as error:
+            if error.code != "no_credentials":
+                raise
+            return None
+
+    @property
+    def traits(self) -> Traits:
+        fixed = nodepools.FIXED if self._azure else ()
+        title = f"HyperShift on {self.cluster.details['platform']}"
+        return Traits(title, nodepools.MUTABLE + fixed, frozenset(fixed), takes_turns=False)
+
     def clusters(self) -> list[Cluster]:
         namespace = (self.run.params["namespace"] or "").strip().lower()
         return list(map(wire.read_cluster, all_hosted_clusters(open_management(self.run), namespace)))
 
     def read_cluster(self) -> Cluster:
-        return wire.read_cluster(self.hosted.read())
+        return wire.read_cluster(self._document)
 
     def runs_on(self, infrastructure: Json) -> bool:
         own = dig(infrastructure, "status", "infrastructureName")
         return bool(own) and own == self.cluster.details["infra_id"]
 
     def pools(self) -> list[Pool]:
-        self.cluster  # noqa: B018 - a cluster that does not exist is an error, not one without pools
-        return list(map(wire.read_pool, self.hosted.pools()))
+        releases = self._releases
+        return [nodepools.read_pool(document, releases) for document in self.hosted.pools()]
 
-    @property
-    def traits(self) -> Traits:
-        raise _read_only()
+    def machines(self, pools: list[Pool]) -> list[Machine] | None:
+        if not self._compute:
+            return None
+        return [read_machine(document, pools) for document in self._compute.machines(self._azure["resourceGroup"])]
 
     def versions(self, channel_group: str) -> list[str]:
-        raise _read_only()
+        return list(self._releases.images)
 
     def spell(self, wanted: Settings) -> Settings:
-        raise _read_only()
+        return sizes.spelt(wanted, self.cluster)
+
+    def resume(self, step: Step) -> Step:
+        """The operator tries again by itself."""
+        return Step("keep", step.name, step.pool) if step.action == "retry" else step
 
     def preflight(self, steps: list[Step], pools: list[Pool], running: Mapping[str, int]) -> Iterator[Check]:
-        raise _read_only()
+        staying = [step for step in steps if step.action != "delete"]
+        for step in staying:
+            if step.action == "create":
+                yield POOL_NAME.read(self._name_check, step.name)
+            yield limits_check(step.name, self.title, list(self._faults(step)))
+        growing = [
+            step
+            for step in staying
+            if step.after.get("instance_type") and (step.action == "create" or azure_capacity.adds(step, running))
+        ]
+        if growing and self._compute:
+            yield from azure_capacity.checks(self._compute, self.cluster.region, growing, running)
+        elif growing:
+            remedy = "Sign in to Azure to have it checked." if self._azure else "Look it up in the cloud's console."
+            yield QUOTA.warned("The cloud's quota for the added nodes was not checked.", remedy)
 
     def send(self, step: Step) -> Operation:
-        raise _read_only()
+        def wanted(live: Json | None) -> Json | None:
+            if live and step.action != "delete":
+                return live if step.action == "create" else nodepools.edited(live, step.fields, self._releases)
+            if step.action == "create":
+                return nodepools.new_pool(step, self._document, self.hosted.pools(), self._releases)
+            return None
 
+        self.hosted.kube.converge(NODE_POOLS.within(self.hosted.namespace), step.name, wanted)
+        return Recorded()
 
-def _read_only() -> InputError:
-    return InputError("The pools of a HyperShift cluster can only be read", "hosted_cluster scales those that it made.")
+    def _name_check(self, name: str) -> Check:
+        if not DNS_LABEL.fullmatch(name):
+            remedy = "Use at most 63 lower-case letters, digits and inner hyphens."
+            return POOL_NAME.failed(f"'{name}' is not a valid pool name.", remedy)
+        taken = self.hosted.kube.get(NODE_POOLS.within(self.hosted.namespace), name)
+        if taken and not self.hosted.own([taken]):
+            return POOL_NAME.failed(
+                f"Cluster {taken['spec']['clusterName']} has a pool {name_of(taken)} in the same namespace.",
+                f"Use a name of this cluster's own, such as {self.hosted.name}-{name}.",
+            )
+        return POOL_NAME.passed(f"{name} is a valid pool name.")
+
+    def _faults(self, step: Step) -> Iterator[str]:
+        fields, after = step.fields, step.after
+        if step.action == "create" and not self._azure:
+            yield "pools can be created only on Azure"
+        if fields.get("autoscaling") and not bounds(after)[1]:
+            yield "autoscaling needs a max of 1 or more"
+        if fields.get("disk_size_gib", 16) < 16:
+            yield "disk_size_gib must be 16 or more"
+        if "version" in fields and not self._releases.image(fields["version"]):
+            yield f"no release image is known for {fields['version']}"
+        if step.pool and step.pool.in_place and fields.keys() & {"max_surge", "max_unavailable"}:
+            yield "a pool that is upgraded in place has no max_surge or max_unavailable"
+        if {after.get("max_surge") or "1", after.get("max_unavailable") or "0"} <= {"0", "0%"}:
+            yield "max_surge and max_unavailable cannot both be 0"

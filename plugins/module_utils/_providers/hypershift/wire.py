@@ -1,6 +1,6 @@
 # Copyright the runbook.openshift contributors
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
-"""What HostedCluster and NodePool objects say."""
+"""What a HostedCluster says."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from ..._clients import azure_ids as ids
 from ..._clients.azure_ids import ResourceId
 from ..._core.data import Json, condition, dig
 from ..._core.errors import InputError
-from ..model import Cluster, Pool, State
+from ..model import Cluster, State
 
 
 @dataclass(frozen=True)
@@ -111,35 +111,6 @@ def read_cluster(document: Json) -> Cluster:
             "subnet": azure.get("subnetID"),
             "available": is_available(document),
         },
-    )
-
-
-def read_pool(document: Json) -> Pool:
-    metadata, spec = document["metadata"], document["spec"]
-    azure, scaling = dig(spec, "platform", "azure") or {}, spec.get("autoScaling")
-    version = dig(document, "status", "version")
-    return Pool(
-        name=metadata["name"],
-        id=f"{metadata['namespace']}/{metadata['name']}",
-        state="deleting" if metadata.get("deletionTimestamp") else "succeeded",
-        settings={
-            "instance_type": azure.get("vmSize") or dig(spec, "platform", "aws", "instanceType"),
-            "replicas": None if scaling else spec.get("replicas", 0),
-            "autoscaling": {"min": scaling.get("min", 0), "max": scaling["max"]} if scaling else None,
-            "version": version,
-            "zone": azure.get("availabilityZone"),
-            "subnet": azure.get("subnetID"),
-            "disk_size_gib": dig(azure, "osDisk", "sizeGiB"),
-            "auto_repair": bool(dig(spec, "management", "autoRepair")),
-            "labels": spec.get("nodeLabels") or {},
-            "taints": [{"value": "", **taint} for taint in spec.get("taints") or []],
-        },
-        node_label=metadata["name"],
-        active_versions=[version] if version else [],
-        conditions=[
-            {key: entry.get(key, "") for key in ("type", "status", "reason", "message")}
-            for entry in dig(document, "status", "conditions") or []
-        ],
     )
 
 

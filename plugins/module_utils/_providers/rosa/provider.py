@@ -16,20 +16,13 @@ from ..._core.errors import InputError, RunbookError
 from ..._core.jobs import Operation
 from ..._core.run import Run
 from ..._scheduling.nodes import roles_of
-from ..base import Provider, Traits
+from ..base import Provider, Recorded, Traits
 from ..model import Cluster, Pool, Settings, Step
-from ..rules import CLUSTER_STATE
+from ..rules import CLUSTER_STATE, QUOTA
 from . import limits, wire
-from .upgrades import Upgrade
+from .upgrades import Upgrade, upgrades_from
 
 _ROSA = "product.id = 'rosa'"
-
-
-class _Recorded:
-    """OCM has no operations: it records a wish at once, and the pool's status shows the rest."""
-
-    def finished(self) -> bool:
-        return True
 
 
 class Rosa(Provider):
@@ -108,6 +101,9 @@ class Rosa(Provider):
             ]
         return self._offered[channel_group]
 
+    def reachable(self, settings: Settings) -> list[str]:
+        return sorted(set(upgrades_from(self._ocm, settings)) & set(super().reachable(settings)))
+
     def spell(self, wanted: Settings) -> Settings:
         spelt = wanted | {key: wanted[key].lower() for key in wanted.keys() & {"instance_type", "zone", "subnet"}}
         if len(spelt.get("zone", "")) == 1:
@@ -128,6 +124,11 @@ class Rosa(Provider):
                 "Wait until 'rosa describe cluster' shows it ready.",
             )
         yield from limits.checks(steps, pools, self.cluster)
+        if any(step.upgrades or step.replaces for step in steps):
+            yield QUOTA.warned(
+                "OCM does not show AWS's quota, so it was not checked for the nodes that will run beside the old ones.",
+                "Look it up in AWS's Service Quotas. No old node is removed before a new one is Ready.",
+            )
         for step in steps:
             if step.upgrades:
                 yield from self._upgrade(step).checks(step.before)
@@ -143,7 +144,7 @@ class Rosa(Provider):
         elif body := wire.patch_body(step, self._kind):
             self._ocm.update(doing, path, body)
         if not step.upgrades:
-            return _Recorded()
+            return Recorded()
         upgrade = self._upgrade(step)
         upgrade.begin()
         return upgrade

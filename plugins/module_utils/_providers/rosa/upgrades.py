@@ -25,6 +25,11 @@ LEAD = timedelta(minutes=6)
 _LIVE = ("pending", "scheduled", "started", "delayed")
 
 
+def upgrades_from(ocm: Ocm, settings: Settings) -> list[str]:
+    current = version_id(settings["version"], settings.get("channel_group"))
+    return dig(ocm.get(f"read version {current}", f"/versions/{current}"), "available_upgrades") or []
+
+
 @dataclass(frozen=True)
 class Upgrade:
     ocm: Ocm
@@ -86,8 +91,7 @@ class Upgrade:
         return {"schedule_type": "manual", "upgrade_type": "NodePool", "version": self.version, "next_run": start}
 
     def _reachable(self, before: Settings) -> Check:
-        current = version_id(before["version"], before["channel_group"])
-        targets = dig(self.ocm.get(f"read version {current}", f"/versions/{current}"), "available_upgrades") or []
+        targets = upgrades_from(self.ocm, before)
         if self.version in targets:
             return UPGRADE_PATH.passed(f"{self.pool}: {before['version']} can upgrade to {self.version}.")
         return UPGRADE_PATH.failed(

@@ -1,20 +1,21 @@
 # Copyright the runbook.openshift contributors
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
-"""Whether Azure will supply the VMs. The service accepts a pool regardless, and fails up to an hour later."""
+"""Whether Azure will supply the VMs. A pool is accepted regardless, and fails up to an hour later."""
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from ..._clients.azure_compute import ComputeApi
-from ..._core.checks import Check, Rule
-from ..._core.data import Json, dig, listing
-from ..._core.errors import ApiError
-from ..model import Step, bounds
+from .._clients.azure_compute import ComputeApi
+from .._core.checks import Check, Rule
+from .._core.data import Json, dig, listing
+from .._core.errors import ApiError
+from .model import Step, bounds
+from .rules import QUOTA
 
 SIZE_AVAILABLE = Rule("size_available", "Azure offers the VM size to the subscription in the region and the zone.")
-QUOTA = Rule("quota", "The size's family and the region have vCPU quota for all added nodes, and one more an upgrade.")
 
 
 def added_nodes(step: Step, running: Mapping[str, int]) -> int:
@@ -22,7 +23,19 @@ def added_nodes(step: Step, running: Mapping[str, int]) -> int:
     before, after = bounds(step.before), bounds(step.after)
     grows = step.action == "retry" or after[0] > before[0] or after[1] > before[1]
     present = 0 if step.action == "create" else running.get(step.name, before[0])
-    return (max(after[1] - present, 0) if grows else 0) + (step.upgrades and after[1] > 0)
+    return max(after[1] - present, 0) if grows else 0
+
+
+def spare_nodes(step: Step) -> int:
+    """The VMs that run beside the others during an upgrade."""
+    most, surge = bounds(step.after)[1], step.after.get("max_surge") or "1"
+    if not step.upgrades or (step.pool and step.pool.in_place):
+        return 0
+    return min(most, math.ceil(most * int(surge[:-1]) / 100) if "%" in surge else int(surge))
+
+
+def adds(step: Step, running: Mapping[str, int]) -> bool:
+    return bool(added_nodes(step, running) or spare_nodes(step))
 
 
 def checks(compute: ComputeApi, region: str, steps: list[Step], running: Mapping[str, int]) -> Iterator[Check]:
@@ -31,15 +44,17 @@ def checks(compute: ComputeApi, region: str, steps: list[Step], running: Mapping
     except ApiError as error:
         yield from (SIZE_AVAILABLE.unreadable(error), QUOTA.unreadable(error))
         return
-    needed: Counter[str] = Counter()
+    needed, spare = Counter[str](), Counter[str]()
     for step in steps:
         sku = skus.get(step.after["instance_type"].lower())
         yield _availability(step, sku, region)
         if sku:
-            vcpus = added_nodes(step, running) * int(_capability(sku, "vCPUs") or 0)
-            needed.update({sku["family"]: vcpus, "cores": vcpus})
-    if +needed:
-        yield QUOTA.read(lambda: _quota(+needed, compute.usages(region), region))
+            vcpus, quotas = int(_capability(sku, "vCPUs") or 0), (sku["family"], "cores")
+            needed += Counter(dict.fromkeys(quotas, vcpus * added_nodes(step, running)))
+            # Pools are upgraded one after another.
+            spare |= Counter(dict.fromkeys(quotas, vcpus * spare_nodes(step)))
+    if needed + spare:
+        yield QUOTA.read(lambda: _quota(needed + spare, compute.usages(region), region))
 
 
 def _capability(sku: Json, name: str) -> str | None:

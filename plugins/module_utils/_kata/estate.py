@@ -1,0 +1,84 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""What a cluster has of Kata."""
+
+from __future__ import annotations
+
+from .._clients.kube import NAMESPACES, NODES, Kube, Resource
+from .._clients.kube_tunnel import target_of
+from .._core.data import Json, dig
+from .._core.errors import ApiError, InputError
+from .._core.run import Run
+from .._scheduling import kata
+from .._scheduling.fit import has_labels
+from .._scheduling.given import read_labels
+from .._scheduling.nodes import annotations_of, labels_of, name_of, taints_of
+from .._scheduling.taints import taint_text
+from . import objects
+from .objects import PROVEN, STATE_LABEL
+
+TAINTED, OPEN = "tainted", "open"
+
+
+class Estate:
+    def __init__(self, run: Run) -> None:
+        given = run.params["node_selector"]
+        self.selector = {kata.LABEL: "true"} if given is None else read_labels(given)
+        if not self.selector:
+            raise InputError("node_selector is empty, which would install Kata on every worker", "Give a label.")
+        self.kube = kube = Kube(run, target_of(run))
+        self.snapshot = kube.snapshot(NODES)
+        self.nodes = self.snapshot[0]
+        self.namespace = kube.get(NAMESPACES, objects.NAMESPACE)
+        self.config = next(iter(self._items(objects.CONFIGS)), None)
+        self.isolated_class = kube.get(objects.RUNTIME_CLASSES, objects.ISOLATED_CLASS)
+        self.gates = self.namespace and kube.get(objects.GATES, objects.GATES_NAME)
+        self.group = next(iter(self._items(objects.GROUPS)), None) if self.namespace else None
+        subscriptions = self._items(objects.SUBSCRIPTIONS) if self.namespace else []
+        self.subscription = next((each for each in subscriptions if each["spec"]["name"] == objects.PACKAGE), None)
+
+    def selected(self, nodes: list[Json]) -> list[Json]:
+        return [node for node in nodes if has_labels(node, self.selector)]
+
+    def operator_versions(self) -> list[Json]:
+        found = self._items(objects.VERSIONS) if self.namespace else []
+        return [each for each in found if name_of(each).startswith(f"{objects.PACKAGE}.")]
+
+    def _items(self, resource: Resource) -> list[Json]:
+        """Empty when the cluster lacks that kind."""
+        try:
+            return self.kube.items(resource)
+        except ApiError as error:
+            if error.status != 404:
+                raise
+            return []
+
+
+def is_installed(node: Json) -> bool:
+    return labels_of(node).get(STATE_LABEL) == "installed"
+
+
+def selector_of(config: Json | None) -> Json:
+    return {key: value for key, value in (dig(config, "spec", "kataConfigPoolSelector") or {}).items() if value}
+
+
+def other_taints(node: Json) -> list[Json]:
+    """Without the one that we set."""
+    ours = annotations_of(node).get(PROVEN) == TAINTED
+    return [each for each in taints_of(node) if not (ours and taint_text(each) == taint_text(kata.HARD_TAINT))]
+
+
+def admit(node: Json, isolate: bool) -> Json | None:
+    """The patch for a node on which a Kata pod has run. A taint that somebody else set stays theirs."""
+    others = other_taints(node)
+    taints = isolate and not any((each["key"], each["effect"]) == ("kata", "NoSchedule") for each in others)
+    mark, wanted = (TAINTED, [*others, kata.HARD_TAINT]) if taints else (OPEN, others)
+    if annotations_of(node).get(PROVEN) == mark and len(wanted) == len(taints_of(node)):
+        return None
+    return {"metadata": {"annotations": {PROVEN: mark}}, "spec": {"taints": wanted}}
+
+
+def release(node: Json) -> Json | None:
+    if PROVEN not in annotations_of(node):
+        return None
+    return {"metadata": {"annotations": {PROVEN: None}}, "spec": {"taints": other_taints(node)}}

@@ -1,0 +1,221 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""Installing Kata: the operator, a KataConfig, and then for each node the install, a test pod and the taint."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+
+from .._clients.kube import NODES, Resource
+from .._clients.kube_watch import Watched
+from .._core.data import Json, condition, count, dig, listing, show
+from .._core.errors import RunbookError
+from .._core.plan import Change, Plan
+from .._core.run import Run
+from .._core.wait import Polled, Waiter, Waiting, until
+from .._scheduling import kata
+from .._scheduling.forecast import planned_nodes
+from .._scheduling.nodes import annotations_of, is_ready, labels_of, name_of, taints_of, uid_of
+from .._scheduling.taints import taint_text
+from .._scheduling.workloads import rolled_out
+from . import objects, preflight
+from .estate import Estate, admit, is_installed, release, selector_of
+from .objects import PROVEN, STATE_LABEL, Part
+
+# A pod's sandbox may fail once or twice while the runtime starts.
+SANDBOX_FAILURES = 3
+PROBE_SECONDS = 600
+_EVENTS = Resource("events", namespace=objects.NAMESPACE)
+
+
+def plan_install(run: Run, estate: Estate) -> Plan:
+    install = _Install(run, estate)
+    changes = list(install.changes())
+    checks = list(preflight.for_install(estate, install.future, install.catalog))
+    if changes:
+        checks.append(preflight.KATA_RIGHTS.read(preflight.rights, estate, "create"))
+    return Plan(checks, changes, _result(estate.selected(estate.nodes)), install.apply)
+
+
+def _result(nodes: list[Json]) -> Json:
+    rows = [
+        {
+            "name": name_of(node),
+            "installed": is_installed(node),
+            "proven": PROVEN in annotations_of(node),
+            "isolated": taint_text(kata.HARD_TAINT) in map(taint_text, taints_of(node)),
+        }
+        for node in sorted(nodes, key=name_of)
+    ]
+    return {"kata_nodes": rows, "runtime_class": objects.ISOLATED_CLASS}
+
+
+def _future_nodes(run: Run) -> list[Json]:
+    """In check mode: those that earlier tasks would have added, relabelled or replaced."""
+    changed = run.planned("nodepool", "create", "update", "upgrade")
+    anew = {each["name"] for each in changed if {"version", "labels"} & set(each.get("after") or {})}
+    pools = run.params["planned_nodepools"] if run.check_mode else []
+    return planned_nodes([pool | ({"ready_nodes": 0} if pool.get("name") in anew else {}) for pool in pools])
+
+
+class _Install:
+    def __init__(self, run: Run, estate: Estate) -> None:
+        self._run, self._estate, self._kube, self._isolate = run, estate, estate.kube, run.params["isolate"]
+        self.future, self.catalog = _future_nodes(run), run.params["catalog_source"].strip()
+        parts = [
+            (estate.namespace, objects.namespace()),
+            (estate.group, objects.operator_group()),
+            (estate.config or dig(estate.gates, "data", objects.MODE_KEY), objects.feature_gates()),
+            (estate.subscription, objects.subscription(run.params["channel"].strip(), self.catalog)),
+        ]
+        self._operator = [part for live, part in parts if not live]
+        self._config = objects.kata_config(estate.selector)
+        selected = set(map(name_of, estate.selected(estate.nodes)))
+        # Our taint would keep the installer off a node that needs it again, and other pods off one that has left.
+        self._stale = [
+            node for node in estate.nodes if release(node) and not (name_of(node) in selected and is_installed(node))
+        ]
+
+    def changes(self) -> Iterator[Change]:
+        estate, selected = self._estate, self._estate.selected(self._estate.nodes)
+        yield from (Change("release", "node", name_of(node), {"kata": True}, {"kata": False}) for node in self._stale)
+        yield from map(self._created, self._operator)
+        if change := self._config_change():
+            yield change
+        if not estate.isolated_class:
+            yield self._created(objects.isolated_class(None))
+        if estate.selected(self.future) or any(admit(node, self._isolate) or node in self._stale for node in selected):
+            yield self._admission()
+
+    def apply(self) -> Json:
+        run, estate = self._run, self._estate
+        if not (changes := list(self.changes())):
+            return _result(estate.selected(estate.nodes))
+        for node, change in zip(self._stale, changes, strict=False):
+            self._kube.update(NODES, name_of(node), release)
+            run.made(change)
+        nodes = Watched(self._kube, NODES, estate.snapshot)
+        waiter = Waiter(run.say, run.params["wait_timeout"])
+        waiter.finish({"kata": self._install(nodes)})
+        pending = [node for node in estate.selected(self._kube.items(NODES)) if admit(node, self._isolate)]
+        waiter.finish({name_of(node): self._admit(node) for node in pending})
+        return _result(estate.selected(self._kube.items(NODES)))
+
+    def _created(self, part: Part) -> Change:
+        shown = {"Subscription": part.body.get("spec"), "ConfigMap": part.body.get("data")}.get(part.kind)
+        return Change("create", part.kind.lower(), part.name, None, shown or {})
+
+    def _config_change(self) -> Change | None:
+        live, wanted = self._estate.config, {"node_selector": self._estate.selector}
+        if not live:
+            return Change("create", "kataconfig", self._config.name, None, wanted)
+        if selector_of(live) == {"matchLabels": self._estate.selector}:
+            return None
+        return Change(
+            "update", "kataconfig", name_of(live), {"node_selector": selector_of(live).get("matchLabels")}, wanted
+        )
+
+    def _admission(self) -> Change:
+        """One for all nodes, whose names a plan cannot know."""
+        taint = taint_text(kata.HARD_TAINT) if self._isolate else None
+        return Change("prove", "kata nodes", show(self._estate.selector), None, {"taint": taint})
+
+    def _make(self, part: Part) -> None:
+        def wanted(live: Json | None) -> Json:
+            if live and "data" in part.body:
+                return live | {"data": (live.get("data") or {}) | part.body["data"]}
+            return live or part.document
+
+        self._kube.converge(part.resource, part.name, wanted)
+
+    def _install(self, nodes: Watched) -> Waiting[str]:
+        for part in self._operator:
+            self._make(part)
+            self._run.made(self._created(part))
+        if change := self._config_change():
+            yield from until(Polled(self._operator_pending))
+            # Its webhook answers a moment after its pod is Ready.
+            yield from until(Polled(lambda: self._configure(change)))
+        status = Polled(self._config_pending)
+        yield from until(lambda: _nodes_pending(self._estate.selected(nodes())) or status())
+        if not self._estate.isolated_class:
+            part = objects.isolated_class(self._kube.get(objects.RUNTIME_CLASSES, "kata"))
+            self._make(part)
+            self._run.made(self._created(part))
+        return "installed"
+
+    def _operator_pending(self) -> str | None:
+        name = name_of(self._estate.subscription) if self._estate.subscription else objects.PACKAGE
+        subscription = self._kube.get(objects.SUBSCRIPTIONS, name) or {}
+        if (unresolved := condition(subscription, "ResolutionFailed")).get("status") == "True":
+            return f"the catalog does not offer the operator ({unresolved.get('message')})"
+        installed = dig(subscription, "status", "installedCSV")
+        status = dig(installed and self._kube.get(objects.VERSIONS, installed), "status") or {}
+        if status.get("phase") != "Succeeded":
+            return f"the operator is {status.get('phase', 'Pending')}" + (
+                f" ({said})" if (said := status.get("message")) else ""
+            )
+        deployment = self._kube.get(objects.OWN_DEPLOYMENTS, "controller-manager")
+        return None if deployment and rolled_out("Deployment", deployment) else "the operator is starting"
+
+    def _configure(self, change: Change) -> None:
+        def wanted(live: Json | None) -> Json:
+            selector = {"kataConfigPoolSelector": {"matchLabels": self._estate.selector}}
+            return live | {"spec": live["spec"] | selector} if live else self._config.document
+
+        self._kube.converge(objects.CONFIGS, change.name, wanted)
+        self._run.made(change)
+
+    def _config_pending(self) -> str | None:
+        config = next(iter(self._kube.items(objects.CONFIGS)), {})
+        if (progress := condition(config, "InProgress")).get("status") != "False":
+            return f"the KataConfig is in progress ({progress.get('reason') or 'not begun'})"
+        return None if self._kube.get(objects.RUNTIME_CLASSES, "kata") else "no RuntimeClass kata yet"
+
+    def _admit(self, node: Json) -> Waiting[str]:
+        """The mark comes last, so that a node whose test was interrupted is tested again."""
+        if PROVEN not in annotations_of(node):
+            probe = objects.probe(node, (self._run.params["probe_image"] or "").strip() or self._installer_image())
+            self._make(probe)
+            deadline = time.monotonic() + PROBE_SECONDS
+            try:
+                yield from until(Polled(lambda: self._probe_pending(node, deadline)))
+            finally:
+                self._kube.converge(probe.resource, probe.name, lambda _: None)
+        self._kube.update(NODES, name_of(node), lambda live: admit(live, self._isolate))
+        self._run.made(self._admission())
+        return "a Kata pod ran"
+
+    def _installer_image(self) -> str:
+        """It is on the node already, so the test needs no registry."""
+        if not (installer := self._kube.get(objects.OWN_DAEMON_SETS, objects.INSTALLER)):
+            raise RunbookError(f"There is no DaemonSet {objects.INSTALLER} to take an image from", "Give probe_image.")
+        return str(installer["spec"]["template"]["spec"]["containers"][0]["image"])
+
+    def _probe_pending(self, node: Json, deadline: float) -> str | None:
+        pod = self._kube.get(objects.OWN_PODS, objects.probe_name(node))
+        if not pod:
+            raise RunbookError(f"Something deleted the test pod on {name_of(node)}", "Run again.", code="conflict")
+        if dig(pod, "status", "phase") in ("Running", "Succeeded"):
+            return None
+        events = self._kube.items(_EVENTS, fieldSelector=f"involvedObject.uid={uid_of(pod)},type=Warning")
+        failures = sum(each.get("count", 1) for each in events if each["reason"] == "FailedCreatePodSandBox")
+        said = (events[-1]["message"] if events else dig(pod, "status", "message")) or "no reason given"
+        if failures >= SANDBOX_FAILURES or time.monotonic() > deadline or dig(pod, "status", "phase") == "Failed":
+            raise RunbookError(
+                f"Kata is installed on {name_of(node)}, but its test pod does not start: {said}",
+                "A sandbox fails when the VM has no /dev/kvm: use a size with nested virtualisation. "
+                "If the image is at fault, give probe_image.",
+                code="probe_failed",
+            )
+        return "starting a Kata pod"
+
+
+def _nodes_pending(nodes: list[Json]) -> str | None:
+    behind = [
+        f"{name_of(node)} {labels_of(node).get(STATE_LABEL, 'not begun') if is_ready(node) else 'not Ready'}"
+        for node in sorted(nodes, key=name_of)
+        if not is_installed(node)
+    ]
+    return f"on {len(nodes) - len(behind)} of {count(len(nodes), 'node')} ({listing(behind, 3)})" if behind else None

@@ -1,0 +1,120 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""The preconditions of installing and of removing Kata."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from .._clients.kube import NAMESPACES, NODES, PODS, Resource
+from .._core.checks import Check, Rule
+from .._core.data import Json, count, dig, listing, show
+from .._scheduling import kata
+from .._scheduling.nodes import SIZE_LABEL, labels_of, name_of
+from .._scheduling.workloads import UNFINISHED, full_name
+from . import objects
+from .estate import Estate, is_installed, other_taints, selector_of
+from .objects import is_ours
+
+KATA_NODES = Rule("kata_nodes", "The selector matches a node. The operator calls an install on none complete.")
+KATA_MODE = Rule("kata_mode", "The cluster is hosted, and the operator is not set to install through MachineConfig.")
+KATA_CONFIG = Rule("kata_config", "No KataConfig or `kata-isolated` class of somebody else's is in the way.")
+OPERATOR_CATALOG = Rule("operator_catalog", "The catalog from which the operator comes exists.")
+KATA_RIGHTS = Rule("kata_rights", "The Kubernetes user may install or remove the operator, and taint nodes.")
+KATA_PODS = Rule("kata_pods", "No pod runs under Kata when it is removed.")
+
+_MACHINE_CONFIGS = Resource("machineconfigs", "machineconfiguration.openshift.io")
+
+
+def for_install(estate: Estate, future: list[Json], catalog: str) -> Iterator[Check]:
+    nodes, subject = estate.selected(estate.nodes + future), f"The nodes with {show(estate.selector)}"
+    if not nodes:
+        judge = KATA_NODES.warned if estate.config else KATA_NODES.failed
+        yield judge(
+            f"No node has the label {show(estate.selector)}.",
+            "Give a pool with at least one node 'kata: true', or correct node_selector.",
+        )
+    else:
+        found = KATA_NODES.passed if estate.selected(estate.nodes) else KATA_NODES.deferred
+        yield found(f"Kata is for {count(len(nodes), 'node')}.")
+        yield kata.size_check(subject, (labels_of(node).get(SIZE_LABEL, "") for node in nodes))
+        yield kata.taint_check(
+            subject, (each for node in nodes if not is_installed(node) for each in other_taints(node))
+        )
+    if not estate.config:
+        yield KATA_MODE.read(_mode, estate)
+    yield _no_rival(estate)
+    if not estate.subscription:
+        yield OPERATOR_CATALOG.read(_catalog, estate, catalog)
+
+
+def for_removal(estate: Estate) -> Iterator[Check]:
+    if is_ours(estate.config):
+        taints = (each for node in estate.nodes if is_installed(node) for each in other_taints(node))
+        yield kata.taint_check("The Kata nodes", taints)
+    elif estate.config:
+        yield KATA_CONFIG.warned(
+            f"KataConfig {name_of(estate.config)} is not ours, so it stays, and the operator with it.",
+            "To remove them, delete it yourself and run again.",
+        )
+    if is_ours(estate.config) or is_ours(estate.isolated_class):
+        yield KATA_PODS.read(_no_pods, estate)
+
+
+def rights(estate: Estate, verb: str) -> Check:
+    needed = [("patch", NODES), ("create", objects.OWN_PODS), (verb, objects.RUNTIME_CLASSES)]
+    if verb == "delete" or not estate.config:
+        needed += [(verb, each) for each in (NAMESPACES, objects.SUBSCRIPTIONS, objects.CONFIGS)]
+    if lacking := [f"{right} {each.describe()}" for right, each in needed if not estate.kube.may(right, each)]:
+        return KATA_RIGHTS.failed(f"The Kubernetes user may not {listing(lacking)}.", "Grant that.")
+    return KATA_RIGHTS.passed("The Kubernetes user has the rights.")
+
+
+def _mode(estate: Estate) -> Check:
+    if estate.kube.serves(_MACHINE_CONFIGS):
+        return KATA_MODE.failed(
+            "This cluster's nodes are managed through MachineConfig, "
+            "and this task installs Kata as on hosted clusters.",
+            "Follow the operator's own guide, by which the nodes reboot.",
+        )
+    if (mode := dig(estate.gates, "data", objects.MODE_KEY)) == "MachineConfig":
+        return KATA_MODE.failed(
+            f"ConfigMap {objects.GATES_NAME} sets the mode {mode}, which a hosted cluster lacks.",
+            f"Set its {objects.MODE_KEY} to {objects.MODE}.",
+        )
+    return KATA_MODE.passed("The operator will install Kata through a DaemonSet.")
+
+
+def _no_rival(estate: Estate) -> Check:
+    config = estate.config
+    if config and dig(config, "metadata", "deletionTimestamp"):
+        return KATA_CONFIG.failed("Kata is being removed.", "Finish that with state: absent, then install it again.")
+    if config and not is_ours(config) and selector_of(config) != {"matchLabels": estate.selector}:
+        return KATA_CONFIG.failed(
+            f"A cluster has only one KataConfig, and {name_of(config)} selects {show(selector_of(config) or 'all')}.",
+            "Give its labels as node_selector, or delete it.",
+        )
+    if estate.isolated_class and not is_ours(estate.isolated_class):
+        return KATA_CONFIG.failed(f"RuntimeClass {objects.ISOLATED_CLASS} is somebody else's.", "Rename it.")
+    return KATA_CONFIG.passed("No other KataConfig is in the way.")
+
+
+def _catalog(estate: Estate, name: str) -> Check:
+    if estate.kube.get(objects.CATALOGS, name):
+        return OPERATOR_CATALOG.passed(f"The catalog {name} exists.")
+    return OPERATOR_CATALOG.failed(
+        f"There is no CatalogSource {name} in {objects.CATALOGS.namespace}.",
+        "Enable it in OperatorHub, or give your mirror's as catalog_source.",
+    )
+
+
+def _no_pods(estate: Estate) -> Check:
+    classes = {objects.ISOLATED_CLASS, *(["kata"] if is_ours(estate.config) else [])}
+
+    def user(pod: Json) -> Json:
+        return {"name": full_name(pod)} if pod["spec"].get("runtimeClassName") in classes and not is_ours(pod) else {}
+
+    pods = [each["name"] for each in estate.kube.snapshot(PODS, user, fieldSelector=UNFINISHED)[0] if each]
+    if pods:
+        return KATA_PODS.failed(f"These pods run under Kata: {listing(pods)}.", "Remove them first.", pods=pods[:50])
+    return KATA_PODS.passed("No pod runs under Kata.")

@@ -1,0 +1,24 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""The plan of `sandboxed_containers`."""
+
+from __future__ import annotations
+
+from .._clusters.access import CLUSTER_ACCESS
+from .._core.errors import ApiError
+from .._core.plan import Plan
+from .._core.run import Run
+from .estate import Estate
+from .install import plan_install
+from .removal import plan_removal
+
+
+def plan_kata(run: Run) -> Plan:
+    try:
+        estate = Estate(run)
+    except ApiError as error:
+        # Check mode issues no credential, so there may be none yet.
+        if not (run.check_mode and error.code == "no_kubeconfig"):
+            raise
+        return Plan([CLUSTER_ACCESS.unreadable(error)], [], {"kata_nodes": [], "runtime_class": None}, dict)
+    return (plan_install if run.params["state"] == "present" else plan_removal)(run, estate)

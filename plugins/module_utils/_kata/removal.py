@@ -1,0 +1,75 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""Removing what we installed, in the reverse order: the taints first, as the uninstaller tolerates none either."""
+
+from __future__ import annotations
+
+from .._clients.kube import NAMESPACES, NODES, Resource
+from .._core.data import Json, condition, dig, listing
+from .._core.plan import Change, Plan
+from .._core.run import Run
+from .._core.wait import Polled, Waiter, Waiting, until
+from .._scheduling.nodes import labels_of, name_of
+from . import objects, preflight
+from .estate import Estate, release
+from .objects import is_ours
+
+
+def plan_removal(run: Run, estate: Estate) -> Plan:
+    kube, marked = estate.kube, [node for node in estate.nodes if release(node)]
+    candidates = [(objects.RUNTIME_CLASSES, estate.isolated_class), (objects.CONFIGS, estate.config)]
+    versions: list[Json] = []
+    if is_ours(estate.config) or not estate.config:
+        versions = [each for each in estate.operator_versions() if is_ours(estate.subscription) or is_ours(each)]
+        candidates += [(objects.SUBSCRIPTIONS, estate.subscription)]
+        candidates += [
+            (objects.VERSIONS, {"metadata": each["metadata"] | {"labels": objects.OWNER}}) for each in versions
+        ]
+        if is_ours(estate.subscription) or not estate.subscription:
+            candidates += [
+                (objects.GATES, estate.gates),
+                (objects.GROUPS, estate.group),
+                (NAMESPACES, estate.namespace),
+            ]
+    doomed = [(resource, name_of(found)) for resource, found in candidates if found and is_ours(found)]
+    releases = [Change("release", "node", name_of(node), {"kata": True}, {"kata": False}) for node in marked]
+    changes = releases + [_deletion(*each) for each in doomed]
+
+    def remove() -> Waiting[str]:
+        for change in releases:
+            kube.update(NODES, change.name, release)
+            run.made(change)
+        # Once the Subscription is gone, only this shows a second run that the operator was ours.
+        for name in (name_of(each) for each in versions if not is_ours(each)):
+            kube.update(objects.VERSIONS, name, lambda _: {"metadata": {"labels": objects.OWNER}})
+        for resource, name in doomed:
+            kube.converge(resource, name, lambda live: live if dig(live, "metadata", "deletionTimestamp") else None)
+            run.made(_deletion(resource, name))
+            yield from until(Polled(lambda resource=resource, name=name: _left(estate, resource, name)))  # type: ignore[misc]
+        return "removed"
+
+    result: Json = {"kata_nodes": [], "runtime_class": None}
+
+    def apply() -> Json:
+        Waiter(run.say, run.params["wait_timeout"]).finish({"kata": remove()})
+        return result
+
+    checks = list(preflight.for_removal(estate))
+    if changes:
+        checks.append(preflight.KATA_RIGHTS.read(preflight.rights, estate, "delete"))
+    return Plan(checks, changes, result, apply)
+
+
+def _deletion(resource: Resource, name: str) -> Change:
+    kind = resource.plural.removesuffix("es" if resource.plural.endswith("sses") else "s")
+    return Change("delete", kind, name, {}, None)
+
+
+def _left(estate: Estate, resource: Resource, name: str) -> str | None:
+    if not (live := estate.kube.get(resource, name)):
+        return None
+    if resource != objects.CONFIGS:
+        return f"waiting for the end of {resource.describe(name)}"
+    nodes = estate.kube.items(NODES, labelSelector=f"{objects.STATE_LABEL},{objects.STATE_LABEL}!=uninstalled")
+    states = listing((f"{name_of(node)} {labels_of(node)[objects.STATE_LABEL]}" for node in nodes), 3)
+    return f"{condition(live, 'InProgress').get('reason') or 'uninstalling'} ({states})"

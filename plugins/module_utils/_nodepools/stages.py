@@ -1,0 +1,75 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""The part of a list that a task is to carry out, and the order of its upgrades."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from .._core.data import Json, listing
+from .._core.errors import InputError
+from .._core.typed import about, one_of, words
+from .._providers.model import bounds
+from .request import Request, read_version
+from .site import Site
+
+STAGES = ["create", "replace", "upgrade", "delete"]
+STAGE_OPTIONS: Json = {
+    "stages": {"type": "list", "elements": "str", "default": STAGES},
+    "upgrade_version": {"type": "raw"},
+    "upgrade_pools": {"type": "list", "elements": "str", "default": []},
+    "undo": {"type": "bool", "default": False},
+}
+
+
+def stages_of(params: Json) -> set[str]:
+    return set(map(one_of("stages", *STAGES), words(params["stages"])))
+
+
+def upgrade_order(site: Site, requests: list[Request]) -> list[str]:
+    """The pools that `upgrade_pools` names, or else the list's, or with no list all from the smallest up."""
+    listed = [request.key for request in requests if request.present]
+    named = [name.lower() for name in words(site.run.params["upgrade_pools"])]
+    if unknown := [name for name in named if name not in listed and not site.pool(name)]:
+        raise InputError(
+            f"upgrade_pools names {listing(unknown)}, which is no pool",
+            f"The pools are: {listing(pool.name for pool in site.pools)}.",
+        )
+    # A pool without nodes proves nothing as a canary.
+    by_size = sorted(site.pools, key=lambda pool: (bounds(pool.settings)[1] == 0, bounds(pool.settings), pool.key))
+    return named or listed or [pool.key for pool in by_size if pool.state != "deleting"]
+
+
+def with_upgrade_version(site: Site, requests: list[Request], order: list[str]) -> list[Request]:
+    """A version in the list stands, or the next run of the list would ask for it back."""
+    given = str(site.run.params["upgrade_version"] or "").strip()
+    if not given:
+        return requests
+    with about("upgrade_version"):
+        version = read_version(given)
+    known = {name for request in requests for name in (request.key, (request.replaces or "").lower())}
+    added = [Request(pool.name, {}) for name in order if name not in known and (pool := site.pool(name))]
+    for request in requests:
+        if request.key in order and request.wanted.get("version", version) != version:
+            raise InputError(
+                f"upgrade_version is {version}, but the list gives {request.name} {request.wanted['version']}",
+                "Change the version in the list, or leave that pool out of upgrade_pools.",
+            )
+    return [
+        replace(request, wanted=request.wanted | {"version": version}) if request.key in order else request
+        for request in requests + added
+    ]
+
+
+def within_stages(site: Site, request: Request, stages: set[str]) -> Request | None:
+    if not request.present:
+        return request if "delete" in stages else None
+    exists = site.pool(request.name) is not None
+    wanted = {
+        key: value for key, value in request.wanted.items() if key != "version" or "upgrade" in stages or not exists
+    }
+    if "create" in stages or ("replace" in stages and request.replaces):
+        return replace(request, wanted=wanted)
+    if exists and "version" in wanted:
+        return Request(request.name, {"version": wanted["version"]})
+    return None

@@ -1,0 +1,31 @@
+---
+- name: Mark the pools
+  runbook.openshift.nodepool_set:
+    pools: "{{ __kata_pools }}"
+    stages: [create]
+    report_unlisted: false
+    owner: "{{ nodepools_owner | default(omit) }}"
+    skip_checks: "{{ kata_skip_checks }}"
+    wait_timeout: "{{ kata_wait_timeout }}"
+  register: __kata_marked
+  when: kata_state == 'present' and __kata_pools | length > 0
+
+- name: Make Kata match kata_state
+  runbook.openshift.sandboxed_containers:
+    state: "{{ kata_state }}"
+    isolate: "{{ kata_isolate }}"
+    channel: "{{ kata_channel }}"
+    catalog_source: "{{ kata_catalog_source }}"
+    probe_image: "{{ kata_probe_image | default(omit) }}"
+    planned_nodepools: "{{ __nodepools_set.nodepools | default([]) + __kata_marked.nodepools | default([]) }}"
+    planned_changes: "{{ __nodepools_set.changes | default([]) + __kata_marked.changes | default([]) }}"
+    skip_checks: "{{ kata_skip_checks }}"
+    wait_timeout: "{{ kata_wait_timeout }}"
+
+- name: Take the marks off the pools
+  runbook.openshift.nodepool_set:
+    pools: "{{ [] | runbook.openshift.kata_pools(kata_pools, false) }}"
+    report_unlisted: false
+    skip_checks: "{{ kata_skip_checks }}"
+    wait_timeout: "{{ kata_wait_timeout }}"
+  when: kata_state == 'absent' and kata_pools | length > 0

@@ -1,0 +1,14 @@
+---
+- name: Replace the pools
+  runbook.openshift.nodepool_set:
+    pools: "{{ openshift_nodepools | default([], true) + ([__nodepool_replace_heir] if __nodepool_replace_heir.replaces else []) }}"
+    stages: [replace]
+    report_unlisted: false
+    owner: "{{ nodepools_owner | default(omit) }}"
+    undo: "{{ nodepool_replace_undo }}"
+    allow_unmanaged_pods: "{{ nodepool_replace_allow_unmanaged_pods }}"
+    allow_local_data: "{{ nodepool_replace_allow_local_data }}"
+    soak_seconds: "{{ nodepool_replace_soak_seconds }}"
+    settle_timeout: "{{ nodepool_replace_settle_timeout }}"
+    skip_checks: "{{ nodepool_replace_skip_checks }}"
+    wait_timeout: "{{ nodepool_replace_wait_timeout }}"

@@ -1,0 +1,213 @@
+"""Replacements and staged upgrades, with the real scheduler and eviction API."""
+
+from functools import partial
+
+import pytest
+
+from sandbox.kubernetes.api import eventually
+from sandbox.kubernetes.machines import NODES, POOL_LABEL, Stage
+from sandbox.openshift.operator import apart, workload_path
+from workloads import BUDGETS, PODS, Apps
+
+HEIR = {"name": "large", "replaces": "workers", "instance_type": "Standard_D8s_v5"}
+
+
+@pytest.fixture
+def apps(aro):
+    made = Apps(aro.lab.inside.api)
+    made.clear()
+    yield made
+    made.clear()
+
+
+@pytest.fixture
+def converge(module):
+    return partial(module, "nodepool_set", soak_seconds=0, settle_timeout=3)
+
+
+def cordoned(apps):
+    return sorted(
+        node["metadata"]["labels"][POOL_LABEL] for node in apps.api.items(NODES) if node["spec"].get("unschedulable")
+    )
+
+
+def steps(result):
+    return [(change["action"], change["name"]) for change in result["changes"]]
+
+
+def test_a_blocked_drain_names_pod_and_budget_and_is_undone_or_resumed(converge, apps, aro):
+    aro.aro.seed_pool(aro.lab, "big-workers", "Standard_D4s_v5", "4.21.3", replicas=1)
+    apps.deploy(min_available=3, nodeSelector={"node.kubernetes.io/instance-type": "Standard_D4s_v6"})
+    heir = {"name": "large", "replaces": "workers", "disk_size_gib": 128}
+    blocked = converge(pools=[heir], fails=True)
+    assert (blocked["failure"]["code"], blocked["status"]["disruption_budgets"]) == ("drain_blocked", "warn")
+    assert "pod default/shop-" in blocked["msg"]
+    assert "budget default/shop, which needs 3 healthy and has 3" in blocked["msg"]
+    assert (sorted(aro.lab.pools), cordoned(apps)) == (["big-workers", "large", "workers"], ["k7arolab-workers"] * 2)
+
+    assert steps(converge(pools=[heir], undo=True)) == [
+        ("uncordon", "workers"),
+        ("drain", "large"),
+        ("delete", "large"),
+    ]
+    assert (sorted(aro.lab.pools), cordoned(apps)) == (["big-workers", "workers"], [])
+    assert not converge(pools=[heir], undo=True)["changed"]
+
+    converge(pools=[heir], fails=True)
+    apps.api.patch(f"{BUDGETS}/shop", {"spec": {"minAvailable": 2}})
+    assert steps(converge(pools=[heir])) == [("drain", "workers"), ("delete", "workers"), ("settle", "large")]
+
+    # A later pool of the old name is not the one that was meant.
+    aro.aro.seed_pool(aro.lab, "workers", "Standard_D4s_v5", "4.21.3", replicas=1)
+    again = converge(pools=[heir], prune=True)
+    assert (again["changed"], again["status"]["replaced_pool"]) == (False, "warn")
+
+
+def test_a_workload_without_a_budget_loses_one_pod_at_most_and_keeps_the_old_pool(converge, apps, aro):
+    apps.deploy(fails_on="Standard_D8s_v5")
+    with apps.watching() as counts:
+        for _ in range(2):
+            assert "is not Ready" in converge(pools=[HEIR], fails=True)["msg"]
+    assert (min(counts), "workers" in aro.lab.pools) == (2, True)
+    converge(pools=[HEIR], undo=True, settle_timeout=30)
+    eventually(lambda: len(apps.api.items(PODS)) == 3 and apps.nodes(), "the pods")
+    assert list(aro.lab.pools) == ["workers"]
+
+
+def test_a_second_run_does_not_forget_what_the_first_broke(converge, apps, aro):
+    apps.deploy(replicas=1, fails_on="Standard_D8s_v5")
+    assert converge(pools=[HEIR], fails=True)["failure"]["code"] == "drain_blocked"
+    assert (
+        "Deployment default/shop has 0 of 1 pods Ready. No pool was deleted"
+        in converge(pools=[HEIR], fails=True)["msg"]
+    )
+    assert "workers" in aro.lab.pools
+
+
+MISFITS = {
+    "not selected": ({"nodeSelector": {"node.kubernetes.io/instance-type": "Standard_D4s_v6"}}, {}),
+    "tainted team": ({}, {"taints": [{"key": "team", "effect": "NoSchedule"}]}),
+    "beside a pod that it avoids": ({"affinity": apart({"app": "shop"})}, {"replicas": 1}),
+}
+
+
+@pytest.mark.parametrize("reason", MISFITS)
+def test_pods_that_would_not_fit_stop_it_before_a_pool_is_paid_for(reason, converge, apps, writes):
+    pod, pool = MISFITS[reason]
+    apps.deploy(replicas=2, **pod)
+    result = converge(pools=[HEIR | pool], fails=True)
+    assert (result["status"]["pods_fit"], reason in result["msg"], writes()) == ("fail", True, [])
+
+
+def test_a_zonal_volume_needs_a_node_in_its_zone(converge, apps, aro, writes):
+    properties = {"vmSize": "Standard_D4s_v5", "availabilityZone": "1"}
+    aro.aro.seed_pool(aro.lab, "zonal", "Standard_D4s_v5", "4.21.3", replicas=1, platform=properties)
+    claims, size = "/api/v1/namespaces/default/persistentvolumeclaims", {"storage": "1Gi"}
+    zone = {"key": "topology.disk.csi.azure.com/zone", "operator": "In", "values": ["eastus2-1"]}
+    affinity = {"required": {"nodeSelectorTerms": [{"matchExpressions": [zone]}]}}
+    common = {"accessModes": ["ReadWriteOnce"], "storageClassName": ""}
+    volume = {"capacity": size, "csi": {"driver": "disk", "volumeHandle": "a"}, "nodeAffinity": affinity}
+    apps.api.create("/api/v1/persistentvolumes", {"metadata": {"name": "disk"}, "spec": common | volume})
+    apps.api.create(claims, {"metadata": {"name": "data"}, "spec": common | {"resources": {"requests": size}}})
+    apps.deploy(replicas=1, volumes=[{"name": "data", "persistentVolumeClaim": {"claimName": "data"}}])
+    heir = {"name": "moved", "replaces": "zonal", "instance_type": "Standard_D8s_v5"}
+    assert "out of reach of its volume" in converge(pools=[heir | {"zone": 2}], fails=True)["msg"]
+    assert (converge(pools=[heir], check=True)["status"]["pods_fit"], writes()) == ("deferred", [])
+
+
+def test_room_is_checked_on_the_real_nodes_before_the_first_is_cordoned(converge, apps):
+    apps.deploy(replicas=2, requests="3000m 1Gi")
+    result = converge(pools=[HEIR | {"instance_type": "Standard_D2s_v6"}], fails=True)
+    assert ("2 short of cpu" in result["msg"], steps(result), cordoned(apps)) == (True, [("create", "large")], [])
+
+
+def test_bare_pods_and_local_data_stop_it_unless_allowed(converge, apps, aro, writes):
+    apps.deploy(replicas=1, volumes=[{"name": "scratch", "emptyDir": {}}])
+    apps.api.create(PODS, {"metadata": {"name": "bare"}, "spec": {"containers": [{"name": "a", "image": "a"}]}})
+    eventually(lambda: apps.api.get(f"{PODS}/bare")["status"]["phase"] == "Running", "the pod")
+    aro.compute.limits["standardDSv5Family"] = 8
+    status = converge(pools=[HEIR], fails=True)["status"]
+    assert ({key for key in status if status[key] == "fail"}, writes()) == (
+        {"unmanaged_pods", "local_data", "quota"},
+        [],
+    )
+    aro.compute.reset()
+    converge(pools=[HEIR], allow_unmanaged_pods=True, allow_local_data="yes", settle_timeout=30)
+    assert list(aro.lab.pools) == ["large"]
+
+
+def test_a_list_that_would_fight_itself_is_refused(converge, writes):
+    assert "would be made again" in converge(pools=[HEIR, {"name": "Workers", "replicas": 3}], fails=True)["msg"]
+    listed = [{"name": "workers", "version": "4.21.3"}]
+    assert "the list gives workers 4.21.3" in converge(pools=listed, upgrade_version="latest patch", fails=True)["msg"]
+    assert writes() == []
+
+
+def test_a_failed_canary_stops_the_other_pools_in_a_second_run_too(converge, apps, aro):
+    canary = aro.aro.seed_pool(aro.lab, "canary", "Standard_D4s_v5", "4.21.3", replicas=1)
+    apps.deploy(replicas=1, fails_on="v1.34.5", nodeSelector={POOL_LABEL: "k7arolab-canary"})
+    upgrade = partial(converge, pools=[], upgrade_version="latest_patch")
+    for _ in range(2):
+        failed = upgrade(fails=True)
+        assert "after the upgrade of canary canary: Deployment default/shop has 0 of 1" in failed["msg"]
+        assert "Not upgraded: workers" in failed["msg"]
+        assert (canary.group.version, aro.lab.pools["workers"].group.version) == ("4.21.5", "4.21.3")
+    apps.api.delete(workload_path("Deployment", "default", "shop"))
+    assert steps(upgrade()) == [("upgrade", "workers")]
+    assert not upgrade()["changed"]
+
+
+def test_an_operation_that_succeeds_early_ends_no_wait_not_even_a_resumed_one(converge, aro, monkeypatch):
+    document = aro.lab.pool_document
+
+    def without_versions(pool):
+        found = document(pool)
+        del found["properties"]["status"]["activeVersions"]
+        return found
+
+    monkeypatch.setattr(aro.lab, "pool_document", without_versions)
+    pool, listed = aro.lab.pools["workers"], [{"name": "workers", "version": "4.21.5"}]
+    pool.group.stuck_at = Stage.CREATING
+    for _ in range(2):
+        assert "upgrading to 4.21.5" in converge(pools=listed, wait_timeout=3, fails=True)["msg"]
+        assert pool.state == "Succeeded"
+    pool.group.stuck_at = Stage.READY
+    assert steps(converge(pools=listed)) == [("upgrade", "workers")]
+    assert [machine.version for machine in pool.group.machines] == ["4.21.5"] * 2
+
+
+def test_an_upgrade_checks_budgets_and_spare_quota_first(converge, apps, aro, writes):
+    apps.deploy(replicas=1, min_available=1)
+    aro.compute.limits["StandardDsv6Family"] = 8
+    status = converge(pools=[{"name": "workers", "version": "4.21.5"}], fails=True)["status"]
+    assert (status["disruption_budgets"], status["quota"], writes()) == ("fail", "fail", [])
+
+
+@pytest.mark.oldest
+def test_the_playbook_takes_one_list_in_one_order(playbook, apps, aro, writes):
+    for name in ("canary", "spare", "by-hand"):
+        aro.aro.seed_pool(aro.lab, name, "Standard_D4s_v5", "4.21.3", replicas=1)
+    aro.lab.pools["spare"].tags["runbook-openshift-owner"] = "runbook.openshift"
+    apps.deploy(min_available=2)
+    listed = [
+        {"name": "canary", "version": "latest_patch", "autoscaling": {"min": 1, "max": 3}},
+        HEIR,
+        {"name": "sandboxed", "instance_type": "Standard_D4s_v5", "replicas": 1, "kata": True},
+    ]
+    run = partial(playbook, "nodepools", openshift_nodepools=listed, nodepools_prune="true", nodepools_soak_seconds="0")
+    planned = run("--limit=aro-lab", "--check")
+    assert planned.changes[:8] == [
+        *[("update", "canary"), ("create", "large"), ("create", "sandboxed")],
+        *[("drain", "workers"), ("delete", "workers"), ("settle", "large"), ("upgrade", "canary"), ("delete", "spare")],
+    ]
+    assert writes() == []
+    with apps.watching() as counts:
+        done = run("--limit=aro-lab")
+    assert (done.changes, min(counts)) == (planned.changes, 2)
+    assert "Not in the list, and left alone: by-hand" in " ".join(done.output.split())
+
+    # The autoscaler has added a node.
+    aro.lab.pools["canary"].group.replicas = 2
+    eventually(lambda: aro.lab.pools["canary"].group.settled, "the node")
+    writes()
+    assert (run("--limit=aro-lab").changed, writes()) == ({"aro-lab": 0}, [])

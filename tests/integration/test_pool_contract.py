@@ -1,0 +1,128 @@
+"""One suite for all providers: the same options, and the same results."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import pytest
+
+from sandbox.hypershift.objects import API
+from sandbox.hypershift.site import RELEASE
+from sandbox.kubernetes.api import eventually
+from workloads import Apps
+
+QUICK = {"soak_seconds": 0, "settle_timeout": 30, "report_unlisted": False}
+
+
+@dataclass
+class Subject:
+    call: object
+    inside: object
+    small: dict
+    large: str
+    versions: tuple
+    lacking: dict
+
+
+def aro_hcp(request):
+    inside = request.getfixturevalue("aro").lab.inside
+    call = partial(request.getfixturevalue("module"), kubeconfig=inside.admin_kubeconfig)
+    return Subject(
+        call, inside, {"instance_type": "Standard_D4s_v5"}, "Standard_D8s_v5", ("4.21.3", "4.21.5"), {"spot": True}
+    )
+
+
+def rosa(request):
+    inside = request.getfixturevalue("hcp").cluster
+    call = partial(
+        request.getfixturevalue("module"), provider="rosa", cluster="rosa-hcp", kubeconfig=inside.admin_kubeconfig
+    )
+    small = {"instance_type": "m5.xlarge", "zone": "a"}
+    return Subject(call, inside, small, "m5.2xlarge", ("4.19.28", "4.19.30"), {"disk_type": "Ephemeral"})
+
+
+def hypershift(request):
+    private = request.getfixturevalue("private")
+    private.prepare()
+    private.cluster(release_image=RELEASE.replace("4.22.1", "4.22.0"), node_pool_replicas=1)
+    private.api.patch(f"{API}/namespaces/clusters/hostedclusters/private-hc", {"spec": {"release": {"image": RELEASE}}})
+    eventually(
+        lambda: [each["state"] for each in private.live["status"]["version"]["history"]] == ["Completed"] * 2,
+        "the upgrade",
+    )
+    call = partial(private, provider="hypershift", port_forward=True)
+    small = {"instance_type": "Standard_D4s_v5"}
+    return Subject(
+        call, private.site.guest("private-hc"), small, "Standard_D8s_v5", ("4.22.0", "4.22.1"), {"tags": {"a": "b"}}
+    )
+
+
+@pytest.fixture(params=[aro_hcp, rosa, hypershift])
+def subject(request, world):
+    made = request.param(request)
+    yield made
+    Apps(made.inside.api).clear()
+
+
+def test_a_pool_is_created_changed_traced_and_deleted(subject, writes):
+    pool = partial(subject.call, "nodepool", name="extra")
+    wanted = subject.small | {"replicas": 1, "labels": {"a": "1"}, "disk_size_gib": 200, "drain_timeout_minutes": 90}
+    writes()
+    planned = pool(check=True, **wanted)
+    assert "has no " + next(iter(subject.lacking)) in pool(fails=True, **wanted | subject.lacking)["msg"]
+    assert writes() == []
+    made = pool(**wanted)
+    assert made["changes"] == planned["changes"]
+    assert {key: made["nodepool"][key] for key in wanted if key != "zone"} == {
+        key: wanted[key] for key in wanted if key != "zone"
+    }
+    assert (made["nodepool"]["ready_nodes"], made["nodepool"]["owner"]) == (1, "runbook.openshift")
+    writes()
+    assert (pool(**wanted)["changed"], writes()) == (False, [])
+    assert pool(instance_type=subject.large, fails=True)["status"]["immutable"] == "fail"
+    assert pool(version="4.99.0", fails=True)["status"]["version_skew"] == "fail"
+
+    scaling = {
+        "autoscaling": {"min": 2, "max": 3},
+        "labels": {"b": "2"},
+        "taints": [{"key": "t", "effect": "PreferNoSchedule"}],
+    }
+    assert pool(**scaling)["nodepool"]["ready_nodes"] == 2
+    assert not pool(**scaling)["changed"]
+    listed = subject.call("nodepool_info", name="extra")
+    assert (listed["verdict"], listed["nodepools"][0]["replicas"]) == ("pass", None)
+    traced = [node for node in subject.call("node_trace_info")["nodes"] if node["pool"] == "extra"]
+    assert [({"a", "b"} & node["labels"].keys(), node["vm"]["instance_type"]) for node in traced] == [
+        ({"b"}, subject.small["instance_type"])
+    ] * 2
+    assert pool(replicas=1)["nodepool"]["ready_nodes"] == 1
+    assert pool(state="absent")["changed"]
+    assert not pool(state="absent")["changed"]
+
+
+def test_two_of_three_pods_serve_throughout_a_replacement_and_an_upgrade(subject, writes):
+    old, new = subject.versions
+    subject.call("nodepool", name="app", replicas=2, version=old, labels={"tier": "app"}, **subject.small)
+    apps = Apps(subject.inside.api)
+    apps.deploy(min_available=2, nodeSelector={"tier": "app"})
+    converge = partial(subject.call, "nodepool_set", **QUICK)
+    heir = {"name": "app-large", "replaces": "app", "instance_type": subject.large}
+    for pool, actions in (
+        (heir, ["create", "drain", "delete", "settle"]),
+        (heir | {"version": "control_plane"}, ["upgrade"]),
+    ):
+        before = apps.nodes()
+        writes()
+        planned = converge(pools=[pool], check=True)
+        assert ([change["action"] for change in planned["changes"]], writes()) == (actions, [])
+        with apps.watching() as counts:
+            done = converge(pools=[pool])
+        assert done["changes"] == planned["changes"]
+        assert (min(counts), len(counts) > 6) == (2, True)
+        assert apps.nodes() <= set(done["nodepools"][0]["nodes"]) - before
+        writes()
+        assert (converge(pools=[pool])["changed"], writes()) == (False, [])
+    assert [done["nodepools"][0][key] for key in ("active_versions", "labels", "ready_nodes")] == [
+        [new],
+        {"tier": "app"},
+        2,
+    ]

@@ -1,0 +1,163 @@
+"""The Operator Lifecycle Manager, as far as one package goes, and the sandboxed containers operator."""
+
+from __future__ import annotations
+
+import threading
+
+from .. import Json
+from ..context import Context
+from ..kubernetes.api import Api, timestamp
+from . import crds
+from .identity import create_namespaces
+from .operator import rolled_out, workload, workload_path
+
+NAMESPACE, PACKAGE = "openshift-sandboxed-containers-operator", "sandboxed-containers-operator"
+CSV = f"{PACKAGE}.v1.13.1"
+OLM = f"/apis/operators.coreos.com/v1alpha1/namespaces/{NAMESPACE}"
+GROUPS = f"/apis/operators.coreos.com/v1/namespaces/{NAMESPACE}/operatorgroups"
+CATALOGS = "/apis/operators.coreos.com/v1alpha1/namespaces/openshift-marketplace/catalogsources"
+CONFIGS = "/apis/kataconfiguration.openshift.io/v1/kataconfigs"
+CLASSES = "/apis/node.k8s.io/v1/runtimeclasses"
+ROLE, STATE = "node-role.kubernetes.io/kata-oc", "kataconfiguration.openshift.io/kata-ds-rpm-install"
+_FINALIZER = "kataconfiguration.openshift.io/finalizer"
+_SPACE = f"/api/v1/namespaces/{NAMESPACE}"
+_MANAGER = workload_path("Deployment", NAMESPACE, "controller-manager")
+
+
+class Sandboxed:
+    def __init__(self, context: Context) -> None:
+        self._context, self._turn = context, threading.Lock()
+        self._api: Api | None = None
+
+    @property
+    def api(self) -> Api:
+        assert self._api
+        return self._api
+
+    def install(self, api: Api) -> None:
+        kinds = ("subscriptions", "operatorgroups", "clusterserviceversions", "catalogsources")
+        crds.install(api, [f"{kind}.operators.coreos.com" for kind in kinds], None)
+        create_namespaces(api, "openshift-marketplace")
+        api.create(CATALOGS, _olm("CatalogSource", "redhat-operators"))
+        self._api = api
+        self._context.repeat(self._sync, max(self._context.pace / 2, 0.2))
+
+    def reset(self) -> None:
+        if not self._api:
+            return
+        with self._turn:
+            for config in self.api.get(CONFIGS).get("items", []):
+                path = f"{CONFIGS}/{config['metadata']['name']}"
+                self.api.patch(path, {"metadata": {"finalizers": None}})
+                self.api.delete(path)
+            self.api.delete(CLASSES)
+            if self.api.get(_SPACE):
+                workloads = [workload_path(kind, NAMESPACE) for kind in ("Deployment", "ReplicaSet", "DaemonSet")]
+                olm = [f"{OLM}/subscriptions", f"{OLM}/clusterserviceversions", GROUPS]
+                for path in (*olm, *workloads, *(f"{_SPACE}/{kind}" for kind in ("pods", "configmaps", "events"))):
+                    self.api.delete(path, gracePeriodSeconds=0)
+                self.api.delete(_SPACE)
+                # Kubernetes' own controller would take five seconds more.
+                ending: Json = self.api.get(_SPACE) | {"spec": {"finalizers": []}}
+                self.api.request("PUT", f"{_SPACE}/finalize", ending, ignore=(400, 404, 409))
+
+    def _sync(self) -> None:
+        with self._turn:
+            if self.api.get(_SPACE).get("status", {}).get("phase") == "Active" and self._manage():
+                for config in self.api.items(CONFIGS):
+                    self._reconcile(config)
+
+    def _manage(self) -> bool:
+        """Whether the operator runs."""
+        api, path = self.api, f"{OLM}/clusterserviceversions/{CSV}"
+        for subscription in api.items(f"{OLM}/subscriptions"):
+            spec, own = subscription["spec"], f"{OLM}/subscriptions/{subscription['metadata']['name']}/status"
+            if (spec["name"], spec["channel"]) != (PACKAGE, "stable") or not api.get(f"{CATALOGS}/{spec['source']}"):
+                message = f"constraints not satisfiable: no operators found in channel {spec['channel']}"
+                api.patch(
+                    own,
+                    {"status": {"conditions": [{"type": "ResolutionFailed", "status": "True", "message": message}]}},
+                )
+            elif len(api.items(GROUPS)) == 1 and not api.get(path):
+                if not api.get(CONFIGS):
+                    crds.install(api, ["kataconfigs.kataconfiguration.openshift.io"], self._context.upstream)
+                api.create(
+                    f"{OLM}/clusterserviceversions",
+                    _olm("ClusterServiceVersion", CSV) | {"status": {"phase": "Installing"}},
+                )
+                api.patch(own, {"status": {"installedCSV": CSV}})
+        if not (version := api.get(path)):
+            api.delete(_MANAGER)
+            return False
+        if not (manager := api.get(_MANAGER)):
+            api.create(_MANAGER.rpartition("/")[0], workload("Deployment", "controller-manager", {"app": "osc"}, {}))
+        elif rolled_out(manager) and version["status"]["phase"] != "Succeeded":
+            api.patch(f"{path}/status", {"status": {"phase": "Succeeded"}})
+        return bool(version["status"]["phase"] == "Succeeded")
+
+    def _reconcile(self, config: Json) -> None:
+        api, path = self.api, f"{CONFIGS}/{config['metadata']['name']}"
+        selector = (config["spec"].get("kataConfigPoolSelector") or {}).get("matchLabels", {})
+        nodes = {node["metadata"]["name"]: node["metadata"]["labels"] for node in api.items("/api/v1/nodes")}
+        own = {name: labels for name, labels in nodes.items() if selector.items() <= labels.items()}
+        if "deletionTimestamp" in config["metadata"]:
+            if any(pod["spec"].get("runtimeClassName") == "kata" for pod in api.items("/api/v1/pods")):
+                self._report(config, own, "BlockedByExistingKataPods")
+                return
+            api.delete(workload_path("DaemonSet", NAMESPACE, "osc-rpm-install"))
+            if not self._run("uninstall", own):
+                self._report(config, own, "Uninstalling")
+                return
+            for name in own:
+                self._label(name, {ROLE: None, STATE: None})
+            api.delete(workload_path("DaemonSet", NAMESPACE, "osc-rpm-uninstall"))
+            api.delete(f"{CLASSES}/kata")
+            api.patch(path, {"metadata": {"finalizers": None}})
+            return
+        if not config["metadata"].get("finalizers"):
+            api.patch(path, {"metadata": {"finalizers": [_FINALIZER]}})
+        for name, labels in nodes.items():
+            if (name in own) != (ROLE in labels):
+                self._label(name, {ROLE: "" if name in own else None})
+        if done := self._run("install", own):
+            scheduling = {"nodeSelector": {ROLE: ""}}
+            overhead = {"podFixed": {"cpu": "250m", "memory": "350Mi"}}
+            if not api.get(f"{CLASSES}/kata"):
+                api.create(
+                    CLASSES,
+                    {"metadata": {"name": "kata"}, "handler": "kata", "scheduling": scheduling, "overhead": overhead},
+                )
+        self._report(config, own, "" if done else "Installing")
+
+    def _run(self, action: str, nodes: dict[str, Json]) -> bool:
+        """A node gets on only while the DaemonSet, which tolerates nothing, has a pod there."""
+        name = f"osc-rpm-{action}"
+        if not self.api.get(workload_path("DaemonSet", NAMESPACE, name)):
+            daemons = workload("DaemonSet", name, {"name": name}, {"nodeSelector": {ROLE: ""}})
+            self.api.create(workload_path("DaemonSet", NAMESPACE), daemons)
+        pods = self.api.items(f"{_SPACE}/pods?labelSelector=name={name}&fieldSelector=status.phase=Running")
+        working = {pod["spec"]["nodeName"] for pod in pods}
+        waiting, busy, done = f"waiting_to_{action}", f"{action}ing", f"{action}ed"
+        for node, labels in nodes.items():
+            state = labels.get(STATE)
+            if state not in (waiting, busy, done):
+                self._label(node, {STATE: waiting})
+            elif node in working and state != done:
+                self._label(node, {STATE: busy if state == waiting else done})
+        return all(labels.get(STATE) == done for labels in nodes.values())
+
+    def _label(self, node: str, labels: Json) -> None:
+        self.api.patch(f"/api/v1/nodes/{node}", {"metadata": {"labels": labels}})
+
+    def _report(self, config: Json, nodes: dict[str, Json], reason: str) -> None:
+        installed = sorted(name for name, labels in nodes.items() if labels.get(STATE) == "installed")
+        counts = {"nodeCount": len(nodes), "readyNodeCount": len(installed), "installed": installed}
+        status = config.get("status", {})
+        if (status.get("kataNodes"), status.get("conditions", [{}])[0].get("reason")) != (counts, reason):
+            progress = {"type": "InProgress", "status": str(bool(reason)), "reason": reason, "message": ""}
+            patch = {"kataNodes": counts, "conditions": [progress | {"lastTransitionTime": timestamp()}]}
+            self.api.patch(f"{CONFIGS}/{config['metadata']['name']}/status", {"status": patch})
+
+
+def _olm(kind: str, name: str) -> Json:
+    return {"apiVersion": "operators.coreos.com/v1alpha1", "kind": kind, "metadata": {"name": name}}
