@@ -6,7 +6,7 @@ IN_VENV = ANSIBLE_COLLECTIONS_PATH="$(COLLECTIONS)" PYTHONPATH="$(COLLECTIONS)" 
 PARALLEL := --numprocesses 3 --dist loadgroup --no-loadscope-reorder --durations 10
 DEV := $(call IN_VENV,.venv)
 
-.PHONY: demo test quick unit lint sanity test-oldest bench docs dev
+.PHONY: demo test quick unit lint sanity test-oldest test-newest test-package bench docs dev
 
 demo: ## Run the lab against the sandbox
 	tests/sandbox/run -- ansible-playbook runbook.openshift.lab
@@ -32,11 +32,20 @@ test-oldest: ## The tests marked `oldest`, on ansible-core 2.16 and the SDKs tha
 	@$(PYTHON) tools/environment.py oldest
 	$(call IN_VENV,.venv-oldest) pytest $(PARALLEL) -m oldest
 
-bench: ## Time and memory beside peers, in about 15 minutes. ONLY=azure, nodes or placement, which needs jq and column
+test-newest: dev ## `test`, on the newest Python, ansible-core and libraries
+	@"$${NEWEST_PYTHON:-$$(.venv/bin/python -P tests/sandbox/binaries.py --newest-python)}" tools/environment.py newest
+	$(call IN_VENV,.venv-newest) pytest $(PARALLEL) $(TESTS)
+
+test-package: dev ## Build the tarball, check it as Galaxy would, and run the lab from each kind of install
+	@$(PYTHON) tools/environment.py release
+	$(DEV) pytest --numprocesses 3 --durations 5 -m package
+
+bench: ## Time and memory beside peers, in about 15 minutes. ONLY=azure, fleet, nodes or placement, which needs jq and column
 	@$(PYTHON) tools/environment.py bench
 	$(call IN_VENV,.venv-bench) PYTHONPATH="$(COLLECTIONS):tests" python -m benchmarks $(ONLY)
 
-docs: dev ## Write docs/reference from the source
+docs: dev ## Write docs/reference and aap/ from the source
+	$(DEV) python -m tools.aap
 	$(DEV) python tools/reference.py
 
 dev:

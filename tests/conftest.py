@@ -17,9 +17,12 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # The tests that need the same clusters, by their files and their molecule scenarios. The longest come first.
 AREAS = {
+    "package": r"package|bundle",
+    "production": r"production",
+    "fleet": r"fleet|inventory",
     "private playbooks": r"private_cluster|private_access|scenario\[private",
     "hosted clusters": r"hosted_cluster|diagnosis|hypershift\]",
-    "rosa": r"rosa|audit|placement|infra_nodes",
+    "rosa": r"rosa|test_audit|infra_audit|placement|infra_nodes",
     "on premises": r"node_image|node_boot|node_join|add_nodes",
     "pools": r"pool_changes|kata",
     "management": r"private_link|hosted_infra",

@@ -1,7 +1,7 @@
 """Set up a virtual environment for this checkout, and a folder in which Ansible finds it as a collection.
 
-    python3 tools/environment.py sandbox|dev|oldest|bench   install tests/requirements/<name>.txt if it has changed
-    python3 tools/environment.py path                       print the value for ANSIBLE_COLLECTIONS_PATH
+    python3 tools/environment.py NAME    install tests/requirements/NAME.txt if it has changed
+    python3 tools/environment.py path    print the value for ANSIBLE_COLLECTIONS_PATH
 
 It runs before anything is installed, so it uses the standard library alone.
 """
@@ -32,7 +32,7 @@ def collections_path() -> Path:
 
 
 def install(name: str) -> None:
-    home = ROOT / (f".venv-{name}" if name in ("oldest", "bench") else ".venv")
+    home = ROOT / (".venv" if name in ("sandbox", "dev") else f".venv-{name}")
     lists = [*sorted(ROOT.glob("requirements*.txt")), *sorted((ROOT / "tests" / "requirements").glob("*.txt"))]
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in lists)).hexdigest()
     home.mkdir(exist_ok=True)

@@ -31,7 +31,7 @@ def rows(entries: Doc, prefix: str = "") -> Iterator[str]:
         notes += [f"One of {', '.join(f'`{each}`' for each in entry['choices'])}."] if "choices" in entry else []
         notes += [f"Default: `{json.dumps(entry['default'])}`."] if "default" in entry else []
         notes += [f"Alias: `{alias}`." for alias in entry.get("aliases", [])]
-        kind = entry["type"] + (", required" if entry.get("required") else "")
+        kind = entry.get("type", "str") + (", required" if entry.get("required") else "")
         yield f"| `{prefix}{name}` | {kind} | {' '.join(notes).replace('|', '&#124;')} |"
         yield from rows(entry.get("suboptions") or entry.get("contains") or {}, f"{prefix}{name}.")
 
@@ -70,8 +70,7 @@ def plugin_page(name: str, plugin: Doc) -> str:
         f"It also takes the connection options for {links}." if links else "",
         "## Examples",
         f"```yaml\n{plugin['examples'].strip()}\n```",
-        "## Returns",
-        table(plugin["return"]),
+        "## Returns\n\n" + table(plugin["return"]) if plugin.get("return") else "",
         *map(prose, doc.get("notes", [])),
     )
 
@@ -88,7 +87,7 @@ def role_page(name: str, spec: Doc) -> str:
 
 def checks_page() -> str:
     rules: dict[str, str] = {}
-    for path in sorted((ROOT / "plugins" / "module_utils").rglob("*.py")):
+    for path in sorted((ROOT / "plugins").glob("*_utils/**/*.py")):
         module = import_module(".".join([PACKAGE, *path.relative_to(ROOT / "plugins").with_suffix("").parts]))
         rules |= {each.id: each.meaning for each in vars(module).values() if type(each).__name__ == "Rule"}
     return page(
@@ -101,7 +100,7 @@ def checks_page() -> str:
 def pages() -> dict[Path, str]:
     folder = ROOT / "docs" / "reference"
     written, index = {}, []
-    for kind in ("module", "filter"):
+    for kind in ("module", "filter", "inventory"):
         for name, plugin in ansible_doc(kind).items():
             short = name.rpartition(".")[2]
             written[folder / f"{short}.md"] = plugin_page(name, plugin)

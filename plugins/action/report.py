@@ -9,9 +9,11 @@ from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
 from ..module_utils._core.data import Json
+from ..module_utils._core.errors import RunbookError
+from ..module_utils._core.typed import words
 from ..modules.report import SPEC
 from ..plugin_utils._evidence import Evidence
-from ..plugin_utils._report import files
+from ..plugin_utils._report import files, stored
 
 
 class ActionModule(ActionBase):  # type: ignore[misc]
@@ -24,13 +26,35 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         if options["stopped_at"] is not None:
             evidence.stopped(variables["inventory_hostname"], options["stopped_at"], options["error"])
             return {"changed": False}
-
-        target = files.Target(str(Path(options["dest"]).absolute()), options["title"], variables["ansible_check_mode"])
+        folder = Path(options["dest"])
         try:
-            verdict, paths = files.write(evidence, target, finished=options["finished"])
+            self._spare_the_plan(folder, variables)
+            others = [
+                report for source in options["merge"] if source.strip() for report in stored.read(source, variables)
+            ]
+            target = files.Target(
+                str(folder.absolute()),
+                options["title"],
+                variables["ansible_check_mode"],
+                options["customer"].strip(),
+                files.logo_address(options["logo"]),
+                options["junit_fail_on"],
+            )
+            report, paths = files.write(evidence, target, options["finished"], others, words(options["expected"]))
+        except RunbookError as error:
+            return {"failed": True, "msg": str(error)}
         except OSError as error:
-            message = f"The report cannot be written to {target.folder} ({error.strerror}). Set report_dir to another."
+            message = f"The report cannot be written to {folder} ({error.strerror}). Set report_dir to another."
             return {"failed": True, "msg": message}
         if options["finished"]:
-            Display().display(f"Verdict: {verdict}. The report is in {Path(options['dest']) / 'report.html'}")
-        return {"changed": False, "verdict": verdict, "files": paths}
+            Display().display(f"Verdict: {report['verdict']}. The report is in {folder / 'report.html'}")
+        artifact = stored.artifact(report, options["artifact"])
+        return {"changed": False, "verdict": report["verdict"], "files": paths, "artifact": artifact}
+
+    def _spare_the_plan(self, folder: Path, variables: Json) -> None:
+        plan = str(self._templar.template(variables.get("openshift_approved_plan")) or "").strip()
+        if plan and Path(plan).expanduser().resolve() == (folder / "report.json").resolve():
+            raise RunbookError(
+                f"This run's report would overwrite the approved plan, {plan}",
+                "Copy the plan to another name, or set report_dir to another folder.",
+            )

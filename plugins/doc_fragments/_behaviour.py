@@ -34,6 +34,11 @@ options:
     description: The seconds that the task may wait in all. Past them it fails, and running it again resumes the wait.
     type: int
     default: 3600
+  approved_changes:
+    description: The C(changes) of an approved run in check mode. The task then refuses any other, and chooses as that
+      run did. Defaults to this host's in the report that the variable C(openshift_approved_plan) names.
+    type: list
+    elements: dict
 attributes:
   check_mode:
     description: Runs the same preconditions and returns the same plan, and sends no write.
@@ -43,7 +48,8 @@ attributes:
     support: full
 notes:
   - Also returns C(changes), each with C(action), C(kind), C(name), C(before) and C(after); the preconditions as
-    C(checks) and C(verdict); and C(progress), the lines that it printed. A failure adds C(failure.code).
+    C(checks) and C(verdict); and C(progress), the lines that it printed. A failure adds C(failure.code),
+    and C(failure.unreadable) if a service could not be asked.
 """
 
     WAIT = r"""

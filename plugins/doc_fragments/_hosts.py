@@ -103,7 +103,7 @@ _SHARED = r"""
             type: str
             required: true
       redfish:
-        description: The host's BMC. It needs the package sushy.
+        description: The host's BMC.
         type: dict
         suboptions:
           address:

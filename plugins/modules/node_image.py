@@ -56,6 +56,7 @@ extends_documentation_fragment:
   - runbook.openshift._hosts.oc
   - runbook.openshift._connections.kubernetes
   - runbook.openshift._behaviour.change
+  - runbook.openshift._behaviour.planned
 """
 
 EXAMPLES = r"""
@@ -105,6 +106,7 @@ expires_at:
 
 from ..module_utils._clients.kube_config import KUBE_OPTIONS
 from ..module_utils._core.given import secret_file_options
+from ..module_utils._core.plan import PLANNED_OPTIONS
 from ..module_utils._core.runner import CHANGE_OPTIONS, run_change
 from ..module_utils._nodes.host_options import HOST_OPTIONS
 from ..module_utils._nodes.image import plan_image
@@ -123,6 +125,7 @@ SPEC = {
     **OC_OPTIONS,
     **KUBE_OPTIONS,
     **CHANGE_OPTIONS,
+    **PLANNED_OPTIONS,
 }
 
 

@@ -21,6 +21,32 @@ options:
     description: The report's title.
     type: str
     default: OpenShift runbook report
+  customer:
+    description: A name for the report's head.
+    type: str
+    default: ""
+  logo:
+    description: A picture of up to 1 MiB for its head.
+    type: path
+  junit_fail_on:
+    description: Also write C(report.xml), as JUnit XML in which a finding of this status or worse is a failure.
+    type: str
+    choices: [warn, unknown, fail, never]
+  merge:
+    description: Other runs' reports to take in, the earliest first. Each is the path of a C(report.json), or
+      V(artifact:NAME) for what the slices of an earlier AAP job left.
+    type: list
+    elements: str
+    default: []
+  expected:
+    description: Hosts that are to show as unknown if the report has nothing of them.
+    type: list
+    elements: str
+    default: []
+  artifact:
+    description: The name under which RV(artifact) holds the whole report.
+    type: str
+    default: ""
   finished:
     description: False at the start of a run. The report is then marked unfinished and is kept current as tasks
       begin, so that a run that is killed still leaves one.
@@ -57,7 +83,12 @@ verdict:
   returned: unless O(stopped_at) is given
   type: str
 files:
-  description: The absolute paths of the files, under C(html), C(md) and C(json).
+  description: The absolute paths of the files, under C(html), C(md), C(json) and perhaps C(xml).
+  returned: unless O(stopped_at) is given
+  type: dict
+artifact:
+  description: For M(ansible.builtin.set_stats), each cluster's verdict and, with O(artifact), the report. Its one key
+    differs between the slices of a job.
   returned: unless O(stopped_at) is given
   type: dict
 """
@@ -66,6 +97,12 @@ files:
 SPEC = {
     "dest": {"type": "path", "default": "reports"},
     "title": {"type": "str", "default": "OpenShift runbook report"},
+    "customer": {"type": "str", "default": ""},
+    "logo": {"type": "path"},
+    "junit_fail_on": {"type": "str", "choices": ["warn", "unknown", "fail", "never"]},
+    "merge": {"type": "list", "elements": "str", "default": []},
+    "expected": {"type": "list", "elements": "str", "default": []},
+    "artifact": {"type": "str", "default": ""},
     "finished": {"type": "bool", "default": True},
     "stopped_at": {"type": "str"},
     "error": {"type": "str", "default": ""},

@@ -16,7 +16,7 @@ from ..module_utils._providers.registry import provider_options
 
 HOST_OPTIONS = (*provider_options(), *KUBE_OPTIONS)
 # The provider of a host that names none.
-GROUPS = {"aro_hcp": "aro_hcp", "rosa": "rosa", "private_clusters": "hypershift"}
+GROUPS = {"aro_hcp": "aro_hcp", "rosa": "rosa", "hypershift": "hypershift", "private_clusters": "hypershift"}
 # What no path looks like: several lines, JSON, an SSH public key, or a long encoded text.
 _CONTENT = re.compile(r"\n|^\ufeff?\{|^(ssh|ecdsa|sk)-\S+ AAAA|^.{400}")
 
@@ -37,14 +37,16 @@ def from_host_variables(spec: Json, stated: Json, variables: Json, template: Cal
     return given | stated
 
 
+def is_content(value: Any) -> bool:
+    return isinstance(value, Mapping) or bool(_CONTENT.search(str(value).strip()))
+
+
 def hide_contents(spec: Json, arguments: Json) -> Json:
     """Move each file that was given as content to the option that Ansible keeps out of its logs."""
     hidden = {}
     for name, value in arguments.items():
-        if content_option(name) in spec and isinstance(value, Mapping):
-            hidden[content_option(name)] = json.dumps(value, default=str)
-        elif content_option(name) in spec and _CONTENT.search(str(value).strip()):
-            hidden[content_option(name)] = str(value)
+        if content_option(name) in spec and is_content(value):
+            hidden[content_option(name)] = json.dumps(value, default=str) if isinstance(value, Mapping) else str(value)
         else:
             hidden.setdefault(name, value)
     return hidden

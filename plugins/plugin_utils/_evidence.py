@@ -14,6 +14,7 @@ from pathlib import Path
 
 from ansible import constants
 
+from ..module_utils._core.checks import Check, Status, worst
 from ..module_utils._core.data import Json
 from ..module_utils._core.files import write_atomically
 
@@ -21,11 +22,12 @@ _NOT_FACTS = {
     *("ansible_facts", "changed", "deprecations", "diff", "exception", "failed", "invocation", "msg", "warnings"),
     *("changes", "checks", "failure", "progress", "query_result", "verdict"),
 }
+_PLAN, _REHEARSAL = "plan", "rehearsal"
 
 
 @dataclass(frozen=True)
 class Step:
-    """One task on one host. Its `outcome` is `unfinished`, `ok` or `failed`."""
+    """One task on one host. Its `outcome` is `unfinished`, `ok` or `failed`, and `severity` is what that counts as."""
 
     key: str
     host: str
@@ -34,10 +36,16 @@ class Step:
     started_at: str
     check_mode: bool = False
     outcome: str = "unfinished"
+    severity: Status = "unknown"
     error: str | None = None
     checks: list[Json] = field(default_factory=list)
     changes: list[Json] = field(default_factory=list)
     facts: Json = field(default_factory=dict)
+
+    @property
+    def planning(self) -> bool:
+        """Whether it is part of a plan of the whole host, as an audit or a preflight makes."""
+        return f"-{_PLAN}-" in self.key
 
 
 class Evidence:
@@ -52,52 +60,68 @@ class Evidence:
         """Ansible makes this private folder anew for each process, shares it with its forks, and removes it."""
         return cls(Path(constants.DEFAULT_LOCAL_TMP) / "runbook-evidence")
 
-    def begin(self, host: str, title: str, module: str, arguments: Json, check_mode: bool) -> Step:
+    def begin(
+        self, host: str, title: str, module: str, arguments: Json, check_mode: bool, planning: bool = False
+    ) -> Step:
         """Looking at the same thing again replaces the earlier look, so that what was repaired is not reported.
 
-        In the same way a real run of a module replaces its rehearsal in check mode.
+        In the same way a plan replaces an earlier one, and a real run of a module its runs in check mode.
         """
-        rehearsal = f"rehearsal-{_digest(host, module)}"
-        if not module.endswith("_info") and not check_mode:
-            for path in self.folder.glob(f"step-{rehearsal}-*.json"):
-                path.unlink()
         if module.endswith("_info"):
-            key = _digest(host, module, arguments)
+            key = _digest(module, arguments)
+        elif check_mode:
+            key = f"{module}-{_PLAN}-{_digest(title)}" if planning else f"{module}-{_REHEARSAL}-{uuid.uuid4().hex}"
         else:
-            key = f"{rehearsal}-{uuid.uuid4().hex}" if check_mode else uuid.uuid4().hex
+            key = uuid.uuid4().hex
+            for path in self._folder_of(host).glob(f"{module}-*.json"):
+                path.unlink()
         return self._save(Step(key, host, title, module, _now(), bool(check_mode)))
 
     def end(self, step: Step, result: Json) -> Step:
         step = replace(step, checks=result.get("checks", []), changes=result.get("changes", []))
         facts = {key: value for key, value in result.items() if key not in _NOT_FACTS and not key.startswith("_")}
-        if result.get("failed"):
-            return self._save(replace(step, outcome="failed", error=str(result.get("msg")), facts=facts))
-        return self._save(replace(step, outcome="ok", facts=facts))
+        if not result.get("failed"):
+            return self._save(replace(step, outcome="ok", severity="pass", facts=facts))
+        failure, severity = result.get("failure") or {}, worst(check["status"] for check in step.checks)
+        unread = failure.get("unreadable") or (failure.get("code") == "preflight" and severity == "unknown")
+        severity = "unknown" if unread and (step.check_mode or not step.changes) else "fail"
+        return self._save(replace(step, outcome="failed", severity=severity, error=str(result.get("msg")), facts=facts))
+
+    def note(self, host: str, title: str, check: Check) -> None:
+        """A finding of the control node's own. It replaces an earlier one of its kind."""
+        self._save(Step(check.id, host, title, None, _now(), outcome="ok", severity="pass", checks=[asdict(check)]))
 
     def stopped(self, host: str, title: str, error: str) -> None:
-        """Record a failure, unless it is that of one of our modules, which has been recorded."""
-        outcomes = [step.outcome for step in self.steps() if step.host == host]
-        if outcomes[-1:] != ["failed"]:
-            self._save(Step(uuid.uuid4().hex, host, title, None, _now(), outcome="failed", error=error))
+        """Record a failure, unless one of our modules has. One that only quotes checks is as bad as they are."""
+        steps = self.steps(host)
+        if steps and steps[-1].outcome == "failed":
+            return
+        quoted = [check["status"] for step in steps for check in step.checks if check["summary"] in error]
+        severity = worst(quoted) if worst(quoted) != "pass" else "fail"
+        self._save(Step(uuid.uuid4().hex, host, title, None, _now(), outcome="failed", severity=severity, error=error))
 
-    def files(self) -> list[Path]:
-        return list(self.folder.glob("step-*.json"))
+    def hosts(self) -> int:
+        return sum(path.is_dir() for path in self.folder.iterdir())
 
-    def steps(self) -> list[Step]:
+    def steps(self, host: str | None = None) -> list[Step]:
         steps = []
-        for path in self.files():
+        for path in self.folder.glob(f"{'*' if host is None else _digest(host)}/*.json"):
             # Another fork may just have removed a rehearsal.
             with suppress(FileNotFoundError):
                 steps.append(Step(**json.loads(path.read_bytes())))
         return sorted(steps, key=lambda step: step.started_at)
 
+    def _folder_of(self, host: str) -> Path:
+        return self.folder / _digest(host)
+
     def _save(self, step: Step) -> Step:
-        write_atomically(self.folder / f"step-{step.key}.json", json.dumps(asdict(step)))
+        self._folder_of(step.host).mkdir(exist_ok=True)
+        write_atomically(self._folder_of(step.host) / f"{step.key}.json", json.dumps(asdict(step)))
         return step
 
 
 def _digest(*values: object) -> str:
-    return hashlib.sha256(json.dumps(values, sort_keys=True, default=str).encode()).hexdigest()
+    return hashlib.sha256(json.dumps(values, sort_keys=True, default=str).encode()).hexdigest()[:32]
 
 
 def _now() -> str:

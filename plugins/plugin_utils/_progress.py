@@ -17,6 +17,11 @@ from ..module_utils._core.runner import PROGRESS_VARIABLE
 POLL_SECONDS = 1
 
 
+def add_to_environment(task: Any, name: str, value: str) -> None:
+    own = task.environment or []
+    task.environment = [*(own if isinstance(own, list) else [own]), {name: value}]
+
+
 @contextmanager
 def following(action: Any, say: Callable[[str], None]) -> Iterator[Callable[[list[str]], None]]:
     """Say each line as it is written. The function yielded says those of a result's lines that were not seen."""
@@ -44,8 +49,7 @@ def following(action: Any, say: Callable[[str], None]) -> Iterator[Callable[[lis
                     seen += 1
 
     environment = task.environment
-    inherited = environment if isinstance(environment, list) else [environment]
-    task.environment = [*inherited, {PROGRESS_VARIABLE: path}]
+    add_to_environment(task, PROGRESS_VARIABLE, path)
     thread = threading.Thread(target=follow, daemon=True)
     thread.start()
     try:

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -19,6 +20,7 @@ from sandbox.kubernetes.api import eventually
 from sandbox.openshift.operator import rolled_out
 from sandbox.world import World
 
+ROOT = Path(__file__).parents[2]
 PACE = 0.15
 INFRA = "node-role.kubernetes.io/infra"
 
@@ -217,6 +219,39 @@ def writes(world):
 
 
 @pytest.fixture
+def user():
+    """Gives the kubeconfig of a user who has only the named roles of examples/rbac."""
+
+    def bind(cluster, *roles):
+        rbac, name = "/apis/rbac.authorization.k8s.io/v1", "-and-".join(roles)
+        for path in (ROOT / "examples" / "rbac").iterdir():
+            for role in yaml.safe_load_all(path.read_bytes()):
+                cluster.api.create(f"{rbac}/clusterroles", role)
+        for role in roles:
+            binding = {"roleRef": {"kind": "ClusterRole", "name": role}, "subjects": [{"kind": "User", "name": name}]}
+            cluster.api.create(f"{rbac}/clusterrolebindings", {"metadata": {"name": f"{name}-{role}"}, **binding})
+        return str(cluster.kubeconfig(name))
+
+    return bind
+
+
+@pytest.fixture
+def inventory(world, environment, tmp_path):
+    """Call it with each host's further variables, to use only those hosts. A new name stands beside aro-lab."""
+
+    def use(hosts):
+        groups = yaml.safe_load(world.inventory.read_bytes())
+        known = {name for group in groups.values() for name in group["hosts"]}
+        groups["aro_hcp"]["hosts"] |= dict.fromkeys(hosts.keys() - known, groups["aro_hcp"]["hosts"]["aro-lab"])
+        for group in groups.values():
+            group["hosts"] = {name: group["hosts"][name] | own for name, own in hosts.items() if name in group["hosts"]}
+        (tmp_path / "hosts.yml").write_text(yaml.safe_dump(groups, sort_keys=False))
+        environment["ANSIBLE_INVENTORY"] = str(tmp_path / "hosts.yml")
+
+    return use
+
+
+@pytest.fixture
 def environment(world, tmp_path):
     """What commands run in. A test may edit it."""
     # ansible-core 2.16 looks for an async job in the account's home, but starts it in $HOME.
@@ -270,15 +305,31 @@ class Played:
     status: int
     output: str
     folder: Path
-
-    @property
-    def report(self):
-        return json.loads((self.folder / "reports" / "report.json").read_bytes())
+    # As it was when the run ended.
+    report: dict | None
 
     @property
     def changes(self):
         steps = [step for cluster in self.report["clusters"] for step in cluster["steps"]]
         return [(change["action"], change["name"]) for step in steps for change in step["changes"]]
+
+    @property
+    def verdicts(self):
+        return {cluster["name"]: cluster["verdict"] for cluster in self.report["clusters"]}
+
+    def checks(self, check_id):
+        """Each host's last check of that kind."""
+        found = (
+            (cluster, check)
+            for cluster in self.report["clusters"]
+            for step in cluster["steps"]
+            for check in step["checks"]
+        )
+        return {cluster["name"]: check for cluster, check in found if check["id"] == check_id}
+
+    def keep(self):
+        """The path of a copy of report.json."""
+        return shutil.copy(self.folder / "reports" / "report.json", self.folder / "plan.json")
 
     @property
     def changed(self):
@@ -302,6 +353,9 @@ def playbook(environment, tmp_path):
         done = subprocess.run(command, env=environment, cwd=tmp_path, text=True, check=False, **streams)
         assert bool(done.returncode) == fails, done.stdout
         assert "Traceback" not in done.stdout, done.stdout
-        return Played(done.returncode, done.stdout, tmp_path)
+        report = tmp_path / "reports" / "report.json"
+        return Played(
+            done.returncode, done.stdout, tmp_path, json.loads(report.read_bytes()) if report.exists() else None
+        )
 
     return run

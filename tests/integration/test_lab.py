@@ -96,7 +96,8 @@ def test_bad_input_fails_before_any_write_and_still_gives_a_report(case, playboo
     errors = [step["error"] for step in played.report["clusters"][0]["steps"] if step["error"]]
     assert len(errors) == 1
     assert errors[0].count(BAD_INPUT[case]) == 1
-    assert (played.report["verdict"], played.report["finished"], writes()) == ("fail", True, [])
+    verdict = "unknown" if case in ("no credentials", "unreachable", "403") else "fail"
+    assert (played.report["verdict"], played.report["finished"], writes()) == (verdict, True, [])
 
 
 def test_one_failed_host_does_not_stop_another(playbook, world, environment, tmp_path):
@@ -107,7 +108,7 @@ def test_one_failed_host_does_not_stop_another(playbook, world, environment, tmp
     played = playbook("aro_hcp_lab", "--check", fails=True)
     assert [(each["name"], each["verdict"]) for each in played.report["clusters"]] == [
         ("a-typo", "fail"),
-        ("aro-lab", "pass"),
+        ("aro-lab", "deferred"),
     ]
     assert "The clusters there are: aro-lab" in played.output
 

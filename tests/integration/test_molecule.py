@@ -6,7 +6,12 @@ import pytest
 ROOT = Path(__file__).parents[2]
 
 
-@pytest.mark.parametrize("role", sorted(path.name for path in (ROOT / "roles").iterdir()))
+ROLES = sorted(path.name for path in (ROOT / "roles").iterdir())
+
+
+@pytest.mark.parametrize(
+    "role", [pytest.param(role, marks=[pytest.mark.package] * (role == "bundle")) for role in ROLES]
+)
 def test_scenario(role, environment):
     command = ["molecule", "test", "--scenario-name", role]
     done = subprocess.run(
@@ -15,3 +20,22 @@ def test_scenario(role, environment):
     assert done.returncode == 0, done.stdout + done.stderr
     assert (done.stdout + done.stderr).count("PLAY RECAP") == 2
     assert "no hosts matched" not in done.stdout + done.stderr
+
+
+def test_the_live_scenario_is_off_until_asked_for_and_leaves_no_pool(environment, aro, writes, tmp_path):
+    def run(**more):
+        command = ["molecule", "test", "--scenario-name", "live", "--", "--limit=aro-lab", f"-ereport_dir={tmp_path}"]
+        done = subprocess.run(
+            command, env=environment | more, cwd=ROOT, capture_output=True, stdin=subprocess.DEVNULL, check=False
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+
+    run()
+    assert writes() == []
+    run(RUNBOOK_LIVE_VM_SIZE="Standard_D4s_v5")
+    assert [write.split()[0] for write in writes() if "runbook-live" in write and "nodePools" in write] == [
+        "PUT",
+        "PATCH",
+        "DELETE",
+    ]
+    assert (list(aro.lab.pools), (tmp_path / "report.json").exists()) == (["workers"], True)

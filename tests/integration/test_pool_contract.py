@@ -23,9 +23,13 @@ class Subject:
     lacking: dict
 
 
+def least(request, cluster):
+    return request.getfixturevalue("user")(cluster, "runbook-audit", "runbook-change")
+
+
 def aro_hcp(request):
     inside = request.getfixturevalue("aro").lab.inside
-    call = partial(request.getfixturevalue("module"), kubeconfig=inside.admin_kubeconfig)
+    call = partial(request.getfixturevalue("module"), kubeconfig=least(request, inside))
     return Subject(
         call, inside, {"instance_type": "Standard_D4s_v5"}, "Standard_D8s_v5", ("4.21.3", "4.21.5"), {"spot": True}
     )
@@ -34,7 +38,7 @@ def aro_hcp(request):
 def rosa(request):
     inside = request.getfixturevalue("hcp").cluster
     call = partial(
-        request.getfixturevalue("module"), provider="rosa", cluster="rosa-hcp", kubeconfig=inside.admin_kubeconfig
+        request.getfixturevalue("module"), provider="rosa", cluster="rosa-hcp", kubeconfig=least(request, inside)
     )
     small = {"instance_type": "m5.xlarge", "zone": "a"}
     return Subject(call, inside, small, "m5.2xlarge", ("4.19.28", "4.19.30"), {"disk_type": "Ephemeral"})
@@ -49,7 +53,10 @@ def hypershift(request):
         lambda: [each["state"] for each in private.live["status"]["version"]["history"]] == ["Completed"] * 2,
         "the upgrade",
     )
-    call = partial(private, provider="hypershift", port_forward=True)
+    roles = ("runbook-management-audit", "runbook-management-change")
+    access = {"management_kubeconfig": request.getfixturevalue("user")(private.site.management, *roles)}
+    access["kubeconfig"] = least(request, private.site.guest("private-hc"))
+    call = partial(private, provider="hypershift", port_forward=True, **access)
     small = {"instance_type": "Standard_D4s_v5"}
     return Subject(
         call, private.site.guest("private-hc"), small, "Standard_D8s_v5", ("4.22.0", "4.22.1"), {"tags": {"a": "b"}}

@@ -8,42 +8,55 @@ import hashlib
 import os
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 # conda-forge has other builds for other processors, so etcd has a floor where Kubernetes has its minor version.
 PACKAGES = ("kubernetes-server=1.34", "etcd>=3.4.16,<3.7", "openshift-cli=4.20", "rsync")
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "runbook-openshift"
-PREFIX = CACHE / f"programs-{hashlib.sha256(' '.join(PACKAGES).encode()).hexdigest()[:12]}"
+# For the tests on the newest ansible-core, which needs a later Python than most systems have.
+NEWEST_PYTHON = ("python 3.14.*", "pip")
 
 
 def ensure_binaries() -> Path:
     """The folder of the programs. SANDBOX_BIN names one of the user's own."""
     if own := os.environ.get("SANDBOX_BIN"):
         return Path(own).resolve()
+    return _ensure(PACKAGES, "etcd, Kubernetes, oc and rsync", "SANDBOX_BIN may name a folder of those programs.")
+
+
+def _prefix(packages: Sequence[str]) -> Path:
+    return CACHE / f"programs-{hashlib.sha256(' '.join(packages).encode()).hexdigest()[:12]}"
+
+
+def _ensure(packages: Sequence[str], what: str, otherwise: str) -> Path:
     CACHE.mkdir(parents=True, exist_ok=True)
     with open(CACHE / "lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (PREFIX / "complete").exists():
-            print("Fetching etcd, Kubernetes, oc and rsync from conda-forge (240 MB, once)", file=sys.stderr)
+        if not (_prefix(packages) / "complete").exists():
+            print(f"Fetching {what} from conda-forge (once)", file=sys.stderr)
             # In a process of its own, as rattler's threads would stay in ours.
-            if subprocess.run([sys.executable, "-P", __file__], check=False).returncode:
-                sys.exit(f"Could not fetch {', '.join(PACKAGES)}. SANDBOX_BIN may name a folder of those programs.")
-    return PREFIX / "bin"
+            if subprocess.run([sys.executable, "-P", __file__, *packages], check=False).returncode:
+                sys.exit(f"Could not fetch {', '.join(packages)}. {otherwise}")
+    return _prefix(packages) / "bin"
 
 
-async def _fetch() -> None:
+async def _fetch(packages: Sequence[str]) -> None:
     import rattler
 
     gateway = rattler.Gateway(cache_dir=CACHE / "repodata")
     detected = rattler.VirtualPackage.detect()
-    records = await rattler.solve(["conda-forge"], PACKAGES, gateway=gateway, virtual_packages=detected)
-    await rattler.install(records, target_prefix=PREFIX, cache_dir=CACHE / "packages", show_progress=False)
-    (PREFIX / "complete").touch()
+    records = await rattler.solve(["conda-forge"], packages, gateway=gateway, virtual_packages=detected)
+    await rattler.install(records, target_prefix=_prefix(packages), cache_dir=CACHE / "packages", show_progress=False)
+    (_prefix(packages) / "complete").touch()
 
 
 if __name__ == "__main__":
+    if sys.argv[1:] == ["--newest-python"]:
+        print(_ensure(NEWEST_PYTHON, "Python", "NEWEST_PYTHON may name one.") / "python")
+        sys.exit()
     try:
-        asyncio.run(_fetch())
+        asyncio.run(_fetch(sys.argv[1:]))
     except Exception as error:
         print(error, file=sys.stderr, flush=True)
         os._exit(1)

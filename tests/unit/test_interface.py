@@ -10,7 +10,7 @@ import pytest
 import yaml
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
-from tools import reference
+from tools import aap, reference
 
 ROOT = reference.ROOT
 MODULES = sorted(path.stem for path in (ROOT / "plugins" / "modules").glob("*.py"))
@@ -78,7 +78,7 @@ def test_action_groups_hold_the_modules_that_take_their_options():
 def test_each_module_has_its_action_and_each_role_its_scenario():
     assert sorted(path.stem for path in (ROOT / "plugins" / "action").glob("*.py")) == MODULES
     scenarios = {path.parent.name for path in (ROOT / "extensions" / "molecule").glob("*/molecule.yml")}
-    assert scenarios == {path.name for path in (ROOT / "roles").iterdir()}
+    assert scenarios == {"live", *(path.name for path in (ROOT / "roles").iterdir())}
 
 
 @pytest.mark.parametrize("role", sorted((ROOT / "roles").iterdir()), ids=lambda path: path.name)
@@ -107,8 +107,13 @@ def test_imports_go_one_way():
                 assert node.module.split(".")[0] in layers[: layers.index(parts[0])], f"{path} imports {node.module}"
 
 
-def test_the_reference_is_current():
-    stale = [str(path) for path, text in reference.pages().items() if not path.exists() or path.read_text() != text]
+def test_the_reference_and_the_surveys_are_current():
+    assert aap.SURVEYS.keys() == {path.stem for path in (ROOT / "playbooks").iterdir()}
+    stale = [
+        str(path)
+        for path, text in (reference.pages() | aap.files()).items()
+        if not path.exists() or path.read_text() != text
+    ]
     assert stale == [], "run `make docs`"
 
 

@@ -17,7 +17,7 @@ from sandbox.azure import aro_rules
 
 SUBNET = "/subscriptions/s/resourceGroups/g/providers/Microsoft.Network/virtualNetworks/v/subnets/a"
 CLUSTER = Cluster("c", "aro_hcp", "id", "succeeded", "4.21", None, "r", None, None, False, {"domain_prefix": "p"})
-POLICY = planner.Policy(AroHcp.traits, lambda _: "4.21.3", report_unlisted=True)
+POLICY = planner.Policy(AroHcp.traits, lambda *_: "4.21.3", report_unlisted=True)
 
 keys = st.sampled_from(["a", "b", "example.com/c"])
 values = st.sampled_from(["", "x", True, 7])

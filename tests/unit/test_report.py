@@ -1,11 +1,15 @@
 import json
 from html.parser import HTMLParser
+from xml.etree.ElementTree import fromstring
 
 import pytest
 
 from ansible_collections.runbook.openshift.plugins.filter.problems import problems
+from ansible_collections.runbook.openshift.plugins.module_utils._core.approval import approval
+from ansible_collections.runbook.openshift.plugins.module_utils._core.errors import InputError
+from ansible_collections.runbook.openshift.plugins.module_utils._core.plan import LATER, Change
 from ansible_collections.runbook.openshift.plugins.plugin_utils._evidence import Evidence
-from ansible_collections.runbook.openshift.plugins.plugin_utils._report import document, files
+from ansible_collections.runbook.openshift.plugins.plugin_utils._report import document, files, stored
 
 HOSTILE = "<script>x</script> {{ 7*7 }} | [a](b) *c*\n# d"
 
@@ -96,3 +100,65 @@ def test_problems(fail_on, check_mode, expected):
     assert (
         problems(checks, fail_on, check_mode) == ["warn Do this.", "unknown Do this.", "fail Do this."][3 - expected :]
     )
+
+
+def test_what_could_not_be_asked_is_unknown_unless_it_left_a_change_half_done(evidence):
+    failure = {"failed": True, "msg": "no route", "failure": {"code": "unreachable", "unreadable": True}}
+    change = {"action": "create", "kind": "nodepool", "name": "a", "before": None, "after": {}}
+    record(evidence, "a", **failure)
+    record(evidence, "b", "nodepool", changes=[change], **failure)
+    record(evidence, "c", checks=[check("unknown", "No access.")])
+    evidence.stopped("c", "Require it", "No access. Do this.")
+    assert [cluster["verdict"] for cluster in build(evidence)["clusters"]] == ["unknown", "fail", "unknown"]
+
+
+def test_junit_keeps_text_as_text_and_fails_at_the_chosen_status(evidence):
+    record(
+        evidence,
+        "a",
+        checks=[check(status, f"{status} {HOSTILE}\x00") for status in ("pass", "warn", "unknown", "fail")],
+    )
+    suites = fromstring(files.render(build(evidence), junit_fail_on="unknown")["xml"])
+    assert [suites.get(key) for key in ("tests", "skipped", "errors", "failures")] == ["4", "1", "1", "1"]
+    assert "<script>x</script> {{ 7*7 }}" in suites.find(".//failure").get("message")
+
+
+def test_slices_merge_through_their_artifacts_and_a_lost_one_shows(tmp_path):
+    variables = {}
+    for host in "ab":
+        own = Evidence(tmp_path / host)
+        record(own, host, checks=[check("pass", HOSTILE)])
+        variables |= stored.artifact(build(own), "Audit")
+    assert (len(variables), "{{" in json.dumps(variables)) == (2, False)
+    others = stored.read("artifact:audit", variables)
+    merged = document.build([], title="T", check_mode=False, finished=True, others=others, expected="abc")
+    assert [(each["name"], each["verdict"]) for each in merged["clusters"]] == [
+        ("a", "pass"),
+        ("b", "pass"),
+        ("c", "unknown"),
+    ]
+    with pytest.raises(InputError, match="not the report of a finished --check run"):
+        stored.approved_changes("artifact:audit", variables, "a")
+    with pytest.raises(InputError, match="No earlier job has left artifact:plan"):
+        stored.read("artifact:plan", variables)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "status"),
+    [
+        ({"replicas": 2}, {"replicas": 3}, "pass"),
+        ({"id": None}, {"id": "any"}, "pass"),
+        ({"replicas": 9}, {"replicas": 3}, "fail"),
+        ({"replicas": 2}, {"replicas": 4}, "fail"),
+        ({"replicas": 2, "zone": "1"}, {"replicas": 3, "zone": "2"}, "fail"),
+    ],
+)
+def test_an_approved_change_covers_only_its_own_values(before, after, status):
+    approved = {
+        "action": "update",
+        "kind": "k",
+        "name": "n",
+        "before": {"replicas": 2},
+        "after": {"replicas": 3, "id": LATER},
+    }
+    assert [each.status for each in approval([Change("update", "k", "n", before, after)], [approved])] == [status]

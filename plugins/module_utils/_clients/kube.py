@@ -161,10 +161,10 @@ class Kube:
         with self._request("GET", resource.path(), doing, {**query, "resourceVersion": since}) as response:
             yield from map(json.loads, response)
 
-    def may(self, verb: str, resource: Resource, subresource: str = "") -> bool:
+    def may(self, verb: str, resource: Resource, subresource: str = "", name: str = "") -> bool:
         """Whether the user has a right. The question stores nothing, so it is asked in check mode too."""
         attributes = {"verb": verb, "group": resource.group, "resource": resource.plural, "subresource": subresource}
-        body = {"spec": {"resourceAttributes": {**attributes, "namespace": resource.namespace}}}
+        body = {"spec": {"resourceAttributes": {**attributes, "namespace": resource.namespace, "name": name}}}
         doing = f"ask for the right to {verb} {resource.describe()}"
         return bool(dig(self._json("POST", _ACCESS_REVIEWS.path(), doing, body=body), "status", "allowed"))
 

@@ -24,7 +24,7 @@ def list_clusters(run: Run) -> tuple[Json, list[Check]]:
     checks = [state_check(cluster) for cluster in clusters]
     if run.params["port_forward"] and provider.cluster_name:
         checks.append(CLUSTER_ACCESS.read(_answers, run))
-    return {"clusters": [_describe(cluster) for cluster in clusters]}, checks
+    return {"clusters": [describe(cluster) for cluster in clusters]}, checks
 
 
 def _answers(run: Run) -> Check:
@@ -50,7 +50,7 @@ def state_check(cluster: Cluster) -> Check:
     return judge(f"Cluster {cluster.name} is {state}.", "Wait until that has finished.")
 
 
-def _describe(cluster: Cluster) -> Json:
+def describe(cluster: Cluster) -> Json:
     fields = asdict(cluster)
     details: Json = fields.pop("details")
     return fields | details

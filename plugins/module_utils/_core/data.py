@@ -4,11 +4,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
 Json = dict[str, Any]
+
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])")
 
 
 def dig(document: Any, *path: str) -> Any:
@@ -78,3 +81,7 @@ def show(value: Any) -> str:
 def one_line(text: str) -> str:
     """Text from a service, without the line breaks and control characters that a terminal would act on."""
     return "".join(character if character.isprintable() else " " for character in text)
+
+
+def markdown_text(value: Any) -> str:
+    return _MARKDOWN_SYNTAX.sub(lambda match: f"\\{match[0]}", one_line(str(value)))

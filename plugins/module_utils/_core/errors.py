@@ -20,6 +20,11 @@ class RunbookError(Exception):
         self.result: dict[str, object] = {}
         super().__init__(f"{self.cause} {remedy}".strip())
 
+    @property
+    def unreadable(self) -> bool:
+        """Whether it says only that we could not look, and nothing of how things are."""
+        return self.code == "no_credentials"
+
 
 class InputError(RunbookError):
     """An option or a file that cannot be used as it was given."""
@@ -36,6 +41,10 @@ class ApiError(RunbookError):
     ) -> None:
         super().__init__(cause, remedy, code=code)
         self.status, self.retry_after = status, retry_after
+
+    @property
+    def unreadable(self) -> bool:
+        return self.status in (None, 401, 403) or self.transient
 
     @property
     def transient(self) -> bool:

@@ -63,8 +63,6 @@ def carry_out(run: Run, jobs: Sequence[Job]) -> Waiting[str]:
             yield _pending([job for job in left if job in batch.slow])
     finally:
         batch.stop()
-        order = {change_id: index for index, change_id in enumerate(map(id, changes_of(jobs)))}
-        run.applied.sort(key=lambda change: order.get(id(change), -1))
     errors = list(dict.fromkeys(error for job in jobs if (error := batch.futures[job].exception())))
     if bug := next((error for error in errors if not isinstance(error, RunbookError)), None):
         raise bug

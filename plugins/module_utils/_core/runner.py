@@ -16,10 +16,11 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 from ansible.module_utils.common.parameters import remove_values
 
+from .approval import approval
 from .checks import Check, blocks, refusal, worst
 from .data import Json, one_line
 from .errors import InputError, RunbookError, needs
-from .plan import Plan, diff
+from .plan import Change, Plan, diff
 from .run import Run
 
 PROGRESS_VARIABLE = "RUNBOOK_PROGRESS_FILE"
@@ -29,6 +30,7 @@ INFO_OPTIONS: Json = {"query": {"type": "str"}}
 CHANGE_OPTIONS: Json = {
     "skip_checks": {"type": "list", "elements": "str", "default": []},
     "wait_timeout": {"type": "int", "default": 3600},
+    "approved_changes": {"type": "list", "elements": "dict"},
 }
 WAIT_OPTIONS: Json = {"wait": {"type": "bool", "default": True}}
 
@@ -53,13 +55,16 @@ def run_change(spec: Json, make_plan: Callable[[Run], Plan]) -> None:
         result["changes"] = []
         plan = make_plan(run)
         checks = [_overridden(check) if run.overrides(check.id) else check for check in plan.checks]
+        planned = [change for change in plan.changes if not run.foresees(change)]
+        if run.approved is not None:
+            checks += approval(planned, run.approved)
         result.update(_findings(checks))
         _enforce(module, checks)
         try:
             run.writable = not module.check_mode
             result.update(plan.result if module.check_mode else plan.apply())
         finally:
-            changes = [each for each in plan.changes if not run.foresees(each)] if module.check_mode else run.applied
+            changes = planned if module.check_mode else _in_order(run.applied, planned)
             result.update(changed=bool(changes), changes=[asdict(change) for change in changes])
             if module._diff:
                 result["diff"] = diff(changes)
@@ -88,7 +93,11 @@ def _execute(spec: Json, work: Callable[[AnsibleModule, Run, Json], None]) -> No
     try:
         work(module, Run(module.params, say, module.no_log_values, module.check_mode), result)
     except RunbookError as error:
-        result.update(error.result, msg=str(error), failure={"code": error.code})
+        result.update(
+            error.result,
+            msg=str(error),
+            failure={"code": error.code, **({"unreadable": True} if error.unreadable else {})},
+        )
     except Exception as error:
         exception = traceback.format_exc()
         result.update(
@@ -98,6 +107,12 @@ def _execute(spec: Json, work: Callable[[AnsibleModule, Run, Json], None]) -> No
     if "failure" in result:
         module.fail_json(exception=exception, **result) if exception else module.fail_json(**result)
     module.exit_json(**result)
+
+
+def _in_order(made: list[Change], planned: list[Change]) -> list[Change]:
+    """Changes that were made side by side, in the plan's order."""
+    order = {(change.action, change.kind, change.name): index for index, change in enumerate(planned)}
+    return sorted(made, key=lambda change: order.get((change.action, change.kind, change.name), len(order)))
 
 
 def _findings(checks: list[Check]) -> Json:

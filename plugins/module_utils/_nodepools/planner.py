@@ -24,7 +24,7 @@ UNLISTED_POOLS = Rule("unlisted_pools", "Every pool of the cluster is in the lis
 @dataclass(frozen=True)
 class Policy:
     traits: Traits
-    default_version: Callable[[Settings], str | None]
+    default_version: Callable[[str, Settings], str | None]
     report_unlisted: bool = False
     prune: bool = False
     owner: str = DEFAULT_OWNER
@@ -78,7 +78,7 @@ def _create(request: Request, leaving: Pool | None, replaced: Pool | None, polic
     if policy.traits.zonal_subnets and request.wanted.keys() & {"zone", "subnet"}:
         inherited |= {"zone": None, "subnet": None}
     fields = present(inherited | _resolved(request.wanted, inherited))
-    if "version" not in fields and (version := policy.default_version(fields)):
+    if "version" not in fields and (version := policy.default_version(request.name, fields)):
         fields["version"] = version
     return Step(
         "create", request.name, leaving, fields, request.owner or policy.owner, replaced.name if replaced else None

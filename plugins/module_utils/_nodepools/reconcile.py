@@ -89,7 +89,10 @@ class _Pools:
         requests = [wishes.resolved(site, request) for request in requests]
         policy = planner.Policy(
             provider.traits,
-            lambda settings: preflight.default_version(provider, site.pools, settings),
+            lambda name, settings: (
+                site.run.chosen("nodepool", name, "version")
+                or preflight.default_version(provider, site.pools, settings)
+            ),
             report_unlisted=params.get("report_unlisted", False),
             prune=params.get("prune", False),
             owner=_owner(site.run),

@@ -12,7 +12,7 @@ from .._core.data import Json, condition, count, dig, listing
 from .._scheduling.budgets import covering, objection, recovering
 from .._scheduling.nodes import annotations_of, name_of
 from .._scheduling.workloads import MIRROR, UNFINISHED, full_name, is_evictable, is_live, workload_of
-from .record import RECORDS, Record
+from .record import NAME, RECORDS, Record
 
 UNMANAGED_PODS = Rule("unmanaged_pods", "Every pod on a node that goes has a controller, which makes it again.")
 LOCAL_DATA = Rule("local_data", "No pod on a node that goes has data in an emptyDir or hostPath volume.")
@@ -100,11 +100,11 @@ def rights_check(kube: Kube, record: Record, *, drains: bool) -> Check:
     if record.error:
         return DRAIN_RIGHTS.unreadable(record.error)
     rights = {
-        f"{verb} {CONFIG_MAPS.plural} in {RECORDS.namespace}": (verb, RECORDS, "")
+        f"{verb} {CONFIG_MAPS.plural} in {RECORDS.namespace}": (verb, RECORDS, "", NAME)
         for verb in ("create", "patch", "delete")
     }
     if drains:
-        rights |= {"patch nodes": ("patch", NODES, ""), "create pods/eviction": ("create", PODS, "eviction")}
+        rights |= {"patch nodes": ("patch", NODES, "", ""), "create pods/eviction": ("create", PODS, "eviction", "")}
     if lacking := [text for text, right in rights.items() if not kube.may(*right)]:
         return DRAIN_RIGHTS.failed(f"The Kubernetes user may not {listing(lacking)}.", "Grant that.")
     return DRAIN_RIGHTS.passed("The Kubernetes user has the rights to change nodes safely.")

@@ -147,7 +147,30 @@ class _Boot:
             Waiter(run.say, run.params["wait_timeout"]).finish({"media": carry_out(run, jobs)})
             return self._result()
 
-        return Plan(checks, changes_of(jobs), self._result(), apply)
+        return Plan(checks, changes_of(jobs) + self._foreseen(jobs), self._result(), apply)
+
+    def _foreseen(self, jobs: list[Job]) -> list[Change]:
+        """In check mode, the tidying after hosts that earlier tasks would have booted or let in."""
+        run, planned = self._run, {change.name for change in changes_of(jobs)}
+        booted = {each["name"] for each in run.planned("host", "boot")}
+        joining = {each["name"] for each in run.planned("serving certificate", "approve")}
+        hosts = [
+            host
+            for host in self._hosts
+            if host.method
+            and host.name not in planned
+            and (host.name in booted or (host.name in joining and dig(self._standing.records, host.name, "media")))
+        ]
+        changes = [
+            Change("eject", "image", host.name, {"through": host.method, "mac": host.macs[0]}, None) for host in hosts
+        ]
+        if (
+            self._image
+            and str(self._image) not in planned
+            and any(host.method in ("redfish", "nutanix") for host in hosts)
+        ):
+            changes.append(Change("stop", "image server", str(self._image), {}, None))
+        return changes
 
     def _look(self, hosts: list[Host]) -> list[_Candidate]:
         candidates = []

@@ -97,6 +97,8 @@ class _Image:
     def removal(self) -> Plan:
         record = self._record
         changes = [Change("delete", KIND, str(self._dest), {"files": list(record.files)}, None)] if record else []
+        if not record and self._run.foresees(Change("create", KIND, str(self._dest), None, None)):
+            changes = [Change("delete", KIND, str(self._dest), {"files": LATER}, None)]
 
         def apply() -> Json:
             for change in changes:

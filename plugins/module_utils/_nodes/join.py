@@ -84,9 +84,6 @@ class _Join:
                     )
                 except RunbookError as error:
                     raise self._stopped(error) from None
-                finally:
-                    order = {(each.kind, each.name): index for index, each in enumerate(changes)}
-                    run.applied.sort(key=lambda change: order.get((change.kind, change.name), len(order)))
             self._view = View(self._kube)
             return self._result()
 

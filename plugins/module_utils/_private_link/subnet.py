@@ -124,7 +124,9 @@ class _NatSubnet:
         )
 
     def _add(self, target: ResourceId, vnet: Json) -> _Decision:
-        prefix, check = _choose(vnet, self._prefix, grow=self._run.params["grow_address_space"])
+        chosen = self._run.chosen(KIND, target.short, "address_prefix")
+        wanted = self._prefix or (IPv4Network(chosen) if chosen else None)
+        prefix, check = _choose(vnet, wanted, grow=self._run.params["grow_address_space"])
         if not prefix:
             return _Decision([check])
         jobs = []

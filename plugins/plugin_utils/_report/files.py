@@ -1,12 +1,14 @@
 # Copyright the runbook.openshift contributors
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
-"""The report's three files."""
+"""The report's files."""
 
 from __future__ import annotations
 
+import base64
 import json
-import re
+import mimetypes
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -14,14 +16,15 @@ from typing import Any
 
 import jinja2
 
-from ...module_utils._core.data import Json, one_line
+from ...module_utils._core.data import Json, markdown_text
+from ...module_utils._core.errors import InputError
 from ...module_utils._core.files import write_atomically
+from ...module_utils._core.given import given_bytes
 from .._evidence import Evidence
-from . import document, view
+from . import document, junit, view
 
-# An unfinished report is rewritten at most this often for each step in it, which keeps a fleet's cost linear.
-SECONDS_PER_STEP = 0.02
-_MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])")
+# An unfinished report is rewritten at most this often for each further host, which keeps a fleet's cost linear.
+SECONDS_PER_HOST = 0.3
 
 
 @dataclass(frozen=True)
@@ -29,19 +32,35 @@ class Target:
     folder: str
     title: str
     check_mode: bool
+    customer: str = ""
+    logo: str = ""
+    junit_fail_on: str | None = None
 
 
-def write(evidence: Evidence, target: Target, *, finished: bool) -> tuple[str, dict[str, str]]:
-    """The verdict, and the path of each file."""
+def logo_address(path: str | None) -> str:
+    """The page loads nothing, so the picture is in it."""
+    if not (data := given_bytes({"logo": path}, "logo")):
+        return ""
+    kind = mimetypes.guess_type(str(path).strip())[0] or ""
+    if not kind.startswith("image/"):
+        raise InputError(f"The logo {path} is not a picture", "Give a PNG, JPEG or SVG file.")
+    return f"data:{kind};base64,{base64.b64encode(data).decode()}"
+
+
+def write(
+    evidence: Evidence, target: Target, finished: bool, others: Sequence[Json] = (), expected: Sequence[str] = ()
+) -> tuple[Json, dict[str, str]]:
+    """The report, and the path of each file."""
     write_atomically(evidence.folder / "target.json", json.dumps({**asdict(target), "finished": finished}))
-    report = document.build(evidence.steps(), title=target.title, check_mode=target.check_mode, finished=finished)
+    about: Json = {"title": target.title, "customer": target.customer, "check_mode": target.check_mode}
+    report = document.build(evidence.steps(), finished=finished, others=others, expected=expected, **about)
     folder = Path(target.folder)
     folder.mkdir(parents=True, exist_ok=True)
     paths = {}
-    for kind, text in render(report).items():
+    for kind, text in render(report, target.logo, target.junit_fail_on).items():
         write_atomically(folder / f"report.{kind}", text)
         paths[kind] = str(folder / f"report.{kind}")
-    return report["verdict"], paths
+    return report, paths
 
 
 def refresh(evidence: Evidence) -> None:
@@ -49,24 +68,22 @@ def refresh(evidence: Evidence) -> None:
     with suppress(OSError):
         path = evidence.folder / "target.json"
         stored = json.loads(path.read_bytes())
-        due = time.time() - path.stat().st_mtime >= SECONDS_PER_STEP * (len(evidence.files()) - 10)
-        if not stored.pop("finished") and due:
+        if not stored.pop("finished") and time.time() - path.stat().st_mtime >= SECONDS_PER_HOST * (
+            evidence.hosts() - 1
+        ):
             write(evidence, Target(**stored), finished=False)
 
 
-def render(report: Json) -> dict[str, str]:
+def render(report: Json, logo: str = "", junit_fail_on: str | None = None) -> dict[str, str]:
     arranged = view.arrange(report)
     return {
-        "html": _template("report.html.j2", autoescape=True).render(arranged),
-        "md": _template("report.md.j2", finalize=_markdown_text).render(arranged),
+        "html": _template("report.html.j2", autoescape=True).render(arranged, logo=logo),
+        "md": _template("report.md.j2", finalize=markdown_text).render(arranged),
         "json": json.dumps(report, indent=2) + "\n",
+        **({"xml": junit.render(report["title"], arranged["clusters"], junit_fail_on)} if junit_fail_on else {}),
     }
 
 
 def _template(name: str, **options: Any) -> jinja2.Template:
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     return jinja2.Environment(loader=loader, trim_blocks=True, lstrip_blocks=True, **options).get_template(name)
-
-
-def _markdown_text(value: Any) -> str:
-    return _MARKDOWN_SYNTAX.sub(lambda match: f"\\{match[0]}", one_line(str(value)))

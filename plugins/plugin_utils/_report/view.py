@@ -7,12 +7,14 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass
 
-from ...module_utils._core.checks import STATUSES
+from ...module_utils._core.checks import STATUSES, worst
 from ...module_utils._core.data import Json, count, show
 from . import placement
 from .tables import Table, tables
 
 MAX_NODES_DRAWN = 12
+MAX_COLUMNS = 32
+_SIGNS = dict(zip(STATUSES, "✓…!?✗", strict=True))
 _HEADLINES = {
     "pass": "Everything checked is in order",
     "deferred": "The plan is sound; some checks wait for an earlier step",
@@ -58,6 +60,7 @@ def arrange(document: Json) -> Json:
         "headline": headline,
         "totals": f"{count(len(clusters), 'cluster')}, {count(checks, 'check')}, {count(changes, 'change')} {made}.",
         "clusters": clusters,
+        "grid": _grid(clusters),
         "attention": _attention(clusters),
         "comparisons": placement.comparisons(
             {each.name: each.facts for each in clusters if "daemonsets" in each.facts}
@@ -98,7 +101,7 @@ def _facts(steps: list[Json]) -> Json:
 
 def _stop(step: Json) -> Json:
     if step["outcome"] == "failed":
-        return {"status": "fail", "summary": f"Stopped at '{step['title']}'.", "remedy": step["error"]}
+        return {"status": step["severity"], "summary": f"Stopped at '{step['title']}'.", "remedy": step["error"]}
     remedy = "If the run was interrupted, what this task did is unknown. Running it again is safe."
     return {"status": "unknown", "summary": f"'{step['title']}' had not finished.", "remedy": remedy}
 
@@ -136,6 +139,28 @@ def _attention(clusters: list[ClusterView]) -> list[Json]:
         ]
         findings += [{**finding, "cluster": cluster.name} for finding in (*cluster.stops, *open_checks)]
     return sorted(findings, key=lambda finding: -STATUSES.index(finding["status"]))
+
+
+def _grid(clusters: list[ClusterView]) -> Json:
+    """The worst first, both ways. Of a cluster that could not be read, all that was not checked is unknown."""
+    found = [
+        {key: worst(c["status"] for c in each.checks if c["id"] == key) for key in {c["id"] for c in each.checks}}
+        for each in clusters
+    ]
+
+    def rank(key: str) -> tuple[int, int, str]:
+        statuses = [row[key] for row in found if key in row]
+        return -STATUSES.index(worst(statuses)), -len(statuses), key
+
+    columns = sorted({key for row in found for key in row}, key=rank)
+    rows: list[Json] = []
+    for number, (cluster, row) in enumerate(zip(clusters, found, strict=True), 1):
+        unread = any(stop["status"] == "unknown" for stop in cluster.stops) or row.get("cluster_access") == "unknown"
+        cells = [row.get(key, "unknown" if unread or "reported" in row else "") for key in columns[:MAX_COLUMNS]]
+        about = {"number": number, "name": cluster.name, "verdict": cluster.verdict, "changes": len(cluster.changes)}
+        rows.append(about | {"cells": cells})
+    rows.sort(key=lambda row: -STATUSES.index(row["verdict"]))
+    return {"columns": columns[:MAX_COLUMNS], "more": len(columns[MAX_COLUMNS:]), "rows": rows, "signs": _SIGNS}
 
 
 def _boundary(facts: Json) -> Json:

@@ -9,7 +9,7 @@
   register: __add_nodes_built
 
 - name: Build the image
-  when: not ansible_check_mode and __add_nodes_built.changes | length > 0
+  when: not __runbook_planning | default(ansible_check_mode) and __add_nodes_built.changes | length > 0
   block:
     - name: Check the machines before the build
       runbook.openshift.node_boot:
@@ -32,6 +32,7 @@
     state: directory
     mode: "0711"
   delegate_to: "{{ add_nodes_web_server.host | default('localhost') }}"
+  connection: ssh
   when: __add_nodes_copying | bool and __add_nodes_built.needed
 
 - name: Copy the image there
@@ -41,6 +42,7 @@
     mode: "0644"
   no_log: true
   delegate_to: "{{ add_nodes_web_server.host | default('localhost') }}"
+  connection: ssh
   when: __add_nodes_copying | bool and __add_nodes_built.needed
 
 - name: Boot the hosts
@@ -61,11 +63,13 @@
         except_hosts: "{{ __add_nodes_unbooted }}"
       vars:
         __runbook_options: "{{ __add_nodes_common | combine(add_nodes_join) }}" # noqa: var-naming[no-role-prefix]
+      register: __add_nodes_joined
   always:
     - name: Eject the image
       runbook.openshift.node_boot:
         state: absent
         image: "{{ __add_nodes_built.dest }}"
+        planned_changes: "{{ __add_nodes_booted.changes + __add_nodes_joined.changes | default([]) }}"
       vars:
         __runbook_options: "{{ __add_nodes_common | combine(add_nodes_boot) }}" # noqa: var-naming[no-role-prefix]
 
@@ -80,12 +84,14 @@
     path: "{{ __add_nodes_copy }}"
     state: absent
   delegate_to: "{{ add_nodes_web_server.host | default('localhost') }}"
+  connection: ssh
   when: __add_nodes_copying | bool
 
 - name: Delete the image
   runbook.openshift.node_image:
     state: absent
     dest: "{{ add_nodes_dest }}"
+    planned_changes: "{{ __add_nodes_built.changes }}"
   vars:
     __runbook_options: "{{ __add_nodes_common | combine(add_nodes_image) }}" # noqa: var-naming[no-role-prefix]
   when: not add_nodes_keep_image | bool

@@ -6,7 +6,7 @@
     report_unlisted: false
     skip_checks: "{{ infra_nodes_skip_checks }}"
   check_mode: true
-  changed_when: ansible_check_mode and __infra_nodes_plan.changes | length > 0
+  changed_when: ansible_check_mode and __infra_nodes_plan.changes | default([]) | length > 0
   register: __infra_nodes_plan
   when: __infra_nodes_manage_pools | bool
 
@@ -20,7 +20,7 @@
     planned_nodepools: "{{ __infra_nodes_plan.nodepools }}"
   check_mode: true
   changed_when: false
-  when: not ansible_check_mode and __infra_nodes_plan.changes | default([]) | length > 0
+  when: not __runbook_planning | default(ansible_check_mode) and __infra_nodes_plan.changes | default([]) | length > 0
 
 - name: Create the infra pools
   runbook.openshift.nodepool_set:
@@ -29,7 +29,7 @@
     report_unlisted: false
     skip_checks: "{{ infra_nodes_skip_checks }}"
     wait_timeout: "{{ infra_nodes_wait_timeout }}"
-  when: not ansible_check_mode and __infra_nodes_manage_pools | bool
+  when: not __runbook_planning | default(ansible_check_mode) and __infra_nodes_manage_pools | bool
 
 - name: Move the platform's workloads
   runbook.openshift.infra_placement:

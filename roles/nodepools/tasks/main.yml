@@ -22,7 +22,7 @@
   when: __nodepools_wanted | length > 0
 
 - name: Verify the pools
-  when: not ansible_check_mode
+  when: not __runbook_planning | default(ansible_check_mode)
   block:
     - name: Check the pools' health
       runbook.openshift.nodepool_info:

@@ -1,13 +1,13 @@
 ---
 - name: Check every step, unless the playbook has
   ansible.builtin.include_tasks: rehearse.yml
-  when: not ansible_check_mode and __private_access_file is not defined
+  when: not __runbook_planning | default(ansible_check_mode) and __private_access_file is not defined
 
 - name: Take the steps
   ansible.builtin.import_tasks: steps.yml
 
 - name: Prove the access
-  when: not ansible_check_mode or not __private_access_file.changed
+  when: not __runbook_planning | default(ansible_check_mode) or __private_access_file.changes | length == 0
   block:
     - name: List the nodes through the private path
       runbook.openshift.node_trace_info:

@@ -1,3 +1,5 @@
 ---
 report_dir: reports
 report_title: OpenShift runbook report
+report_merge: []
+report_copy_dir: runbook-reports

@@ -1,16 +1,42 @@
 ---
 argument_specs:
   main:
-    short_description: Write the run's evidence as HTML, Markdown and JSON
+    short_description: Write the evidence report
     description:
-      - Put it in an C(always) section. The task file C(begin), first in the block, keeps an unfinished report current
-        in case the run is killed. The task file C(rescue) records any failure and keeps the host failed.
+      - Writes C(report.html), C(report.md) and C(report.json) from all that this collection's modules have found and
+        changed in this run, and sends each cluster's verdict out through C(set_stats).
+      - Its task files C(begin) and C(rescue) make a run that fails or is killed leave a report too.
     options:
       report_dir:
-        description: The folder to write to, from where C(ansible-playbook) was started.
+        description: The folder. A relative one is from where C(ansible-playbook) was started.
         type: path
         default: reports
       report_title:
-        description: The report's title.
+        description: The title.
         type: str
         default: OpenShift runbook report
+      report_customer:
+        description: A name for its head.
+        type: str
+      report_logo:
+        description: A picture for its head.
+        type: path
+      report_junit_fail_on:
+        description: Also write C(report.xml), in which a finding of this status or worse is a failure.
+        type: str
+        choices: [warn, unknown, fail, never]
+      report_artifact:
+        description: A name under which the whole report goes out through C(set_stats), for later jobs of a workflow.
+        type: str
+      report_merge:
+        description: Reports to take in, each a C(report.json) or V(artifact:NAME).
+        type: list
+        elements: str
+        default: []
+      report_copy_host:
+        description: A host to copy the files to, as from a job's pod that will be gone.
+        type: str
+      report_copy_dir:
+        description: The folder there. Each job gets one of its own in it.
+        type: str
+        default: runbook-reports

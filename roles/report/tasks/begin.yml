@@ -3,5 +3,8 @@
   runbook.openshift.report:
     dest: "{{ report_dir }}"
     title: "{{ report_title }}"
+    customer: "{{ report_customer | default(omit) }}"
+    logo: "{{ report_logo | default(omit, true) }}"
+    junit_fail_on: "{{ report_junit_fail_on | default(__runbook_junit | default(omit), true) }}"
     finished: false
   run_once: true

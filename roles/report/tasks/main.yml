@@ -3,4 +3,30 @@
   runbook.openshift.report:
     dest: "{{ report_dir }}"
     title: "{{ report_title }}"
+    customer: "{{ report_customer | default(omit) }}"
+    logo: "{{ report_logo | default(omit, true) }}"
+    junit_fail_on: "{{ report_junit_fail_on | default(__runbook_junit | default(omit), true) }}"
+    merge: "{{ report_merge }}"
+    expected: "{{ __runbook_expected | default([]) }}"
+    artifact: "{{ report_artifact | default(omit) }}"
   run_once: true
+  register: __report
+
+- name: Hand the verdicts on # noqa: run-once[task]
+  ansible.builtin.set_stats:
+    data: "{{ __report.artifact }}"
+    aggregate: false
+  run_once: true
+
+- name: Copy the report # noqa: run-once[task]
+  ansible.builtin.copy:
+    src: "{{ item }}"
+    dest: "{{ report_copy_dir }}/{{ awx_job_id | default(__report.artifact | first) }}/"
+    mode: "0644"
+  loop: "{{ __report.files.values() | list }}"
+  delegate_to: "{{ report_copy_host | default('localhost', true) }}"
+  connection: ssh
+  check_mode: false
+  changed_when: false
+  run_once: true
+  when: report_copy_host | default('') | length > 0

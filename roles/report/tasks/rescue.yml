@@ -1,8 +1,6 @@
 ---
 - name: Record the failure
-  runbook.openshift.report:
-    stopped_at: "{{ ansible_failed_task.name }}"
-    error: "{{ ansible_failed_result.msg | default('') }}"
+  ansible.builtin.import_tasks: record.yml
 
 - name: Keep the host failed
   ansible.builtin.fail:

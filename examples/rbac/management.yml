@@ -1,0 +1,26 @@
+---
+# For a HyperShift management cluster: to find and audit hosted clusters, and to change their pools.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: runbook-management-audit
+rules:
+  - apiGroups: [hypershift.openshift.io]
+    resources: [hostedclusters, nodepools, azureprivatelinkservices]
+    verbs: [get, list, watch]
+  - apiGroups: ["", apps, config.openshift.io]
+    resources: [pods, services, events, deployments, infrastructures]
+    verbs: [get, list]
+  # For openshift_port_forward.
+  - apiGroups: [""]
+    resources: [pods/portforward]
+    verbs: [get, create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: runbook-management-change
+rules:
+  - apiGroups: [hypershift.openshift.io]
+    resources: [nodepools]
+    verbs: [create, patch, delete]

@@ -1,0 +1,21 @@
+---
+- name: Audit every cluster, and change nothing
+  hosts: all
+  connection: local
+  gather_facts: false
+  vars:
+    __runbook_junit: "{{ audit_fail_on }}"
+  tasks:
+    - name: Audit, and report however it ends
+      block:
+        - name: Begin the report
+          ansible.builtin.import_role:
+            name: runbook.openshift.report
+            tasks_from: begin
+        - name: Audit the cluster
+          ansible.builtin.import_role:
+            name: runbook.openshift.audit
+      always:
+        - name: Write the report
+          ansible.builtin.import_role:
+            name: runbook.openshift.report

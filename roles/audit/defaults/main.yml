@@ -1,0 +1,3 @@
+---
+audit_drift: true
+audit_fail_on: "{{ openshift_fail_on | default('unknown') }}"

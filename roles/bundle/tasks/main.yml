@@ -1,0 +1,13 @@
+---
+- name: Pack the archive # noqa: run-once[task]
+  runbook.openshift.bundle:
+    dest: "{{ bundle_dest }}"
+    playbooks: "{{ bundle_playbooks }}"
+    title: "{{ report_title | default(omit) }}"
+    customer: "{{ report_customer | default(omit) }}"
+    logo: "{{ report_logo | default(omit) }}"
+    python_version: "{{ bundle_python_version | default(omit) }}"
+    platforms: "{{ bundle_platforms }}"
+    boot_sdks: "{{ bundle_boot_sdks }}"
+  delegate_to: localhost
+  run_once: true

@@ -1,0 +1,22 @@
+---
+argument_specs:
+  main:
+    short_description: Make a cluster all that its host variables declare
+    description:
+      - Runs each role whose variables the host sets, in the order private cluster, pools, Kata, infra nodes,
+        on-premises nodes. No lab default applies. The roles C(audit) and C(production) plan and apply through it.
+    options:
+      private_cluster_base_domain:
+        description: With it, the roles C(private_link), C(private_cluster) and C(private_access) run.
+        type: str
+      openshift_nodepools:
+        description: With it, the role C(nodepools) runs, and C(kata) if a pool asks for it.
+        type: list
+        elements: dict
+      infra_nodes_state:
+        description: With it, the role C(infra_nodes) runs.
+        type: str
+      add_nodes_hosts:
+        description: With it, C(add_nodes_csv) or C(add_nodes_config), the role C(add_nodes) runs.
+        type: list
+        elements: dict

@@ -1,0 +1,133 @@
+"""The collection as users get it. pip asks the package index here; all else stays on loopback."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tarfile
+
+import pytest
+import yaml
+
+from tools.reference import ROOT
+
+pytestmark = [pytest.mark.package, pytest.mark.timeout(1800)]
+
+TOOLS = ROOT / ".venv-release" / "bin"
+
+
+def run(*command, env=None, cwd=ROOT):
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    done = subprocess.run(list(map(str, command)), env=env, cwd=cwd, check=False, **streams)
+    assert done.returncode == 0, done.stdout[-8000:]
+    return done.stdout
+
+
+@pytest.fixture
+def tarball(tmp_path):
+    run("ansible-galaxy", "collection", "build", "--output-path", tmp_path / "built")
+    return next((tmp_path / "built").iterdir())
+
+
+def lab(environment, venv, cwd, *flags):
+    """With nothing of the checkout or its environment in reach, but the sandbox's stand-in programs."""
+    own = {key: value for key, value in environment.items() if key not in ("PYTHONPATH", "ANSIBLE_PYTHON_INTERPRETER")}
+    own["PATH"] = f"{venv / 'bin'}{os.pathsep}{own['PATH']}"
+    assert "Verdict: warn" in run(venv / "bin" / "ansible-playbook", *flags, env=own, cwd=cwd)
+
+
+def test_the_tarball_is_small_and_passes_galaxys_and_the_docs_checks(tarball, tmp_path):
+    with tarfile.open(tarball) as archive:
+        tops = {name.split("/")[0] for name in archive.getnames()}
+        assert not [name for name in archive.getnames() if "__pycache__" in name or "/." in name]
+    assert tops == {
+        *(
+            "FILES.json",
+            "MANIFEST.json",
+            "CHANGELOG.rst",
+            "LICENSE",
+            "README.md",
+            "requirements.txt",
+            "requirements-boot.txt",
+        ),
+        *("aap", "changelogs", "docs", "examples", "meta", "playbooks", "plugins", "roles"),
+    }
+    assert tarball.stat().st_size < 1024 * 1024
+    home = tmp_path / "installed"
+    tools = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
+    tools |= {"PATH": f"{TOOLS}{os.pathsep}{os.environ['PATH']}", "ANSIBLE_COLLECTIONS_PATH": str(home)}
+    said = run(TOOLS / "python", "-m", "galaxy_importer.main", tarball, env=tools, cwd=tmp_path)
+    assert [line for line in said.splitlines() if line.startswith(("WARNING", "ERROR"))] == []
+    run("ansible-galaxy", "collection", "install", "--offline", tarball, env=tools)
+    run(
+        TOOLS / "antsibull-docs",
+        "lint-collection-docs",
+        "--plugin-docs",
+        "--skip-rstcheck",
+        home / "ansible_collections/runbook/openshift",
+        env=tools,
+    )
+    run(TOOLS / "antsibull-changelog", "lint-changelog-yaml", "changelogs/changelog.yaml", env=tools)
+
+    shutil.copy(ROOT / "aap" / "execution-environment.yml", tmp_path)
+    shutil.copy(tarball, tmp_path / "runbook-openshift.tar.gz")
+    (tmp_path / "oc").touch()
+    run(TOOLS / "ansible-builder", "create", "--output-filename", "Containerfile", env=tools, cwd=tmp_path)
+    assert (tmp_path / "context" / "_build" / "programs" / "oc").exists()
+    assert "kubernetes>=" in run(TOOLS / "ansible-builder", "introspect", home, env=tools)
+
+
+@pytest.mark.parametrize("source", ["tarball", "git"])
+def test_the_lab_passes_from_a_fresh_install(source, request, environment, private, tmp_path):
+    home, venv = tmp_path / "collections", tmp_path / "venv"
+    environment["ANSIBLE_COLLECTIONS_PATH"] = str(home)
+    origin = request.getfixturevalue("tarball") if source == "tarball" else f"git+{ROOT.as_uri()},HEAD"
+    run("ansible-galaxy", "collection", "install", origin, env=environment, cwd=tmp_path)
+    run(sys.executable, "-m", "venv", venv)
+    run(
+        venv / "bin" / "pip",
+        "install",
+        "--requirement",
+        home / "ansible_collections/runbook/openshift/requirements.txt",
+    )
+    lab(environment, venv, tmp_path, "runbook.openshift.lab")
+
+
+def test_the_lab_passes_from_a_bundle_that_has_no_secret_and_needs_no_index(
+    playbook, inventory, world, private, environment, tmp_path
+):
+    kubeconfig = world.clusters["aro-lab"].admin_kubeconfig.read_text()
+    marks = {
+        "openshift_kubeconfig": kubeconfig,
+        "openshift_secret": environment["AZURE_SECRET"],
+        "unrelated": "left-out",
+    }
+    inventory({"aro-lab": marks, "rosa-hcp": {}, "rosa-classic": {}, "private-hc": {}, "onprem": {}})
+    environment["HOME"] = os.environ["HOME"]
+    chosen = {"bundle_playbooks": "lab, audit", "report_customer": "Example Corp"}
+    assert playbook("bundle", "--check", **chosen).changes == playbook("bundle", **chosen).changes != []
+    assert playbook("bundle", **chosen).changes == []
+    run("tar", "-xf", "runbook-openshift-bundle.tar.gz", cwd=tmp_path)
+    root = tmp_path / "runbook-openshift"
+
+    secrets = {
+        "secret_aro_lab_openshift_kubeconfig": kubeconfig,
+        "secret_aro_lab_openshift_secret": environment["AZURE_SECRET"],
+        "secret_onprem_add_nodes_defaults_redfish_password": world.premises.bmc.password,
+    }
+    assert yaml.safe_load((root / "secrets.example.yml").read_bytes()).keys() == secrets.keys()
+    hidden = [yaml.safe_load(kubeconfig)["users"][0]["user"]["client-key-data"], *secrets.values(), "left-out"]
+    everything = b"".join(path.read_bytes() for path in root.rglob("*") if path.is_file())
+    assert [each for each in hidden if each.encode() in everything] == []
+    assert "playbooks/lab.yml -e @secrets.yml" in (root / "GUIDE.md").read_text()
+
+    (root / "secrets.yml").write_text(yaml.safe_dump(secrets))
+    offline = {
+        key: value
+        for key, value in environment.items()
+        if key not in ("ANSIBLE_COLLECTIONS_PATH", "ANSIBLE_INVENTORY", "PYTHONPATH")
+    }
+    offline |= {"PIP_INDEX_URL": "http://127.0.0.1:1/", "PYTHON": sys.executable, "HOME": str(tmp_path)}
+    run(root / "install.sh", env=offline)
+    lab(offline, root / "venv", root, "playbooks/lab.yml", "-e@secrets.yml")
+    assert "Example Corp" in (root / "reports" / "report.html").read_text()

@@ -1,0 +1,116 @@
+"""The playbook production, and plans that are approved."""
+
+import ipaddress
+
+import pytest
+
+from sandbox.azure import aro_backend
+from sandbox.hypershift.site import MANAGEMENT_VNET
+from sandbox.kubernetes.machines import Stage
+from sandbox.processes import free_ports
+
+ROLES = ("runbook-audit", "runbook-change")
+
+
+@pytest.mark.timeout(1500)
+def test_all_four_runbooks_are_planned_held_to_that_plan_and_verified(
+    playbook, inventory, user, world, hcp, private, onprem, writes, monkeypatch
+):
+    kata = {"name": "kata", "instance_type": "Standard_D4s_v5", "replicas": 1, "kata": True}
+    pools = [{"name": "workers", "version": "latest_patch"}, kata]
+    inventory(
+        {
+            "aro-lab": {"openshift_kubeconfig": user(world.clusters["aro-lab"], *ROLES), "openshift_nodepools": pools},
+            "rosa-hcp": {"openshift_kubeconfig": user(hcp.cluster, *ROLES), "infra_nodes_state": "present"},
+            "private-hc": {},
+            "onprem": {},
+        }
+    )
+    planned = playbook("production", "--check")
+    assert writes() == []
+    chosen = next(
+        change["after"]["address_prefix"]
+        for cluster in planned.report["clusters"]
+        for step in cluster["steps"]
+        for change in step["changes"]
+        if "address_prefix" in (change["after"] or {}) and change["name"].endswith("pls-nat-subnet")
+    )
+
+    # Since the approval a patch has been released, and a range has come free that would be chosen first.
+    monkeypatch.setattr("sandbox.azure.aro_frontend.RELEASES", (*aro_backend.RELEASES, "4.21.9"))
+    del private.store.items[f"{MANAGEMENT_VNET}/subnets/master".lower()]
+    done = playbook(
+        "production", openshift_approved_plan=planned.keep(), nodepools_soak_seconds=0, production_batch_size="100%"
+    )
+    assert world.azure.lab.pools["workers"].group.version == "4.21.5"
+    assert ipaddress.ip_network(private.store.get(private.nat)["properties"]["addressPrefix"]) == ipaddress.ip_network(
+        chosen
+    )
+    drift = {host: check["status"] for host, check in done.checks("drift").items()}
+    assert drift == {"aro-lab": "warn", "rosa-hcp": "pass", "private-hc": "pass", "onprem": "pass"}
+    assert done.checks("drift")["aro-lab"]["evidence"]["changes"] == [
+        "upgrade nodepool workers: version 4.21.5 -> 4.21.9"
+    ]
+    assert "kata-nodepool" not in world.azure.lab.pools
+    assert (
+        done.output.index("[aro-lab] create nodepool")
+        < done.output.index("PLAY [Change the other")
+        < done.output.index("[rosa-hcp] create nodepool")
+    )
+
+
+def fleet(*names, **own):
+    """Hosts that share one cluster, each with a pool of its own."""
+    pool = {"instance_type": "Standard_D4s_v5", "replicas": 1}
+    return {
+        name: {"openshift_nodepools": [{"name": name, **pool}], "nodepools_wait_timeout": 20} | own.get(name, {})
+        for name in names
+    }
+
+
+@pytest.mark.oldest
+def test_one_cluster_that_cannot_be_checked_stops_all_unless_allowed(playbook, inventory, aro, writes):
+    inventory(fleet("one", "two", two={"openshift_host": f"https://127.0.0.1:{free_ports(1)[0]}"}))
+    stopped = playbook("production", fails=True)
+    assert (stopped.verdicts, writes()) == ({"one": "warn", "two": "unknown"}, [])
+    assert "A run would make 1 change: create nodepool one" in stopped.checks("drift")["one"]["summary"]
+    page = (stopped.folder / "reports" / "report.html").read_text()
+    assert (
+        page.index('<table class="grid">')
+        < page.index(">two</a>")
+        < page.index(">one</a>")
+        < page.index("Needs attention")
+    )
+    playbook("production", fails=True, production_max_failures="1")
+    assert list(aro.lab.pools) == ["workers", "one"]
+
+
+def test_a_failed_canary_stops_the_rest_whatever_the_threshold(playbook, inventory, aro):
+    aro.aro.stuck_at = Stage.BOOTED
+    inventory(fleet("one", "two", two={"nodepools_wait_timeout": 1}))
+    played = playbook("production", fails=True, production_canary="two", production_max_failures=5)
+    assert (list(aro.lab.pools), played.verdicts["two"]) == (["workers", "two"], "fail")
+    assert "the rollout has stopped at two" in played.output
+
+
+def test_batches_stop_past_the_threshold(playbook, inventory, aro):
+    hasty = {"nodepools_wait_timeout": 0}
+    inventory(fleet("one", "two", "three", one=hasty, two=hasty))
+    playbook("production", fails=True, production_stage="rollout", production_batch_size=1, production_max_failures=1)
+    assert list(aro.lab.pools) == ["workers", "one", "two"]
+
+
+def test_a_change_outside_the_approved_plan_is_refused_before_any_write(playbook, inventory, writes):
+    inventory(fleet("one"))
+    plan = playbook("nodepools", "--check").keep()
+    assert (
+        "would overwrite the approved plan"
+        in playbook("production", fails=True, openshift_approved_plan="reports/report.json").output
+    )
+    inventory(fleet("one", "two"))
+    refused = playbook("production", fails=True, openshift_approved_plan=plan, nodepools_skip_checks=["approved_plan"])
+    assert {host: check["status"] for host, check in refused.checks("approved_plan").items()} == {
+        "one": "pass",
+        "two": "fail",
+    }
+    assert writes() == []
