@@ -25,5 +25,6 @@ build_ignore:
   - pyproject.toml
   - extensions
   - reports
+  - images
   - tests
   - tools

@@ -24,7 +24,9 @@
         - name: Run Kata where the host asks for it
           ansible.builtin.import_role:
             name: runbook.openshift.kata
-          when: openshift_lab | default(false) | bool or openshift_nodepools | default([], true) | runbook.openshift.kata_pools(kata_pools) | length > 0 or kata_state == 'absent'
+          when: >-
+            openshift_lab | default(false) | bool
+            or openshift_nodepools | default([], true) | runbook.openshift.kata_pools(kata_pools) | length > 0 or kata_state == 'absent'
         - name: Trace the nodes
           ansible.builtin.import_role:
             name: runbook.openshift.node_trace

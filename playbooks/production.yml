@@ -26,7 +26,7 @@
   hosts: "{{ 'runbook_rest' if 'runbook_rest' in groups | default({}) else '!all' }}"
   connection: local
   gather_facts: false
-  serial: "{{ hostvars[groups.runbook_rest[0]].production_batch_size | default('25%') }}"
+  serial: "{{ (hostvars.values() | first | default({})).production_batch_size | default('25%') }}"
   tasks:
     - name: Change and verify
       ansible.builtin.import_role:

@@ -18,8 +18,8 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 # The tests that need the same clusters, by their files and their molecule scenarios. The longest come first.
 AREAS = {
     "package": r"package|bundle",
-    "production": r"production",
-    "fleet": r"fleet|inventory",
+    "all clusters": r"all_four|example_inventory|discovered_fleet|an_audit_needs",
+    "fleet": r"test_(production|fleet|inventory)",
     "private playbooks": r"private_cluster|private_access|scenario\[private",
     "hosted clusters": r"hosted_cluster|diagnosis|hypershift\]",
     "rosa": r"rosa|test_audit|infra_audit|placement|infra_nodes",
@@ -34,6 +34,8 @@ AREAS = {
 def pytest_collection_modifyitems(items):
     def area(item):
         subject = item.name if item.path.stem in ("test_molecule", "test_pool_contract") else item.path.stem
+        if re.search(AREAS["all clusters"], item.name):
+            subject = item.name
         return next(name for name, pattern in AREAS.items() if re.search(pattern, subject))
 
     integration = sorted(

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from sandbox.ocm.backend import ZONES
 from sandbox.world import World
 
-from . import azure, nodes, placement
+from . import azure, fleet, nodes, placement
 from .measure import Shell
 
 
@@ -30,8 +30,8 @@ def results(world: World) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    chosen = sys.argv[1:] or ["azure", "nodes", "placement"]
-    for name, measure in {"azure": azure.create, "nodes": nodes.add}.items():
+    chosen = sys.argv[1:] or ["azure", "fleet", "nodes", "placement"]
+    for name, measure in {"azure": azure.create, "fleet": fleet.measure, "nodes": nodes.add}.items():
         if name in chosen:
             with World() as sandbox:
                 print(*measure(sandbox, Shell(sandbox.folder, sandbox.environment())), sep="\n", flush=True)

@@ -1,9 +1,11 @@
 import json
 import os
+import shlex
 import shutil
+import signal
 import subprocess
 import sys
-import threading
+import uuid
 from contextlib import ExitStack
 from copy import deepcopy
 from dataclasses import dataclass
@@ -252,23 +254,29 @@ def inventory(world, environment, tmp_path):
 
 
 @pytest.fixture
-def environment(world, tmp_path):
+def environment(world, tmp_path, preloaded, request):
     """What commands run in. A test may edit it."""
-    # ansible-core 2.16 looks for an async job in the account's home, but starts it in $HOME.
-    return world.environment() | {"HOME": str(tmp_path), "ANSIBLE_ASYNC_DIR": str(tmp_path), "ANSIBLE_NOCOLOR": "1"}
+    real = any(map(request.node.get_closest_marker, ("oldest", "package")))
+    return world.environment() | {
+        "ANSIBLE_PYTHON_INTERPRETER": sys.executable if real else preloaded,
+        "HOME": str(tmp_path),
+        # ansible-core 2.16 looks for an async job in the account's home, but starts it in $HOME.
+        "ANSIBLE_ASYNC_DIR": str(tmp_path),
+        "ANSIBLE_NOCOLOR": "1",
+    }
 
 
 @pytest.fixture(scope="session")
-def preloaded():
-    """Runs one module at a time, and returns its stdout and stderr."""
-    command = [sys.executable, "-W", "ignore", str(Path(__file__).with_name("preloaded.py"))]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
-
-        def call(**request):
-            print(json.dumps(request), file=server.stdin, flush=True)
-            return json.loads(server.stdout.readline())
-
-        yield call
+def preloaded(tmp_path_factory):
+    """The path of a Python that has the SDKs imported."""
+    script, address = ROOT / "tests" / "preloaded.py", f"runbook-{uuid.uuid4()}"
+    python = tmp_path_factory.mktemp("preloaded") / "python"
+    python.write_text(f'#!/bin/sh\nexec {shlex.join([sys.executable, "-S", str(script), address])} "$@"\n')
+    python.chmod(0o755)
+    command = [sys.executable, "-W", "ignore", str(script), "serve", address]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+        assert server.stdout.readline()
+        yield str(python)
 
 
 @pytest.fixture
@@ -283,14 +291,12 @@ def module(environment, tmp_path, preloaded):
             arguments.setdefault("wait_timeout", 90)
         name = f"ansible_collections.runbook.openshift.plugins.modules.{module_name}"
         given = json.dumps({"ANSIBLE_MODULE_ARGS": arguments}, default=str)
-        if threading.current_thread() is threading.main_thread() and environment.get("PYTHONPATH") == os.environ.get(
-            "PYTHONPATH"
-        ):
-            output, errors = preloaded(module=name, arguments=given, environment=environment, folder=str(tmp_path))
-        else:
-            options = {"env": environment, "cwd": tmp_path, "capture_output": True, "text": True}
-            done = subprocess.run([sys.executable, "-m", name], input=given, check=False, **options)
-            output, errors = done.stdout, done.stderr
+        python = preloaded if environment.get("PYTHONPATH") == os.environ.get("PYTHONPATH") else sys.executable
+        options = {"env": environment, "cwd": tmp_path, "capture_output": True, "text": True}
+        done = subprocess.run([python, "-m", name], input=given, check=False, **options)
+        if done.returncode == 128 + signal.SIGKILL:
+            raise InterruptedError(module_name)
+        output, errors = done.stdout, done.stderr
         assert "Traceback" not in output + errors, output + errors
         result = json.loads(output)
         assert bool(result.get("failed")) == fails, result.get("msg")

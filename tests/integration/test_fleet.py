@@ -14,7 +14,6 @@ from tools import aap
 from tools.reference import ROOT
 
 
-@pytest.mark.oldest
 def test_an_audit_needs_only_the_right_to_read_and_goes_on_past_what_it_cannot(
     playbook, inventory, user, world, hcp, writes, tmp_path
 ):
@@ -79,8 +78,7 @@ def test_each_example_inventory_plans_its_runbook(playbook, world, hcp, private,
     assert (wanted - set(planned.changes), writes()) == (set(), [])
 
 
-@pytest.mark.oldest
-@pytest.mark.parametrize("name", ["nodepools", "production", "audit"])
+@pytest.mark.parametrize("name", [pytest.param("nodepools", marks=pytest.mark.oldest), "production", "audit"])
 def test_survey_answers_work_as_strings(name, playbook):
     answers = {each["variable"]: str(each["default"]) for each in aap.survey(name)["survey_spec"]["spec"]}
     assert playbook(name, "--check", "--limit=aro-lab", **answers).changes == [("update", "workers")]

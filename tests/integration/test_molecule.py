@@ -2,6 +2,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+import yaml
 
 ROOT = Path(__file__).parents[2]
 
@@ -12,7 +13,11 @@ ROLES = sorted(path.name for path in (ROOT / "roles").iterdir())
 @pytest.mark.parametrize(
     "role", [pytest.param(role, marks=[pytest.mark.package] * (role == "bundle")) for role in ROLES]
 )
-def test_scenario(role, environment):
+def test_scenario(role, environment, world):
+    hosts = yaml.safe_load((ROOT / "extensions" / "molecule" / role / "converge.yml").read_bytes())[0]["hosts"]
+    # On a busy machine its start would outlast a client's patience.
+    for name in hosts.replace("private-hc", "management").split(","):
+        world.clusters[name].api.ready()
     command = ["molecule", "test", "--scenario-name", role]
     done = subprocess.run(
         command, env=environment, cwd=ROOT, capture_output=True, text=True, stdin=subprocess.DEVNULL, check=False

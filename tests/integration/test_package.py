@@ -29,6 +29,14 @@ def tarball(tmp_path):
     return next((tmp_path / "built").iterdir())
 
 
+@pytest.fixture
+def environment(environment, world):
+    """On a busy machine a cluster's start would outlast a client's patience."""
+    for cluster in (cluster for name, cluster in list(world.clusters.items()) if name != "private-hc"):
+        cluster.api.ready()
+    return environment
+
+
 def lab(environment, venv, cwd, *flags):
     """With nothing of the checkout or its environment in reach, but the sandbox's stand-in programs."""
     own = {key: value for key, value in environment.items() if key not in ("PYTHONPATH", "ANSIBLE_PYTHON_INTERPRETER")}
@@ -78,7 +86,7 @@ def test_the_tarball_is_small_and_passes_galaxys_and_the_docs_checks(tarball, tm
 
 
 @pytest.mark.parametrize("source", ["tarball", "git"])
-def test_the_lab_passes_from_a_fresh_install(source, request, environment, private, tmp_path):
+def test_the_lab_passes_from_a_fresh_install(source, request, environment, tmp_path):
     home, venv = tmp_path / "collections", tmp_path / "venv"
     environment["ANSIBLE_COLLECTIONS_PATH"] = str(home)
     origin = request.getfixturevalue("tarball") if source == "tarball" else f"git+{ROOT.as_uri()},HEAD"
@@ -94,7 +102,7 @@ def test_the_lab_passes_from_a_fresh_install(source, request, environment, priva
 
 
 def test_the_lab_passes_from_a_bundle_that_has_no_secret_and_needs_no_index(
-    playbook, inventory, world, private, environment, tmp_path
+    playbook, inventory, world, environment, tmp_path
 ):
     kubeconfig = world.clusters["aro-lab"].admin_kubeconfig.read_text()
     marks = {

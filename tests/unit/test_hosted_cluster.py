@@ -223,4 +223,4 @@ def test_jobs_run_side_by_side_and_a_failure_stops_only_its_dependents(run_with)
     jobs = [first, second, bad, job("skipped", lambda: None, bad), job("last", lambda: None, first, second)]
     with pytest.raises(RunbookError, match=r"^Refused\.$"):
         Waiter(run.say, 60).finish({"all": carry_out(run, jobs)})
-    assert [change.name for change in run.applied] == ["first", "second", "last"]
+    assert [change.name for change in run.applied] in (["first", "second", "last"], ["second", "first", "last"])

@@ -2,6 +2,7 @@
 # A look that fails is in the evidence all the same.
 - name: Show the cluster
   runbook.openshift.cluster_info:
+    port_forward: false
   register: __audit_found
   failed_when: false
   when: __audit_managed | bool

@@ -2,6 +2,7 @@
 - name: List the pools
   runbook.openshift.nodepool_info:
   register: __nodepools_before
+  when: __runbook_planning is not defined
 
 - name: Make the pools match the list
   runbook.openshift.nodepool_set:

@@ -23,10 +23,9 @@
     src: "{{ item }}"
     dest: "{{ report_copy_dir }}/{{ awx_job_id | default(__report.artifact | first) }}/"
     mode: "0644"
-  loop: "{{ __report.files.values() | list }}"
+  loop: "{{ __report.files.values() | list if report_copy_host | default('') else [] }}"
   delegate_to: "{{ report_copy_host | default('localhost', true) }}"
   connection: ssh
   check_mode: false
   changed_when: false
   run_once: true
-  when: report_copy_host | default('') | length > 0

@@ -17,7 +17,7 @@ from .backend import RELEASES, ROOT, SUBNETS, ZONES, Backend, Policy, Pool, Rosa
 from .rules import Refusal, require
 from .sso import Sso
 
-# Small, so that every client has to page.
+# Small, so that every client has to page. The service's is 100.
 PAGE_CAP = 2
 GATE = {
     "kind": "VersionGate",

@@ -1,0 +1,54 @@
+"""Finding a thousand clusters beside Ansible's own start, and auditing a hundred beside ten."""
+
+from __future__ import annotations
+
+import json
+import statistics
+from collections.abc import Iterator
+
+import yaml
+
+from sandbox.azure.aro_backend import HcpCluster
+from sandbox.ocm import frontend
+from sandbox.ocm.backend import RosaCluster
+from sandbox.world import World
+
+from .measure import ROUNDS, Shell
+
+
+def measure(world: World, shell: Shell) -> Iterator[str]:
+    yield _inventory(world, shell)
+    world.reset()
+    yield _audit(world, shell)
+
+
+def _inventory(world: World, shell: Shell) -> str:
+    frontend.PAGE_CAP = 100
+    lab, hcp = world.azure.lab, world.rosa.hcp
+    world.azure.aro.clusters = [HcpCluster(f"aro-{number}", lab.resource_group, lab.inside) for number in range(500)]
+    world.rosa.backend.clusters = [RosaCluster(f"rosa-{number}", hcp.inside, hosted=True) for number in range(500)]
+    sources = [{"provider": "aro_hcp"}, {"provider": "rosa"}]
+    (shell.folder / "fleet.openshift.yml").write_text(
+        json.dumps({"plugin": "runbook.openshift.clusters", "sources": sources})
+    )
+    ours, start = (f"ansible-inventory --graph -i {source}" for source in ("fleet.openshift.yml", "one,"))
+    assert shell.run(ours).count("  |--") - 3 == 1000
+    found, bare = map(
+        statistics.median, zip(*((shell.seconds(ours), shell.seconds(start)) for _ in range(ROUNDS)), strict=True)
+    )
+    return f"1,000 clusters: {found:.1f} s, which is {found - bare:.1f} s beyond Ansible's start ({found / bare:.1f}x)"
+
+
+def _audit(world: World, shell: Shell) -> str:
+    variables = yaml.safe_load(world.inventory.read_bytes())["aro_hcp"]["hosts"]["aro-lab"]
+    world.clusters["aro-lab"].api.ready()
+    seconds = {}
+    for size in (10, 100):
+        hosts = {"aro_hcp": {"hosts": {f"cluster-{number}": variables for number in range(size)}}}
+        (shell.folder / "hosts.json").write_text(json.dumps(hosts))
+        seconds[size] = shell.seconds("ansible-playbook -i hosts.json runbook.openshift.audit")
+    page = (shell.folder / "reports" / "report.html").stat().st_size / 1e6
+    return (
+        f"audit: {seconds[10]:.0f} s for 10 hosts, {seconds[100]:.0f} s for 100 ({seconds[100] / seconds[10]:.1f}x); "
+        f"its page has {page:.1f} MB"
+    )
