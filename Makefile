@@ -6,7 +6,7 @@ IN_VENV = ANSIBLE_COLLECTIONS_PATH="$(COLLECTIONS)" PYTHONPATH="$(COLLECTIONS)" 
 PARALLEL := --numprocesses 3 --dist loadgroup --no-loadscope-reorder --durations 10
 DEV := $(call IN_VENV,.venv)
 
-.PHONY: demo test quick unit lint sanity test-oldest test-newest test-package bench docs dev
+.PHONY: demo test quick unit lint sanity test-oldest test-newest test-package faults bench docs dev
 
 demo: ## Run the lab against the sandbox
 	tests/sandbox/run -- ansible-playbook runbook.openshift.lab
@@ -39,6 +39,9 @@ test-newest: dev ## `test`, on the newest Python, ansible-core and libraries
 test-package: dev ## Build the tarball, check it as Galaxy would, and run the lab from each kind of install
 	@$(PYTHON) tools/environment.py release
 	$(DEV) pytest --numprocesses 3 --durations 5 -m package
+
+faults: dev ## Kill every workflow at every write, and run it on a bad network
+	$(DEV) FAULTS=$${FAULTS:-all} pytest $(PARALLEL) tests/integration/test_faults.py $(TESTS)
 
 bench: ## Time and memory beside peers, in about 15 minutes. ONLY=azure, fleet, nodes or placement, which needs jq and column
 	@$(PYTHON) tools/environment.py bench

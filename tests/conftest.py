@@ -23,8 +23,8 @@ AREAS = {
     "private playbooks": r"private_cluster|private_access|scenario\[private",
     "hosted clusters": r"hosted_cluster|diagnosis|hypershift\]",
     "rosa": r"rosa|test_audit|infra_audit|placement|infra_nodes",
-    "on premises": r"node_image|node_boot|node_join|add_nodes",
-    "pools": r"pool_changes|kata",
+    "on premises": r"onprem|node_image|node_boot|node_join|add_nodes",
+    "pools": r"pool_changes|kata|aro_pools",
     "management": r"private_link|hosted_infra",
     "aro": r"",
 }
@@ -33,7 +33,9 @@ AREAS = {
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     def area(item):
-        subject = item.name if item.path.stem in ("test_molecule", "test_pool_contract") else item.path.stem
+        subject = (
+            item.name if item.path.stem in ("test_molecule", "test_pool_contract", "test_faults") else item.path.stem
+        )
         if re.search(AREAS["all clusters"], item.name):
             subject = item.name
         return next(name for name, pattern in AREAS.items() if re.search(pattern, subject))
@@ -61,3 +63,9 @@ def loopback_only(monkeypatch):
 @pytest.fixture
 def upstream():
     return upstream_data() or pytest.skip("UPSTREAM_DATA is not set, so nothing is compared with upstream's files")
+
+
+def pytest_terminal_summary(terminalreporter):
+    for report in terminalreporter.getreports("passed"):
+        for _, counts in report.user_properties:
+            terminalreporter.line(counts)

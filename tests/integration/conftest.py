@@ -1,3 +1,4 @@
+import base64
 import json
 import os
 import shlex
@@ -280,7 +281,18 @@ def preloaded(tmp_path_factory):
 
 
 @pytest.fixture
-def module(environment, tmp_path, preloaded):
+def secrets(world):
+    """Gives the world's credentials that a text holds, plain or within something that is in base64."""
+
+    def spellings(secret):
+        # The three ways in which it can lie across base64's groups, less the groups that it shares.
+        return [secret, *(base64.b64encode(b"." * shift + secret.encode()).decode()[4:-4] for shift in range(3))]
+
+    return lambda text: [each for each in world.secrets() if any(spelt in text for spelt in spellings(each))]
+
+
+@pytest.fixture
+def module(environment, tmp_path, preloaded, secrets):
     """Runs a module in a process of its own, as Ansible does, and returns its result."""
 
     def run(module_name, /, *, check=False, fails=False, **arguments):
@@ -299,7 +311,8 @@ def module(environment, tmp_path, preloaded):
         output, errors = done.stdout, done.stderr
         assert "Traceback" not in output + errors, output + errors
         result = json.loads(output)
-        assert bool(result.get("failed")) == fails, result.get("msg")
+        assert fails in (None, bool(result.get("failed"))), result.get("msg")
+        assert secrets(output + errors) == []
         result["status"] = {check["id"]: check["status"] for check in result.get("checks", [])}
         return result
 
@@ -345,7 +358,7 @@ class Played:
 
 
 @pytest.fixture
-def playbook(environment, tmp_path):
+def playbook(environment, tmp_path, secrets):
     """Runs the real ansible-playbook on one of our playbooks, or on a list of tasks for aro-lab."""
 
     def run(what, *flags, fails=False, **variables):
@@ -354,11 +367,13 @@ def playbook(environment, tmp_path):
                 yaml.safe_dump([{"hosts": "aro-lab", "gather_facts": False, "tasks": what}])
             )
         name = "play.yml" if isinstance(what, list) else f"runbook.openshift.{what}"
-        command = ["ansible-playbook", name, *flags, "--extra-vars", json.dumps(variables, default=str)]
+        (tmp_path / "answers.json").write_text(json.dumps(variables, default=str))
+        command = ["ansible-playbook", name, *flags, "--extra-vars=@answers.json"]
         streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         done = subprocess.run(command, env=environment, cwd=tmp_path, text=True, check=False, **streams)
         assert bool(done.returncode) == fails, done.stdout
         assert "Traceback" not in done.stdout, done.stdout
+        assert secrets(done.stdout + "".join(path.read_text() for path in tmp_path.glob("reports/*"))) == []
         report = tmp_path / "reports" / "report.json"
         return Played(
             done.returncode, done.stdout, tmp_path, json.loads(report.read_bytes()) if report.exists() else None

@@ -27,10 +27,14 @@ class Gate:
 
     def _serve(self, client: socket.socket) -> None:
         with suppress(OSError), client, socket.create_connection(("127.0.0.1", self._open_backend())) as server:
-            replies = threading.Thread(target=_pump, args=(server, client), daemon=True)
-            replies.start()
-            _pump(client, server)
-            replies.join()
+            relay(client, server)
+
+
+def relay(client: socket.socket, server: socket.socket) -> None:
+    replies = threading.Thread(target=_pump, args=(server, client), daemon=True)
+    replies.start()
+    _pump(client, server)
+    replies.join()
 
 
 def _pump(source: socket.socket, sink: socket.socket) -> None:

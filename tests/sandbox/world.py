@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import base64
+import json
 import os
 import shutil
 import sys
@@ -63,6 +65,15 @@ class World:
         self.rosa.reset()
         self.private.reset()
         self.premises.reset()
+
+    def secrets(self) -> list[str]:
+        """A part of each credential that must show nowhere."""
+        admins = [yaml.safe_load(each.admin_kubeconfig.read_bytes()) for each in list(self.clusters.values())]
+        keys = [base64.b64decode(each["users"][0]["user"]["client-key-data"]).decode() for each in admins]
+        keys.append((self.folder / "signing.key").read_text())
+        pull_secret = json.loads((self.folder / "pull-secret.json").read_bytes())["auths"]["registry.example"]["auth"]
+        passwords = (self.azure.arm.login.secret, self.rosa.ocm.sso.secret, self.premises.bmc.password, pull_secret)
+        return [*passwords, *(key.splitlines()[2] for key in keys)]
 
     def environment(self) -> dict[str, str]:
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(_FOREIGN)}

@@ -181,7 +181,7 @@ def test_resource_ids():
         (b"secret: [", "is not JSON or YAML"),
         (b"secret", "holds no keys"),
         (b" " * 2**20 + b"secret", "larger than 1 MiB"),
-        (b"[" * 9999, "is not JSON"),
+        (b"[" * 9999, "is nested more than 50 levels"),
     ],
     ids=["broken", "text", "large", "deep"],
 )

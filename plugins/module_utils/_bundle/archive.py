@@ -9,7 +9,6 @@ import json
 import os
 import sys
 import tarfile
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,7 +16,7 @@ from .._clients.program import run_program
 from .._core.checks import Check, Rule
 from .._core.data import Json, count
 from .._core.errors import RunbookError
-from .._core.files import nearest_folder
+from .._core.files import nearest_folder, private_folder
 from .._core.plan import Change, Plan
 from .._core.run import Run
 from .contents import contents
@@ -40,8 +39,8 @@ def plan_bundle(run: Run) -> Plan:
 
     def apply() -> Json:
         dest.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=dest.parent, prefix=".bundle-") as scratch:
-            root = Path(scratch, FOLDER)
+        with private_folder(dest.parent) as scratch:
+            root = scratch / FOLDER
             for name, data in (files | {RECORD: json.dumps(record).encode()}).items():
                 (root / name).parent.mkdir(parents=True, exist_ok=True)
                 (root / name).write_bytes(data)

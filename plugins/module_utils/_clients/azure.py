@@ -89,7 +89,7 @@ class Azure:
 
         cloud = self._sign_in.cloud
         sign_in = policies.BearerTokenCredentialPolicy(self._credential, cloud.scope)
-        steps = [policies.UserAgentPolicy(_USER_AGENT), policies.RetryPolicy(), sign_in]
+        steps = [policies.UserAgentPolicy(_USER_AGENT), sign_in]
         return PipelineClient(cloud.endpoint, policies=steps, **self._sign_in.transport)
 
     def begin(self, doing: str, start: Callable[..., Any], *arguments: Any, **options: Any) -> Operation:

@@ -7,6 +7,7 @@ from __future__ import annotations
 import json
 import os
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,9 @@ from ansible.module_utils.parsing.convert_bool import boolean
 from .._core.data import Json, present
 from .._core.errors import InputError, RunbookError, needs, root_cause
 from .._core.given import given_document, secret_file_options
+from .._core.jobs import WIDTH
 from .._core.run import Run, from_environment
+from .retries import CONNECT_SECONDS, READ_SECONDS, repeating_session
 
 AUTH_SOURCES = ["auto", "env", "cli", "msi"]
 AZURE_OPTIONS: Json = {
@@ -111,11 +114,16 @@ class SignIn:
             )
         return cls(method, settings, _cloud(settings))
 
-    @property
+    @cached_property
     def transport(self) -> Json:
-        """Keyword arguments that every credential and client takes."""
+        """Keyword arguments that every credential and client takes.
+
+        They share their connections, and our rule for trying again: the SDK's leaves out most failures of a PATCH and
+        of a sign-in.
+        """
+        session = {"session": repeating_session(WIDTH), "session_owner": False, "retry_total": 0}
         trust = present({"connection_verify": self.settings.get("azure_ca_cert")})
-        return {"connection_timeout": 15, "read_timeout": 60, **trust}
+        return {"connection_timeout": CONNECT_SECONDS, "read_timeout": READ_SECONDS, **session, **trust}
 
     def credential(self) -> Any:
         with needs("azure-identity"):

@@ -8,30 +8,16 @@ from contextlib import suppress
 from typing import Any
 
 from .._core.errors import ApiError, needs, root_cause
-
-TIMEOUT_SECONDS = (15, 60)
+from .retries import CONNECT_SECONDS, READ_SECONDS, repeating_session
 
 
 class Https:
     def __init__(self, ca_cert: str | bool | None, ca_option: str) -> None:
         with needs("requests"):
             from requests import Session
-            from requests.adapters import HTTPAdapter
-            from urllib3 import Retry
 
         self._ca_cert, self._ca_option = ca_cert, ca_option
-        self._once, self._repeating = Session(), Session()
-        retries = Retry(
-            total=4,
-            connect=2,
-            read=2,
-            other=0,
-            backoff_factor=0.5,
-            status_forcelist=(429, 500, 502, 503, 504),
-            allowed_methods=None,
-            raise_on_status=False,
-        )
-        self._repeating.mount("https://", HTTPAdapter(max_retries=retries))
+        self._once, self._repeating = Session(), repeating_session()
 
     def exchange(self, method: str, url: str, *, repeat: bool, **request: Any) -> tuple[int, Any]:
         """The status, and the body if it is JSON. `repeat` says that sending the request twice does no harm."""
@@ -42,7 +28,11 @@ class Https:
         session = self._repeating if repeat else self._once
         request["headers"] = {"User-Agent": "runbook.openshift", **request.get("headers", {})}
         # Without an `auth`, requests would put what ~/.netrc has for the host in place of our Authorization header.
-        request |= {"auth": lambda prepared: prepared, "allow_redirects": False, "timeout": TIMEOUT_SECONDS}
+        request |= {
+            "auth": lambda prepared: prepared,
+            "allow_redirects": False,
+            "timeout": (CONNECT_SECONDS, READ_SECONDS),
+        }
         try:
             reply = session.request(method, url, verify=True if self._ca_cert is None else self._ca_cert, **request)
         except OSError as error:

@@ -21,10 +21,9 @@ from .._core.data import Json, dig, merge_patch, present
 from .._core.errors import ApiError, needs, root_cause
 from .._core.run import Run
 from .kube_config import KubeTarget
+from .retries import CONNECT_SECONDS, READ_SECONDS, retries
 
 PAGE_SIZE = 500
-CONNECT_SECONDS = 15
-READ_SECONDS = 60
 WATCH_SECONDS = 45
 CONFLICT_TRIES = 8
 MANAGER = "runbook.openshift"
@@ -83,16 +82,7 @@ class Kube:
         self._pool = RESTClientObject(self.configuration).pool_manager
         self._timeout = urllib3.Timeout(connect=CONNECT_SECONDS, read=READ_SECONDS)
         # A write may be repeated: each is conditional on a resourceVersion, or creates an object by name.
-        self._retries = urllib3.Retry(
-            total=4,
-            connect=2,
-            read=2,
-            other=0,
-            backoff_factor=0.3,
-            status_forcelist=(429, 500, 502, 503, 504),
-            allowed_methods=None,
-            raise_on_status=False,
-        )
+        self._retries = retries()
         self.server: str = self.configuration.host
         self._address = target.tunnel or self.server
 

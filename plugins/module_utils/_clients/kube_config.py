@@ -5,13 +5,17 @@
 from __future__ import annotations
 
 import os
+import re
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from ansible.module_utils.parsing.convert_bool import boolean
 
 from .._core.data import Json
 from .._core.errors import ApiError, InputError, needs
+from .._core.given import bounded
 from .._core.run import Run, from_environment
 
 KUBE_OPTIONS: Json = {
@@ -104,6 +108,10 @@ class KubeTarget:
             raise InputError(f"{source} is larger than 4 MiB", "Check that it is a kubeconfig.")
         common = {"context": self.settings.get("context"), "client_configuration": configuration}
         try:
+            for data in [content.encode()] if content else [Path(path).read_bytes() for path in files]:
+                # Nothing else makes a small file large or slow, and most have neither.
+                if re.search(rb"[*\[]", data):
+                    bounded(data, partial(yaml.compose, Loader=yaml.SafeLoader), source)
             if content:
                 config.load_kube_config_from_dict(yaml.safe_load(content), persist_config=False, **common)
             else:

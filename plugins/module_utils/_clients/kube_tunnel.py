@@ -14,9 +14,10 @@ from .._core.data import Json, dig
 from .._core.errors import ApiError
 from .._core.run import Run
 from .._scheduling.nodes import is_ready, name_of
-from .kube import CONNECT_SECONDS, PODS, SERVICES
+from .kube import PODS, SERVICES
 from .kube_config import VARIABLES, KubeTarget
 from .management import MANAGEMENT_OPTIONS, Hosted
+from .retries import CONNECT_SECONDS
 
 TUNNEL_OPTIONS: Json = {"port_forward": {"type": "bool"}, "namespace": {"type": "str"}, **MANAGEMENT_OPTIONS}
 API_SERVICE = "kube-apiserver"

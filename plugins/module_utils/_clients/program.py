@@ -9,10 +9,8 @@ import os
 import shutil
 import signal
 import subprocess
-import tempfile
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
@@ -23,13 +21,6 @@ from .kube import Kube
 
 def find_program(name: str) -> str | None:
     return shutil.which(os.path.expanduser(name))
-
-
-@contextmanager
-def private_folder(near: Path | None = None) -> Iterator[Path]:
-    """For the files in which secrets reach a program. Only our own user can enter it."""
-    with tempfile.TemporaryDirectory(prefix=".runbook-", dir=near) as folder:
-        yield Path(folder)
 
 
 def write_kubeconfig(kube: Kube, folder: Path) -> Path:

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any, ClassVar
@@ -15,6 +15,7 @@ from .._core.data import Json, dig, listing
 from .._core.errors import ApiError, RunbookError, needs, root_cause
 from .._core.run import Run
 from .machine import Facts, Media, server_url, trust
+from .retries import CONNECT_SECONDS, repeat
 
 _POWER_SECONDS = 120
 _DELL_IMPORT = ".ImportSystemConfiguration"
@@ -23,6 +24,8 @@ _DELL_ONCE = (
     '<Attribute Name="ServerBoot.1#BootOnce">Enabled</Attribute>'
     '<Attribute Name="ServerBoot.1#FirstBootDevice">VCD-DVD</Attribute></Component></SystemConfiguration>'
 )
+# An iDRAC answers 500 for some seconds after an eject.
+_PAUSES = (1, 2, 3, 3)
 
 
 class Redfish:
@@ -30,7 +33,7 @@ class Redfish:
 
     def __init__(self, run: Run, settings: Json, _hostname: str) -> None:
         with needs("sushy"):
-            import sushy
+            import sushy.connector
 
         self._sushy, self._run, self._settings = sushy, run, settings
         self._url = server_url(settings, "redfish")
@@ -61,35 +64,58 @@ class Redfish:
 
     def attach(self, media: Media) -> str:
         self._run.permit_write(f"virtual media to {self._url}")
-        with self._translating("insert the image"):
-            self._insert(media.url or "")
-        with self._translating("set a one-time boot"):
-            self._arm()
+        self._persist("insert the image", lambda: self._insert(media.url or ""))
+        self._persist("set a one-time boot", self._arm)
         return media.url or ""
 
     def start(self) -> None:
+        """A restart is repeated only if it was surely not made: a second would end the install that the first began."""
         self._run.permit_write(f"a restart to {self._url}")
         kinds = self._sushy.ResetType
         with self._translating("start the server"):
-            if self._power() != "Off" and kinds.FORCE_RESTART in self._system.get_allowed_reset_system_values():
-                self._system.reset_system(kinds.FORCE_RESTART)
-            else:
-                self._power_off()
-                self._system.reset_system(kinds.ON)
+            restarts = self._power() != "Off" and kinds.FORCE_RESTART in self._system.get_allowed_reset_system_values()
+        if restarts:
+            self._persist(
+                "start the server",
+                lambda: self._system.reset_system(kinds.FORCE_RESTART),
+                lambda error: error.status in (429, 503) or self.inspect().armed,
+            )
+        else:
+            self._persist("stop the server", self._power_off)
+            self._persist("start the server", lambda: self._power() == "Off" and self._system.reset_system(kinds.ON))
 
     def detach(self, shown: str) -> None:
         self._run.permit_write(f"an eject to {self._url}")
-        with self._translating("eject the image"):
-            for slot in (slot for slot in self._slots() if slot.inserted and slot.image == shown):
-                slot.eject_media()
+        self._persist(
+            "eject the image",
+            lambda: [slot.eject_media() for slot in self._slots() if slot.inserted and slot.image == shown],
+        )
+
+    def _persist(
+        self, doing: str, work: Callable[[], object], may_repeat: Callable[[ApiError], bool] = lambda _: True
+    ) -> None:
+        """An action is not sent again as it is. `work` looks first at what is still to do."""
+        for pause in (*_PAUSES, None):
+            try:
+                with self._translating(doing):
+                    work()
+            except ApiError as error:
+                if pause is None or not (error.transient and may_repeat(error)):
+                    raise
+                time.sleep(pause)
+            else:
+                return
 
     @cached_property
     def _root(self) -> Any:
         """Basic sign-in leaves no session behind. Of those a BMC has few."""
         sign_in = self._sushy.auth.BasicAuth(self._settings["username"], self._settings["password"])
-        return self._sushy.Sushy(
-            self._url, auth=sign_in, verify=trust(self._settings), server_side_retries=3, connect_timeout=15
+        verify = trust(self._settings)
+        connector = self._sushy.connector.Connector(
+            self._url, verify=verify, server_side_retries=1, connect_timeout=CONNECT_SECONDS
         )
+        repeat(connector._session, methods=("GET", "PATCH"))
+        return self._sushy.Sushy(self._url, auth=sign_in, verify=verify, connector=connector)
 
     @cached_property
     def _system(self) -> Any:
@@ -128,7 +154,7 @@ class Redfish:
             slot.eject_media()
         for slot in slots:
             try:
-                self._insert_into(slot, url)
+                slot.insert_media(url)
             except (errors.MissingActionError, errors.HTTPError) as error:
                 if getattr(error, "status_code", 400) not in (400, 405):
                     raise
@@ -143,15 +169,6 @@ class Redfish:
             "Check that it can reach the image's address.",
             code="media_refused",
         )
-
-    def _insert_into(self, slot: Any, url: str) -> None:
-        """An iDRAC answers 500 for a moment after an eject."""
-        for _ in range(2):
-            with suppress(self._sushy.exceptions.ServerSideError):
-                slot.insert_media(url)
-                return
-            time.sleep(3)
-        slot.insert_media(url)
 
     def _arm(self) -> None:
         sushy, system = self._sushy, self._system

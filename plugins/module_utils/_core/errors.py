@@ -8,6 +8,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+TRANSIENT = (429, 500, 502, 503, 504)
+
 
 class RunbookError(Exception):
     """A failure that a user can act on. `code` is for a `rescue` section to test."""
@@ -49,7 +51,7 @@ class ApiError(RunbookError):
     @property
     def transient(self) -> bool:
         """Whether the same request may work a moment later."""
-        return self.code == "unreachable" or self.status in (429, 500, 502, 503, 504)
+        return self.code == "unreachable" or self.status in TRANSIENT
 
 
 @contextmanager

@@ -1,23 +1,63 @@
 # Copyright the runbook.openshift contributors
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
-"""Writing files so that no reader sees half of one."""
+"""Writing files so that no reader sees half of one, and a run that is killed leaves none behind for good."""
 
 from __future__ import annotations
 
+import fcntl
+import glob
 import os
 import secrets
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+_SCRATCH = ".runbook-scratch-"
 
 
 def write_atomically(path: Path, text: str, mode: int = 0o666) -> None:
     """Replace `path`. The new file has `mode`, less the umask, from the moment that it exists."""
-    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
+    sweep(path.parent, f".{glob.escape(path.name)}.draft-*")
+    draft = path.with_name(f".{path.name}.draft-{secrets.token_hex(4)}")
     try:
         with open(draft, "x", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            fcntl.flock(file, fcntl.LOCK_SH)
             file.write(text)
-        draft.replace(path)
+            file.flush()
+            draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def private_folder(near: Path | None = None) -> Iterator[Path]:
+    """For the files in which secrets reach a program. Only our own user can enter it."""
+    sweep(near or Path(tempfile.gettempdir()))
+    with tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=near) as folder, _locked(Path(folder), fcntl.LOCK_SH):
+        yield Path(folder)
+
+
+def sweep(folder: Path, pattern: str = f"{_SCRATCH}*") -> None:
+    """Remove the scratch files of a run that was killed, which may hold secrets. A live run has a lock on its own."""
+    for path in folder.glob(pattern):
+        # An empty one may be so new that it has no lock yet.
+        with suppress(OSError), _locked(path, fcntl.LOCK_EX | fcntl.LOCK_NB):
+            if path.is_dir() and any(path.iterdir()):
+                shutil.rmtree(path)
+            elif path.is_file() and path.stat().st_size:
+                path.unlink()
+
+
+@contextmanager
+def _locked(path: Path, how: int) -> Iterator[None]:
+    descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW)
+    try:
+        fcntl.flock(descriptor, how)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def nearest_folder(path: Path) -> Path:

@@ -4,12 +4,16 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable
 from typing import Any
 
 from .data import Json
 from .errors import InputError, needs
 
 MAX_BYTES = 1024 * 1024
+MAX_DEPTH, MAX_VALUES = 50, 200_000
+_BRACKETS = re.compile(rb"(?:[\[{]\s*){%d}" % (MAX_DEPTH + 1))
 
 
 def content_option(option: str) -> str:
@@ -49,14 +53,41 @@ def parse(data: bytes, what: str) -> Json:
         from ruamel.yaml.error import YAMLError
 
     try:
-        document: Any = YAML(typ="safe", pure=True).load(data)
-    except (YAMLError, ValueError, TypeError, RecursionError) as error:
+        yaml = YAML(typ="safe", pure=True)
+        root = bounded(data, yaml.compose, what)
+        document: Any = root and yaml.constructor.construct_document(root)
+    except (YAMLError, ValueError, TypeError) as error:
         mark = getattr(error, "problem_mark", None)
         where = f" (see line {mark.line + 1})" if mark else ""
         raise InputError(f"{what} is not JSON or YAML in UTF-8{where}", "Save it again.") from None
     if not isinstance(document, dict):
         raise InputError(f"{what} holds no keys and values", "Check that it is the right file.")
     return document
+
+
+def bounded(data: bytes, compose: Callable[[bytes], Any], what: str) -> Any:
+    """A YAML text's tree of nodes, if it stays within the limits with every alias written out."""
+    too_deep = InputError(f"{what} is nested more than {MAX_DEPTH} levels deep", "Check that it is the right file.")
+    # A parser takes seconds over a long run of brackets.
+    if _BRACKETS.search(data):
+        raise too_deep
+    try:
+        root = compose(data)
+    except RecursionError:
+        raise too_deep from None
+    level, values = [root] if root else [], 0
+    for _ in range(MAX_DEPTH + 1):
+        collections = [node.value for node in level if isinstance(node.value, list)]
+        if (values := values + sum(map(len, collections))) > MAX_VALUES:
+            raise InputError(
+                f"{what} has more than {MAX_VALUES:,} values, counting each alias", "Check that it is the right file."
+            )
+        level = [
+            node for each in collections for item in each for node in (item if isinstance(item, tuple) else [item])
+        ]
+    if level:
+        raise too_deep
+    return root
 
 
 def public_keys(data: bytes) -> bytes:

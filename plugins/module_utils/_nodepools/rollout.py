@@ -42,6 +42,12 @@ class Rollout:
         step = step if step.upgrades else replace(step, action="keep")
         self._site.finish({step.name: self._converge(step, NO_MARKS, True, outdated)})
 
+    def outdated(self, step: Step) -> set[str]:
+        """The nodes that an upgrade has to replace. None if another run has asked for it since we planned."""
+        pool = self._pool(step)
+        due = step.upgrades and pool and pool.settings["version"] != step.after["version"]
+        return set(map(uid_of, self._own(step))) if due else set()
+
     def delete(self, steps: list[Step], *, wait: bool) -> None:
         self._site.finish({step.name: self._delete(step, wait) for step in steps})
 
@@ -50,7 +56,7 @@ class Rollout:
         if step.action != "keep":
             self.pools.expire()
             yield from until(lambda: self._obstacle(step))
-            outdated = set(map(uid_of, self._own(step))) if step.upgrades else outdated
+            outdated = outdated or self.outdated(step)
             self._patch_nodes(step, marks.note)
             operation = yield from self._send(step)
         self._mark(step, marks)

@@ -12,7 +12,6 @@ from .._core.data import Json, listing
 from .._core.errors import ApiError
 from .._core.plan import Change
 from .._providers.model import Step
-from .._scheduling.nodes import uid_of
 from . import tenants
 from .planner import change_of
 from .rollout import Rollout
@@ -89,9 +88,10 @@ class Upgrade:
 
     def _note(self, step: Step, rollout: Rollout) -> None:
         """No node tells its patch release, so the sign of the new one is that the nodes from before are gone."""
-        if not (step.upgrades and step.pool):
+        rollout.pools.expire()
+        if not step.upgrades:
             return
-        entry = {"version": step.after["version"], "nodes": sorted(map(uid_of, step.pool.own(rollout.nodes() or [])))}
+        entry = {"version": step.after["version"], "nodes": sorted(rollout.outdated(step))}
 
         def noted(record: Json) -> Json:
             state = record.get("upgrade") or {"ailing": self._site.gate.baseline}

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from uuid import uuid4
 
 from .._clients.kube import Kube
 from .._clients.kube_config import KubeTarget
@@ -264,13 +265,10 @@ class _Boot:
 
     def _boot(self, candidate: _Candidate) -> _PoweredOn:
         """The record comes before anything else. Only one run can write it, so two cannot both boot a host."""
-        host, machine, name = candidate.host, candidate.machine, record_name(candidate.host.name)
+        host, machine = candidate.host, candidate.machine
         label = f"{host.name}-{next(iter(self._record.files.values()), '')[:12] if self._record else 'node'}.iso"
         try:
-            self._kube.store(RECORDS, name, self._standing.stored.get(name), None)
-            self._kube.store(
-                RECORDS, name, None, record_object({"hostname": host.name, "macs": host.macs, "stage": "preparing"})
-            )
+            self._claim(host)
             self._note(host, stage="armed", media=digest(machine.attach(Media(self._image, self._url, label))))
             self._start(candidate)
         except RunbookError as error:
@@ -280,6 +278,17 @@ class _Boot:
             raise RunbookError(f"{host.name}: {cause}", error.remedy, code="boot_failed") from None
         self._note(host, stage="booted")
         return _PoweredOn(machine)
+
+    def _claim(self, host: Host) -> None:
+        """A write whose answer was lost is sent again, and is then refused. `attempt` shows that it was ours."""
+        name, attempt = record_name(host.name), uuid4().hex
+        record = record_object({"hostname": host.name, "macs": host.macs, "stage": "preparing", "attempt": attempt})
+        for live, wanted in ((self._standing.stored.get(name), None), (None, record)):
+            try:
+                self._kube.store(RECORDS, name, live, wanted)
+            except ApiError as error:
+                if error.status != 404 and attempt not in str(self._kube.get(RECORDS, name)):
+                    raise
 
     def _start(self, candidate: _Candidate) -> None:
         try:

@@ -17,7 +17,7 @@ from .._clients.kube_config import KubeTarget
 from .._core.checks import Check, Rule
 from .._core.data import Json, dig, listing, timestamp
 from .._core.errors import InputError, RunbookError
-from .._core.files import nearest_folder
+from .._core.files import nearest_folder, sweep
 from .._core.given import given_bytes, given_document, public_keys
 from .._core.plan import LATER, Change, Plan
 from .._core.run import Run
@@ -101,6 +101,7 @@ class _Image:
             changes = [Change("delete", KIND, str(self._dest), {"files": LATER}, None)]
 
         def apply() -> Json:
+            sweep(self._folder)
             for change in changes:
                 for name in (*(record.files if record else ()), self._record_path.name):
                     (self._folder / name).unlink(missing_ok=True)

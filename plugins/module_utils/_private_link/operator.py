@@ -14,10 +14,11 @@ from datetime import UTC, datetime
 from .._clients.kube import DEPLOYMENTS, Kube
 from .._clients.kube_lease import exclusively, lease_check
 from .._clients.management import LINK_SERVICES, open_management
-from .._clients.program import find_program, private_folder, run_program, write_kubeconfig
+from .._clients.program import find_program, run_program, write_kubeconfig
 from .._core.checks import Check, Rule
 from .._core.data import Json, dig, listing
 from .._core.errors import RunbookError
+from .._core.files import private_folder
 from .._core.plan import Change, Plan
 from .._core.run import Run
 from .._core.versions import Version

@@ -36,7 +36,7 @@ class Azure:
             for pool in list(cluster.pools.values()):
                 self.aro.remove_pool(cluster, pool)
         self.arm.faults.clear()
-        self.arm.latency = 0
+        self.arm.latency, self.arm.login.lifetime = 0, 3600
         self.compute.reset()
         self.aro.clusters, self.aro.stuck_at = [self.lab], Stage.READY
         self.lab.state, self.lab.version = "Succeeded", "4.21"

@@ -32,6 +32,8 @@ class ControlPlane:
         self.egress = Path(f"/tmp/runbook-egress-{secrets.token_hex(8)}")
         self.admin_token = secrets.token_hex(16)
         self.port = 0
+        self._server: subprocess.Popen[bytes]
+        self._flags: dict[str, object]
 
     def kubeconfig(self, server: str, user: str, groups: Iterable[str] = (), life: timedelta = WEEK) -> Path:
         certificate, key = self.authority.issue(user, groups, life)
@@ -61,6 +63,13 @@ class ControlPlane:
         ]
         return api
 
+    def restart(self, api: Api) -> None:
+        """Only the API server."""
+        self._server.kill()
+        self._server.wait()
+        self._server = self._run("kube-apiserver", self._flags)
+        eventually(api.ready, f"the API server of {self._name}")
+
     def stop_controllers(self) -> None:
         for controller in self._controllers:
             controller.kill()
@@ -77,7 +86,9 @@ class ControlPlane:
             "initial-cluster": f"default={peers}",
             "unsafe-no-fsync": "true",
         }
-        servers = [self._run("etcd", dict(etcd)), self._run("kube-apiserver", self._api_flags(clients))]
+        self._flags = self._api_flags(clients)
+        servers = [self._run("etcd", dict(etcd)), self._run("kube-apiserver", self._flags)]
+        self._server = servers[1]
         api = Api(self.port, self._context.authority.certificate, self.authority.issue(OWN_USER, ["system:masters"]))
 
         def crashed() -> bool:

@@ -1,0 +1,35 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""When a request is sent again. All clients share this, and use it only for requests that can be repeated."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .._core.errors import TRANSIENT, needs
+
+CONNECT_SECONDS, READ_SECONDS = 15, 60
+
+
+def retries() -> Any:
+    """Six tries within ten seconds, or four when there is no answer."""
+    from urllib3 import Retry
+
+    limits = {"total": 5, "connect": 2, "read": 3, "other": 0, "backoff_factor": 0.3}
+    return Retry(**limits, status_forcelist=TRANSIENT, allowed_methods=None, raise_on_status=False)  # type: ignore[arg-type]
+
+
+def repeat(session: Any, *, methods: tuple[str, ...] | None = None, connections: int = 10) -> Any:
+    from requests.adapters import HTTPAdapter
+
+    adapter = HTTPAdapter(max_retries=retries().new(allowed_methods=methods), pool_maxsize=connections)
+    for scheme in ("https://", "http://"):
+        session.mount(scheme, adapter)
+    return session
+
+
+def repeating_session(connections: int = 10) -> Any:
+    with needs("requests"):
+        from requests import Session
+
+    return repeat(Session(), connections=connections)

@@ -1,0 +1,40 @@
+"""Every changing workflow, killed at its writes and on a bad network. `make faults` tries every write."""
+
+import os
+
+import pytest
+
+from faults.harness import Pass
+from faults.workflows import WORKFLOWS
+
+# Each is a sample of points to die at, and the seed of a bad network.
+PASSES = {
+    "sample": [(3, 1)],
+    "kills": [(None, None)],
+    "network": [(0, 100), (0, 200)],
+}
+PASSES["all"] = PASSES["kills"] + PASSES["network"]
+
+
+@pytest.mark.timeout(5400)
+@pytest.mark.parametrize("workflow", WORKFLOWS)
+def test_the_world_ends_as_after_an_undisturbed_run(
+    workflow, request, world, environment, tmp_path, secrets, record_property
+):
+    baseline = Pass(environment, tmp_path / "wire.log")
+    workflow(request.getfixturevalue, baseline)
+    assert secrets("\n".join(baseline.commands)) == []
+    for sample, flaky in PASSES[os.environ.get("FAULTS") or "sample"]:
+        world.reset()
+        # Shorter than any wait.
+        world.azure.arm.login.lifetime = world.rosa.ocm.sso.lifetime = 20 if flaky else 900
+        disturbed = Pass(environment, tmp_path / "wire.log", baseline, sample, flaky)
+        workflow(request.getfixturevalue, disturbed)
+        counts = disturbed.counts
+        assert counts["killed"] or counts["fault"] or counts["read"] < 30
+        summary = (
+            f"{baseline.counts['write']} writes; killed at {counts['killed']} points, "
+            f"{counts['unreached']} not reached; "
+            f"{counts['fault']} requests spoilt"
+        )
+        record_property("faults", f"{workflow.__name__}: {summary}")

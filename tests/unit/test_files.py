@@ -1,0 +1,115 @@
+"""Every reader, on files as people save them and on files past the limits."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+import yaml
+
+from ansible_collections.runbook.openshift.plugins.module_utils._clients.azure_signin import read_credentials
+from ansible_collections.runbook.openshift.plugins.module_utils._clients.kube_config import KubeTarget
+from ansible_collections.runbook.openshift.plugins.module_utils._core import files
+from ansible_collections.runbook.openshift.plugins.module_utils._core.errors import InputError
+from ansible_collections.runbook.openshift.plugins.module_utils._core.given import given_document
+from ansible_collections.runbook.openshift.plugins.module_utils._hosted_cluster.files import read_identities
+from ansible_collections.runbook.openshift.plugins.module_utils._hosted_cluster.naming import COMPONENTS
+from ansible_collections.runbook.openshift.plugins.module_utils._nodes.hosts import read_hosts
+from ansible_collections.runbook.openshift.plugins.module_utils._nodes.nmstate import read_network_config
+from ansible_collections.runbook.openshift.plugins.module_utils._private_link.credentials import read_pull_secret
+
+GUID, MAC = "c1000000-0000-4000-8000-00000000000a", "52:54:00:aa:00:01"
+NO_HOSTS = dict.fromkeys(("hosts", "hosts_csv", "nodes_config", "host_defaults"))
+NETWORK = {"interfaces": [{"name": "eth0", "type": "ethernet", "mac-address": MAC}]}
+KUBECONFIG = {
+    "clusters": [{"name": "a", "cluster": {"server": "https://api.example:6443"}}],
+    "users": [{"name": "a", "user": {"token": "t"}}],
+    "contexts": [{"name": "a", "context": {"cluster": "a", "user": "a"}}],
+    "current-context": "a",
+}
+READERS = {
+    "hosts CSV": (f"Host,MAC\nworker-1,{MAC}\n", lambda path: read_hosts(NO_HOSTS | {"hosts_csv": path})),
+    "nodes-config.yaml": (
+        yaml.safe_dump({"hosts": [{"hostname": "w", "interfaces": [{"name": "eth0", "macAddress": MAC}]}]}),
+        lambda path: read_hosts(NO_HOSTS | {"nodes_config": path}),
+    ),
+    "NMState": (yaml.safe_dump(NETWORK), read_network_config),
+    "Azure credentials": (
+        json.dumps(dict.fromkeys(("subscriptionId", "tenantId", "clientId", "clientSecret"), GUID), indent=2),
+        lambda path: read_credentials({"azure_creds": path}, "azure_creds"),
+    ),
+    "identities": (
+        json.dumps({key: {"clientID": GUID} for key in COMPONENTS}, indent=2),
+        lambda path: read_identities(given_document({"file": path}, "file")),
+    ),
+    "infra": ("infraID: a\nregion: eastus2\n", lambda path: given_document({"infra_json": path}, "infra_json")),
+    "pull secret": (
+        json.dumps({"auths": {"registry.example": {"auth": "YTpi"}}}, indent=2),
+        lambda path: read_pull_secret({"pull_secret": path}),
+    ),
+    "kubeconfig": (yaml.safe_dump(KUBECONFIG), lambda path: KubeTarget({"kubeconfig": path}).configuration().host),
+}
+VARIANTS = {
+    "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
+    "CR": lambda text: text.replace("\n", "\r").encode(),
+    "BOM": lambda text: text.encode("utf-8-sig"),
+    "UTF-16": lambda text: text.encode("utf-16"),
+    "empty lines": lambda text: ("\n" + text.replace("\n", "\n\n")).encode(),
+    "stray spaces": lambda text: text.replace("\n", "  \n").encode(),
+    "no last newline": lambda text: text.rstrip().encode(),
+    "title": lambda text: f"# From the platform team\n{text}".encode(),
+}
+_ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for n in range(1, 12))
+_MERGES = "a0: &a0 {x: 1}\n" + "".join(f"a{n}: &a{n} {{<<: [{f'*a{n - 1}, ' * 9}]}}\n" for n in range(1, 12))
+PAST_LIMITS = {
+    "aliases": (_ALIASES, "more than 200,000 values"),
+    "merges": (_MERGES, "more than 200,000 values"),
+    "a cycle": ("a: &a [*a]", "more than 50 levels"),
+    "brackets": ("[" * 100_000, "more than 50 levels"),
+    "mappings": ("[" + "{a: " * 60 + "}" * 60 + "]", "more than 50 levels"),
+    "size": ("#" * 5_000_000, "larger than"),
+}
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+@pytest.mark.parametrize("reader", READERS)
+def test_a_variant_gives_the_clean_result(reader, variant, tmp_path):
+    text, read = READERS[reader]
+    (tmp_path / "clean").write_text(text)
+    (tmp_path / "saved").write_bytes(VARIANTS[variant](text))
+    if (reader, variant) == ("kubeconfig", "UTF-16"):
+        with pytest.raises(InputError, match="is not a kubeconfig in UTF-8"):
+            read(str(tmp_path / "saved"))
+        return
+    assert read(str(tmp_path / "saved")) == read(str(tmp_path / "clean")) is not None
+
+
+@pytest.mark.parametrize("reader", sorted(READERS.keys() - {"hosts CSV"}))
+@pytest.mark.parametrize("kind", PAST_LIMITS)
+def test_a_file_past_a_limit_is_refused(kind, reader, tmp_path):
+    (tmp_path / "file").write_text(PAST_LIMITS[kind][0])
+    with pytest.raises(InputError, match=PAST_LIMITS[kind][1]):
+        READERS[reader][1](str(tmp_path / "file"))
+
+
+def test_an_alias_bomb_is_refused_within_a_memory_cap():
+    script = (
+        "import resource, sys; resource.setrlimit(resource.RLIMIT_DATA, (150 << 20,) * 2);"
+        f"from {given_document.__module__} import parse; parse(sys.stdin.buffer.read(), 'It')"
+    )
+    done = subprocess.run([sys.executable, "-c", script], input=_MERGES, capture_output=True, text=True, check=False)
+    assert "InputError: It has more than 200,000 values" in done.stderr
+
+
+def test_scratch_files_are_private_and_a_killed_runs_are_swept_but_not_a_live_ones(tmp_path):
+    (tmp_path / ".secret.draft-0").write_text("left")
+    (tmp_path / ".runbook-scratch-0").mkdir()
+    (tmp_path / ".runbook-scratch-0" / "kubeconfig").write_text("left")
+    with files.private_folder(tmp_path) as live:
+        (live / "kubeconfig").write_text("in use")
+        files.sweep(tmp_path)
+        files.write_atomically(tmp_path / "secret", "new", 0o600)
+        assert {path.name: path.stat().st_mode & 0o777 for path in tmp_path.iterdir()} == {
+            live.name: 0o700,
+            "secret": 0o600,
+        }
