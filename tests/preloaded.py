@@ -57,6 +57,7 @@ def supervise(client):
 
     streams = socket.recv_fds(client, 1, 3)[1]
     arguments, environment, folder = json.loads(client.makefile("rb").readline())
+    ended, alive = os.pipe()
     if not (child := os.fork()):
         client.detach()
         for number, stream in enumerate(streams):
@@ -66,9 +67,9 @@ def supervise(client):
         os.environ.update(environment)
         os.chdir(folder)
         return run(arguments)
-    for stream in streams:
+    for stream in (*streams, alive):
         os.close(stream)
-    if client in select.select([client, os.pidfd_open(child)], [], [])[0]:
+    if client in select.select([client, ended], [], [])[0]:
         os.kill(child, signal.SIGINT)
     status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
     client.send(str(status if status >= 0 else 128 - status).encode(), socket.MSG_NOSIGNAL)

@@ -1,5 +1,6 @@
 """Runs a workflow undisturbed, and then again under faults, and compares the world after each of its steps."""
 
+import difflib
 import json
 import random
 import re
@@ -10,8 +11,8 @@ _RANDOM = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{4}-\d\d-\d\d
 
 
 def plain(state):
-    """Without what differs between any two runs."""
-    return json.loads(_RANDOM.sub("*", json.dumps(state, sort_keys=True, default=str)))
+    """As lines, without what differs between any two runs."""
+    return _RANDOM.sub("*", json.dumps(state, sort_keys=True, default=str, indent=1)).splitlines()
 
 
 @dataclass
@@ -63,7 +64,8 @@ class Pass:
         self.counts["unreached"] += len(pending)
         self.steps.append((applied, plain(self._state())))
         if self.baseline:
-            assert self.steps[-1][1] == self.baseline.steps[index][1], f"after step {index + 1}, {arguments}"
+            differences = "\n".join(difflib.unified_diff(self.baseline.steps[index][1], self.steps[-1][1], lineterm=""))
+            assert not differences, f"after step {index + 1} {arguments}:\n{differences}"
         return result
 
     def _read(self, applied, pending):

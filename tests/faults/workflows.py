@@ -140,7 +140,6 @@ def private_cluster(use, do):
         secrets,
         f"{API}/hostedclusters",
         f"{API}/nodepools",
-        "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases",
     )
 
     def made():

@@ -312,7 +312,9 @@ def module(environment, tmp_path, preloaded, secrets):
         assert "Traceback" not in output + errors, output + errors
         result = json.loads(output)
         assert fails in (None, bool(result.get("failed"))), result.get("msg")
-        assert secrets(output + errors) == []
+        # From 2.22 on, that is how ansible-core tells the control node what to hide.
+        result.pop("_ansible_new_secrets", None)
+        assert secrets(json.dumps(result) + errors) == []
         result["status"] = {check["id"]: check["status"] for check in result.get("checks", [])}
         return result
 

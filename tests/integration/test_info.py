@@ -4,6 +4,7 @@ from sandbox.azure.arm import forbid
 from sandbox.azure.aro_backend import HcpCluster
 from sandbox.kubernetes.machines import NODES, Stage, set_ready
 from sandbox.processes import free_ports
+from sandbox.web import Fault
 
 LAB = {"provider": "aro_hcp", "cluster": "aro-lab"}
 
@@ -110,3 +111,9 @@ def test_nodes_are_traced_to_the_right_pool_and_vm(module, world, aro):
     assert all(vm["node"] == vm["name"] for vm in result["vms"])
     aro.arm.faults.append(forbid("GET", "virtualMachines"))
     assert module("node_trace_info")["status"]["node_vm"] == "unknown"
+
+
+def test_a_secret_that_a_service_repeats_is_hidden_on_every_ansible_core(module, aro, environment):
+    echo = {"error": {"code": "Odd", "message": f"You sent {environment['AZURE_SECRET']}"}}
+    aro.arm.faults.append(Fault("GET", "nodePools", 400, echo))
+    assert "You sent ********" in module("nodepool_info", fails=True)["msg"]

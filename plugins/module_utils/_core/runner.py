@@ -14,7 +14,6 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible.module_utils.common.parameters import remove_values
 
 from .approval import approval
 from .checks import Check, blocks, refusal, worst
@@ -82,7 +81,7 @@ def _execute(spec: Json, work: Callable[[AnsibleModule, Run, Json], None]) -> No
     result: Json = {"changed": False}
 
     def say(text: str) -> None:
-        line = one_line(remove_values(text, module.no_log_values))
+        line = one_line(_masked(text, module.no_log_values))
         result.setdefault("progress", []).append(line)
         # The action plugin follows this file. Its folder is gone once the task's `timeout` has passed.
         if path := os.environ.get(PROGRESS_VARIABLE):
@@ -104,9 +103,21 @@ def _execute(spec: Json, work: Callable[[AnsibleModule, Run, Json], None]) -> No
             msg=f"Unexpected {type(error).__name__}: {error}. Please report this as a bug in runbook.openshift.",
             failure={"code": "internal"},
         )
+    result, exception = _masked([result, exception], module.no_log_values)
     if "failure" in result:
         module.fail_json(exception=exception, **result) if exception else module.fail_json(**result)
     module.exit_json(**result)
+
+
+def _masked(value: Any, secrets: set[str]) -> Any:
+    """From 2.22 on, ansible-core hides a secret only on the screen, and results also go into the report."""
+    if isinstance(value, dict):
+        return {key: _masked(each, secrets) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_masked(each, secrets) for each in value]
+    for secret in sorted(filter(None, secrets), key=len, reverse=True) if isinstance(value, str) else ():
+        value = value.replace(secret, "********")
+    return value
 
 
 def _in_order(made: list[Change], planned: list[Change]) -> list[Change]:

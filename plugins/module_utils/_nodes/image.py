@@ -66,13 +66,12 @@ class _Image:
         outside = [host for host in hosts if host.name not in standing.nodes]
         if not any(standing.of(host, again=host.name in again) == "new" for host in outside):
             idle = self._result(None) | {"needed": False}
-            return Plan(checks, [], idle, lambda: idle)
+            return self._unchanged(checks, idle)
 
         inputs = {name: fingerprint(value) for name, value in (target.inputs() | {"settings": config}).items()}
         entries = {host.name: fingerprint(host.entry()) for host in outside}
         if not (why := self._stale(inputs, entries, set(standing.nodes))):
-            kept = self._result(self._record)
-            return Plan(checks, [], kept, lambda: kept)
+            return self._unchanged(checks, self._result(self._record))
 
         checks += [oc_check(run, Version(4, 18 if self._pxe else 17, 0)), _rsync(), self._room()]
         checks += target.build_checks(config, list(standing.nodes.values()))
@@ -93,6 +92,13 @@ class _Image:
             return self._result(self._record)
 
         return Plan(checks, [change], self._result(None) | {"hostnames": list(entries)}, apply)
+
+    def _unchanged(self, checks: list[Check], result: Json) -> Plan:
+        def apply() -> Json:
+            sweep(self._folder)
+            return result
+
+        return Plan(checks, [], result, apply)
 
     def removal(self) -> Plan:
         record = self._record
