@@ -38,7 +38,8 @@ _DEFAULTS = {"audit_fail_on": "unknown"}
 
 def question(variable: str) -> Doc:
     specs = [
-        yaml.safe_load(path.read_bytes())["argument_specs"]["main"] for path in sorted(ROOT.glob("roles/*/meta/*"))
+        yaml.safe_load(path.read_bytes())["argument_specs"]["main"]
+        for path in sorted(ROOT.glob("roles/*/meta/argument_specs.yml"))
     ]
     option = next(spec["options"][variable] for spec in specs if variable in spec["options"])
     default, choices = option.get("default", _DEFAULTS.get(variable, "")), option.get("choices")

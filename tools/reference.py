@@ -1,4 +1,4 @@
-"""Write docs/reference and each role's README from the documentation in the source."""
+"""Write docs/reference and each role's README and metadata from the documentation in the source."""
 
 from __future__ import annotations
 
@@ -16,6 +16,15 @@ ROOT = Path(__file__).resolve().parent.parent
 PACKAGE = "ansible_collections.runbook.openshift.plugins"
 BANNER = "<!-- Written by `make docs`. Edit the source instead. -->\n"
 CONNECTIONS = {"KUBERNETES": "Kubernetes", "AZURE": "Azure", "OCM": "OCM", "MANAGEMENT": "Management"}
+ROLE_META = """\
+---
+# Written by `make docs`.
+galaxy_info:
+  author: The runbook.openshift contributors
+  description: {}
+  license: GPL-3.0-or-later
+  min_ansible_version: "2.16"
+"""
 
 Doc = dict[str, Any]
 
@@ -108,6 +117,7 @@ def pages() -> dict[Path, str]:
     for role in sorted((ROOT / "roles").iterdir()):
         spec = yaml.safe_load((role / "meta" / "argument_specs.yml").read_bytes())["argument_specs"]["main"]
         written[role / "README.md"] = role_page(role.name, spec)
+        written[role / "meta" / "main.yml"] = ROLE_META.format(spec["short_description"])
         index.append(f"| [{role.name}](../../roles/{role.name}/README.md) | role | {spec['short_description']} |")
     sections = (f"## {title}\n\n{table(options)}" for title, options in connections().items())
     return written | {

@@ -267,6 +267,12 @@ def environment(world, tmp_path, preloaded, request):
     }
 
 
+@pytest.fixture
+def pip_environment():
+    """The machine's own settings for reaching the package index, which a world's environment hides."""
+    return {name: os.environ.get(name, "") for name in ("HOME", "REQUESTS_CA_BUNDLE")}
+
+
 @pytest.fixture(scope="session")
 def preloaded(tmp_path_factory):
     """The path of a Python that has the SDKs imported."""

@@ -13,7 +13,8 @@ ROLES = sorted(path.name for path in (ROOT / "roles").iterdir())
 @pytest.mark.parametrize(
     "role", [pytest.param(role, marks=[pytest.mark.package] * (role == "bundle")) for role in ROLES]
 )
-def test_scenario(role, environment, world):
+def test_scenario(role, environment, world, pip_environment):
+    environment |= pip_environment if role == "bundle" else {}
     hosts = yaml.safe_load((ROOT / "extensions" / "molecule" / role / "converge.yml").read_bytes())[0]["hosts"]
     # On a busy machine its start would outlast a client's patience.
     for name in hosts.replace("private-hc", "management").split(","):

@@ -197,6 +197,9 @@ class Operation:
 
 def _wire(model: Any) -> Json:
     """A model as the service sent it. SDKs of azure.azcollection's age have models that are not mappings."""
+    if isinstance(model, dict):
+        # Threads that read a kind for the first time at once can get it unconverted.
+        return model
     document: Json = model.as_dict() if isinstance(model, Mapping) else model.serialize(keep_readonly=True)  # type: ignore[attr-defined]
     return document
 

@@ -24,7 +24,7 @@ _PROGRAM = """
 import json, logging, os, sys, threading
 from werkzeug import Request, Response, serving, utils
 
-settings = json.load(sys.stdin)
+settings = json.loads(sys.stdin.readline())
 
 @Request.application
 def serve(request):
@@ -39,6 +39,9 @@ try:
     logging.disable()
     server = serving.make_server(settings["address"], settings["port"], serve, threaded=True)
     print(server.port, flush=True)
+    # Unless its starter lives to put it on the list, nobody could stop it.
+    if not sys.stdin.readline():
+        sys.exit()
     limit = threading.Timer(settings["seconds"], server.shutdown)
     limit.daemon = True
     limit.start()
@@ -84,17 +87,13 @@ class Servers:
             [sys.executable, "-c", _PROGRAM], cwd="/", start_new_session=True, text=True, **pipes
         )
         with child.stdin, child.stdout:
-            child.stdin.write(json.dumps(settings))
-            child.stdin.close()
-            bound = child.stdout.readline().strip()
-        if not bound:
-            raise RunbookError(
-                f"Could not serve the image on {host}:{port}",
-                "Give another serve_address or serve_port.",
-                code="serve_failed",
-            )
-        url = f"http://{host}:{bound}{path}"
-        write_atomically(self._list, json.dumps({"version": 1, "urls": [*running, url]}), 0o600)
+            print(json.dumps(settings), file=child.stdin, flush=True)
+            if not (bound := child.stdout.readline().strip()):
+                remedy = "Give another serve_address or serve_port."
+                raise RunbookError(f"Could not serve the image on {host}:{port}", remedy, code="serve_failed")
+            url = f"http://{host}:{bound}{path}"
+            write_atomically(self._list, json.dumps({"version": 1, "urls": [*running, url]}), 0o600)
+            print(file=child.stdin)
         return url
 
     def stop(self) -> None:
