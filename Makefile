@@ -50,6 +50,7 @@ bench: ## Time and memory beside peers, in about 15 minutes. ONLY=azure, fleet, 
 docs: dev ## Write docs/reference and aap/ from the source
 	$(DEV) python -m tools.aap
 	$(DEV) python tools/reference.py
+	$(DEV) python -m tools.interface
 
 dev:
 	@$(PYTHON) tools/environment.py dev

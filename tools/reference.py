@@ -94,11 +94,16 @@ def role_page(name: str, spec: Doc) -> str:
     )
 
 
-def checks_page() -> str:
+def check_meanings() -> dict[str, str]:
     rules: dict[str, str] = {}
     for path in sorted((ROOT / "plugins").glob("*_utils/**/*.py")):
         module = import_module(".".join([PACKAGE, *path.relative_to(ROOT / "plugins").with_suffix("").parts]))
         rules |= {each.id: each.meaning for each in vars(module).values() if type(each).__name__ == "Rule"}
+    return rules
+
+
+def checks_page() -> str:
+    rules = check_meanings()
     return page(
         "# Checks",
         "The ids that appear in `checks` and that `skip_checks` takes.",

@@ -40,11 +40,12 @@ def _inventory(world: World, shell: Shell) -> str:
 
 
 def _audit(world: World, shell: Shell) -> str:
-    variables = yaml.safe_load(world.inventory.read_bytes())["aro_hcp"]["hosts"]["aro-lab"]
-    world.clusters["aro-lab"].api.ready()
+    variables = yaml.safe_load(world.inventory.read_bytes())["rosa"]["hosts"]["rosa-hcp"]
+    variables |= {"openshift_cluster": "rosa-hcp", "openshift_nodepools": [{"name": "workers-0", "replicas": 2}]}
+    world.clusters["rosa-hcp"].api.ready()
     seconds = {}
     for size in (10, 100):
-        hosts = {"aro_hcp": {"hosts": {f"cluster-{number}": variables for number in range(size)}}}
+        hosts = {"rosa": {"hosts": {f"cluster-{number}": variables for number in range(size)}}}
         (shell.folder / "hosts.json").write_text(json.dumps(hosts))
         seconds[size] = shell.seconds("ansible-playbook -i hosts.json runbook.openshift.audit")
     page = (shell.folder / "reports" / "report.html").stat().st_size / 1e6

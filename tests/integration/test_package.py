@@ -64,9 +64,10 @@ def test_the_tarball_is_small_and_passes_galaxys_and_the_docs_checks(tarball, tm
     home = tmp_path / "installed"
     tools = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
     tools |= {"PATH": f"{TOOLS}{os.pathsep}{os.environ['PATH']}", "ANSIBLE_COLLECTIONS_PATH": str(home)}
-    said = run(TOOLS / "python", "-m", "galaxy_importer.main", tarball, env=tools, cwd=tmp_path)
-    assert [line for line in said.splitlines() if line.startswith(("WARNING", "ERROR"))] == []
+    # First, so that the importer's lint finds the playbooks that those in aap/ import.
     run("ansible-galaxy", "collection", "install", "--offline", tarball, env=tools)
+    said = run(TOOLS / "python", "-m", "galaxy_importer.main", tarball, env=tools, cwd=tmp_path)
+    assert [line for line in said.splitlines() if line.startswith(("WARNING", "ERROR"))] == [], said
     run(
         TOOLS / "antsibull-docs",
         "lint-collection-docs",

@@ -10,7 +10,7 @@ import pytest
 import yaml
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
-from tools import aap, reference
+from tools import aap, interface, reference
 
 ROOT = reference.ROOT
 MODULES = sorted(path.stem for path in (ROOT / "plugins" / "modules").glob("*.py"))
@@ -115,6 +115,12 @@ def test_the_reference_and_the_surveys_are_current():
         if not path.exists() or path.read_text() != text
     ]
     assert stale == [], "run `make docs`"
+
+
+def test_no_public_name_has_gone_and_each_is_recorded():
+    recorded, current = interface.recorded(), interface.names()
+    assert sorted(recorded - current) == [], "a public name has to keep working"
+    assert sorted(current - recorded) == [], "run `make docs`"
 
 
 def test_links_lead_somewhere():

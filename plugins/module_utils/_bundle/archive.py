@@ -95,7 +95,9 @@ def _pack(root: Path) -> Path:
     (root / "SHA256SUMS").write_text("".join(sums), encoding="utf-8")
 
     def plain(info: tarfile.TarInfo) -> tarfile.TarInfo:
-        return info.replace(uid=0, gid=0, uname="", gname="", mode=0o755 if info.name.endswith(".sh") else 0o644)
+        return info.replace(
+            deep=False, uid=0, gid=0, uname="", gname="", mode=0o755 if info.name.endswith(".sh") else 0o644
+        )
 
     packed = root.with_suffix(".tar.gz")
     with tarfile.open(packed, "w:gz", compresslevel=1) as archive:

@@ -26,4 +26,6 @@ argument_specs:
         default: 3600
   rehearse:
     short_description: Check every step, and change nothing
+    description:
+      - Takes every step in check mode, and stops at all that would stop a real run.
     options: *options

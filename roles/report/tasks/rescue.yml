@@ -4,4 +4,4 @@
 
 - name: Keep the host failed
   ansible.builtin.fail:
-    msg: Stopped at '{{ ansible_failed_task.name }}'. The cause is above, and in the report.
+    msg: Stopped at '{{ ansible_failed_task.name | default('a shared task') }}'. The cause is above, and in the report.
