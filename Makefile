@@ -43,7 +43,7 @@ test-package: dev ## Build the tarball, check it as Galaxy would, and run the la
 faults: dev ## Kill every workflow at every write, and run it on a bad network
 	$(DEV) FAULTS=$${FAULTS:-all} pytest $(PARALLEL) tests/integration/test_faults.py $(TESTS)
 
-bench: ## Time and memory beside peers, in about 15 minutes. ONLY=azure, fleet, nodes or placement, which needs jq and column
+bench: ## Time and memory beside peers, in about 30 minutes. ONLY=azure, fleet, nodes or placement, which needs jq and column
 	@$(PYTHON) tools/environment.py bench
 	$(call IN_VENV,.venv-bench) PYTHONPATH="$(COLLECTIONS):tests" python -m benchmarks $(ONLY)
 
