@@ -228,3 +228,11 @@ def test_concurrent_runs_do_the_work_once(private, creds, world):
         assert sorted(each.result()["changed"] for each in results) == [False, False, True]
     assert (len(world.azure.arm.writes()) - seen, len(calls(private))) == (1, 1)
     eventually(lambda: not private.api.get(f"{LEASES}/runbook-openshift-operator"), "the Lease to go", 1)
+
+
+def test_a_subnet_that_is_gone_is_forgotten_so_that_its_namesake_is_not_ours(private):
+    private("private_link")
+    del private.store.items[private.nat.lower()]
+    assert [change["kind"] for change in private("private_link", state="absent")["changes"]] == ["subnet record"]
+    private.prepare()
+    assert private("private_link", state="absent", fails=True)["status"]["subnet_owned"] == "fail"

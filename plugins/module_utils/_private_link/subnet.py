@@ -99,7 +99,7 @@ class _NatSubnet:
         live = next((each for each in subnets if each["name"].lower() == self._name.lower()), None)
         target = id_of(vnet).child(ids.SUBNET, live["name"] if live else self._name)
         if self._run.params["state"] == "absent":
-            decision = self._remove(target, live) if live else _Decision([])
+            decision = self._remove(target, live) if live else self._forget(target)
         else:
             decision = self._adjust(target, live) if live else self._add(target, vnet)
         decision.checks[:0] = [self._platform, check]
@@ -189,6 +189,13 @@ class _NatSubnet:
         return _Decision(
             [owned, unused], {}, [gone, Job(None, lambda: self._note(target, ours=False), [gone], "the record")]
         )
+
+    def _forget(self, target: ResourceId) -> _Decision:
+        """Left in the record, its name would make the next subnet of that name ours."""
+        if str(target).lower() not in _recorded(self.kube.get(_RECORDS, _RECORD)):
+            return _Decision([])
+        change = Change("delete", "subnet record", target.short, {}, None)
+        return _Decision([], {}, [Job(change, lambda: self._note(target, ours=False))])
 
     def _note(self, target: ResourceId, *, ours: bool) -> None:
         def want(live: Json | None) -> Json | None:
