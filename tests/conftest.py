@@ -25,6 +25,7 @@ AREAS = {
     "rosa": r"rosa|test_audit|infra_audit|placement|infra_nodes",
     "on premises": r"onprem|node_image|node_boot|node_join|add_nodes",
     "pools": r"pool_changes|kata|aro_pools",
+    "lab": r"test_lab|scenario",
     "management": r"private_link|hosted_infra",
     "aro": r"",
 }

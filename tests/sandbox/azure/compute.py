@@ -19,6 +19,7 @@ _SERIES = {
     "D{}s_v6": ("StandardDsv6Family", (2, 4, 8, 16, 32)),
     "D{}as_v4": ("standardDASv4Family", (2, 4, 8, 16)),
     "D{}as_v5": ("standardDASv5Family", (2, 4, 8, 16)),
+    "D{}ps_v5": ("standardDPSv5Family", (2, 4, 8, 16)),
     "D{}ps_v6": ("StandardDpsv6Family", (2, 4, 8, 16)),
     "E{}s_v5": ("standardESv5Family", (2, 4, 8, 16, 32)),
     "F{}s_v2": ("standardFSv2Family", (2, 4, 8, 16)),
