@@ -17,7 +17,9 @@ from .compute import SIZES
 Problem = tuple[str, str]
 
 # Compute offers two-vCPU sizes of the older series, but the service does not take them.
-SUPPORTED = sorted(size for size, (_, vcpus) in SIZES.items() if vcpus > 2 or size.endswith("_v6"))
+SUPPORTED = sorted(
+    size for size, (_, vcpus) in SIZES.items() if (vcpus > 2 and "ps_v5" not in size) or size.endswith("_v6")
+)
 _KEYS: Json = {
     **dict.fromkeys(("id", "name", "type", "location"), str),
     **dict.fromkeys(("tags", "systemData", "identity"), dict),
