@@ -38,7 +38,8 @@ test-newest: dev ## `test`, on the newest Python, ansible-core and libraries
 
 test-package: dev ## Build the tarball, check it as Galaxy would, and run the lab from each kind of install
 	@$(PYTHON) tools/environment.py release
-	$(DEV) pytest --numprocesses 3 --durations 5 -m package
+	$(DEV) pytest -m package -k tarball_is_small # alone, as the importer's lint has a time limit
+	$(DEV) pytest --numprocesses 2 --durations 5 -m package -k 'not tarball_is_small'
 
 faults: dev ## Kill every workflow at every write, and run it on a bad network
 	$(DEV) FAULTS=$${FAULTS:-all} pytest $(PARALLEL) tests/integration/test_faults.py $(TESTS)

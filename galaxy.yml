@@ -17,7 +17,9 @@ tags:
 # Galaxy demands an address here. Replace it when the repository has a public home.
 repository: https://example.com/runbook.openshift
 build_ignore:
-  - .*
+  # All that is hidden, except .ansible-lint, which Galaxy's importer heeds.
+  - .[!a]*
+  - .ansible
   - "*/.*"
   - "*__pycache__*"
   - "*.tar.gz"

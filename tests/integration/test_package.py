@@ -58,13 +58,12 @@ def test_the_tarball_is_small_and_passes_galaxys_and_the_docs_checks(tarball, tm
             "requirements.txt",
             "requirements-boot.txt",
         ),
-        *("aap", "changelogs", "docs", "examples", "meta", "playbooks", "plugins", "roles"),
+        *(".ansible-lint", "aap", "changelogs", "docs", "examples", "meta", "playbooks", "plugins", "roles"),
     }
     assert tarball.stat().st_size < 1024 * 1024
     home = tmp_path / "installed"
     tools = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
     tools |= {"PATH": f"{TOOLS}{os.pathsep}{os.environ['PATH']}", "ANSIBLE_COLLECTIONS_PATH": str(home)}
-    # First, so that the importer's lint finds the playbooks that those in aap/ import.
     run("ansible-galaxy", "collection", "install", "--offline", tarball, env=tools)
     said = run(TOOLS / "python", "-m", "galaxy_importer.main", tarball, env=tools, cwd=tmp_path)
     assert [line for line in said.splitlines() if line.startswith(("WARNING", "ERROR"))] == [], said
