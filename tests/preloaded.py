@@ -3,7 +3,7 @@
     preloaded.py serve SOCKET                      the server, until its stdin closes
     preloaded.py SOCKET [SCRIPT | -m MODULE] ...   in place of `python`
 
-The imports are half of a task's time. Tests that are marked `oldest` or `package` use a real Python.
+The imports are half of a task's time. Tests that are marked `real_python` or `package` use a real Python.
 """
 
 import json

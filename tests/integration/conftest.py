@@ -257,7 +257,7 @@ def inventory(world, environment, tmp_path):
 @pytest.fixture
 def environment(world, tmp_path, preloaded, request):
     """What commands run in. A test may edit it."""
-    real = any(map(request.node.get_closest_marker, ("oldest", "package")))
+    real = any(map(request.node.get_closest_marker, ("real_python", "package")))
     return world.environment() | {
         "ANSIBLE_PYTHON_INTERPRETER": sys.executable if real else preloaded,
         "HOME": str(tmp_path),

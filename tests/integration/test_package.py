@@ -29,14 +29,6 @@ def tarball(tmp_path):
     return next((tmp_path / "built").iterdir())
 
 
-@pytest.fixture
-def environment(environment, world):
-    """On a busy machine a cluster's start would outlast a client's patience."""
-    for cluster in (cluster for name, cluster in list(world.clusters.items()) if name != "private-hc"):
-        cluster.api.ready()
-    return environment
-
-
 def lab(environment, venv, cwd, *flags):
     """With nothing of the checkout or its environment in reach, but the sandbox's stand-in programs."""
     own = {key: value for key, value in environment.items() if key not in ("PYTHONPATH", "ANSIBLE_PYTHON_INTERPRETER")}
@@ -86,7 +78,8 @@ def test_the_tarball_is_small_and_passes_galaxys_and_the_docs_checks(tarball, tm
 
 
 @pytest.mark.parametrize("source", ["tarball", "git"])
-def test_the_lab_passes_from_a_fresh_install(source, request, environment, tmp_path):
+def test_the_lab_passes_from_a_fresh_install(source, request, environment, world, tmp_path):
+    world.clusters["aro-lab"].api.ready()
     home, venv = tmp_path / "collections", tmp_path / "venv"
     environment["ANSIBLE_COLLECTIONS_PATH"] = str(home)
     origin = request.getfixturevalue("tarball") if source == "tarball" else f"git+{ROOT.as_uri()},HEAD"
@@ -99,13 +92,16 @@ def test_the_lab_passes_from_a_fresh_install(source, request, environment, tmp_p
         "--requirement",
         home / "ansible_collections/runbook/openshift/requirements.txt",
     )
-    # The two hold the same files, so one runbook will do for the second.
-    lab(environment, venv, tmp_path, "runbook.openshift.lab", *["--limit=aro-lab"] * (source == "git"))
+    # The bundle's test runs all of it, from the same files and requirements.
+    lab(environment, venv, tmp_path, "runbook.openshift.lab", f"--limit={os.environ.get('LAB_HOSTS') or 'aro-lab'}")
 
 
 def test_the_lab_passes_from_a_bundle_that_has_no_secret_and_needs_no_index(
     playbook, inventory, world, environment, pip_environment, tmp_path
 ):
+    # On a busy machine a cluster's start would outlast a client's patience.
+    for name in world.clusters.keys() - {"private-hc"}:
+        world.clusters[name].api.ready()
     kubeconfig = world.clusters["aro-lab"].admin_kubeconfig.read_text()
     marks = {
         "openshift_kubeconfig": kubeconfig,
