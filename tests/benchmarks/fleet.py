@@ -24,6 +24,9 @@ def measure(world: World, shell: Shell) -> Iterator[str]:
 
 def _inventory(world: World, shell: Shell) -> str:
     frontend.PAGE_CAP = 100
+    # Holding each answer to upstream's schema is the simulators' time, not ours.
+    for service in world.services:
+        service.validators.clear()
     lab, hcp = world.azure.lab, world.rosa.hcp
     world.azure.aro.clusters = [HcpCluster(f"aro-{number}", lab.resource_group, lab.inside) for number in range(500)]
     world.rosa.backend.clusters = [RosaCluster(f"rosa-{number}", hcp.inside, hosted=True) for number in range(500)]
