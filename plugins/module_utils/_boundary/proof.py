@@ -7,7 +7,7 @@ from __future__ import annotations
 from contextlib import suppress
 from functools import cache
 
-from .._clients.kube import CLUSTER_OPERATORS, INFRASTRUCTURES, NODES, PODS, Kube, Resource
+from .._clients.kube import CLUSTER_OPERATORS, INFRASTRUCTURES, MACHINE_CONFIGS, NODES, PODS, Kube
 from .._clients.kube_tunnel import target_of
 from .._clusters.access import CLUSTER_ACCESS, SAME_CLUSTER, same_cluster
 from .._core.checks import Check
@@ -18,8 +18,6 @@ from .._nodepools.trace import VMS_ARE_WORKERS, machines_are_workers
 from .._providers.base import Provider
 from .._providers.registry import provider_of
 from . import judge
-
-_MACHINE_CONFIGS = Resource("machineconfigs", "machineconfiguration.openshift.io")
 
 
 def prove_boundary(run: Run) -> tuple[Json, list[Check]]:
@@ -73,7 +71,7 @@ def _supporting(kube: Kube, provider: Provider | None, hosted: bool | None) -> l
         judge.NODES.read(lambda: judge.nodes(nodes(), hosted)),
         judge.PODS.read(pods),
         judge.OPERATORS.read(lambda: judge.operators(kube.items(CLUSTER_OPERATORS), hosted)),
-        judge.MACHINE_CONFIG.read(lambda: judge.machine_config(kube.serves(_MACHINE_CONFIGS), hosted)),
+        judge.MACHINE_CONFIG.read(lambda: judge.machine_config(kube.serves(MACHINE_CONFIGS), hosted)),
     ]
     if provider:
         try:

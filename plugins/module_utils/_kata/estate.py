@@ -8,6 +8,7 @@ from .._clients.kube import NAMESPACES, NODES, Kube, Resource
 from .._clients.kube_tunnel import target_of
 from .._core.data import Json, dig
 from .._core.errors import ApiError, InputError
+from .._core.plan import Change
 from .._core.run import Run
 from .._scheduling import kata
 from .._scheduling.fit import has_labels
@@ -82,3 +83,7 @@ def release(node: Json) -> Json | None:
     if PROVEN not in annotations_of(node):
         return None
     return {"metadata": {"annotations": {PROVEN: None}}, "spec": {"taints": other_taints(node)}}
+
+
+def release_change(node: Json) -> Change:
+    return Change("release", "node", name_of(node), {"kata": True}, {"kata": False})

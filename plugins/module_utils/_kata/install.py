@@ -7,7 +7,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 
-from .._clients.kube import NODES, Resource
+from .._clients.kube import EVENTS, NODES
 from .._clients.kube_watch import Watched
 from .._core.data import Json, condition, count, dig, listing, show
 from .._core.errors import RunbookError
@@ -20,13 +20,12 @@ from .._scheduling.nodes import annotations_of, is_ready, labels_of, name_of, ta
 from .._scheduling.taints import taint_text
 from .._scheduling.workloads import rolled_out
 from . import objects, preflight
-from .estate import Estate, admit, is_installed, release, selector_of
+from .estate import Estate, admit, is_installed, release, release_change, selector_of
 from .objects import PROVEN, STATE_LABEL, Part
 
 # A pod's sandbox may fail once or twice while the runtime starts.
 SANDBOX_FAILURES = 3
 PROBE_SECONDS = 600
-_EVENTS = Resource("events", namespace=objects.NAMESPACE)
 
 
 def plan_install(run: Run, estate: Estate) -> Plan:
@@ -79,7 +78,7 @@ class _Install:
 
     def changes(self) -> Iterator[Change]:
         estate, selected = self._estate, self._estate.selected(self._estate.nodes)
-        yield from (Change("release", "node", name_of(node), {"kata": True}, {"kata": False}) for node in self._stale)
+        yield from map(release_change, self._stale)
         yield from map(self._created, self._operator)
         if change := self._config_change():
             yield change
@@ -90,11 +89,11 @@ class _Install:
 
     def apply(self) -> Json:
         run, estate = self._run, self._estate
-        if not (changes := list(self.changes())):
+        if not any(self.changes()):
             return _result(estate.selected(estate.nodes))
-        for node, change in zip(self._stale, changes, strict=False):
+        for node in self._stale:
             self._kube.update(NODES, name_of(node), release)
-            run.made(change)
+            run.made(release_change(node))
         nodes = Watched(self._kube, NODES, estate.snapshot)
         waiter = Waiter(run.say, run.params["wait_timeout"])
         waiter.finish({"kata": self._install(nodes)})
@@ -199,7 +198,9 @@ class _Install:
             raise RunbookError(f"Something deleted the test pod on {name_of(node)}", "Run again.", code="conflict")
         if dig(pod, "status", "phase") in ("Running", "Succeeded"):
             return None
-        events = self._kube.items(_EVENTS, fieldSelector=f"involvedObject.uid={uid_of(pod)},type=Warning")
+        events = self._kube.items(
+            EVENTS.within(objects.NAMESPACE), fieldSelector=f"involvedObject.uid={uid_of(pod)},type=Warning"
+        )
         failures = sum(each.get("count", 1) for each in events if each["reason"] == "FailedCreatePodSandBox")
         said = (events[-1]["message"] if events else dig(pod, "status", "message")) or "no reason given"
         if failures >= SANDBOX_FAILURES or time.monotonic() > deadline or dig(pod, "status", "phase") == "Failed":

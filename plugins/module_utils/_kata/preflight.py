@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .._clients.kube import NAMESPACES, NODES, PODS, Resource
+from .._clients.kube import MACHINE_CONFIGS, NAMESPACES, NODES, PODS
 from .._core.checks import Check, Rule
 from .._core.data import Json, count, dig, listing, show
 from .._scheduling import kata
@@ -22,8 +22,6 @@ KATA_CONFIG = Rule("kata_config", "No KataConfig or `kata-isolated` class of som
 OPERATOR_CATALOG = Rule("operator_catalog", "The catalog from which the operator comes exists.")
 KATA_RIGHTS = Rule("kata_rights", "The Kubernetes user may install or remove the operator, and taint nodes.")
 KATA_PODS = Rule("kata_pods", "No pod runs under Kata when it is removed.")
-
-_MACHINE_CONFIGS = Resource("machineconfigs", "machineconfiguration.openshift.io")
 
 
 def for_install(estate: Estate, future: list[Json], catalog: str) -> Iterator[Check]:
@@ -71,7 +69,7 @@ def rights(estate: Estate, verb: str) -> Check:
 
 
 def _mode(estate: Estate) -> Check:
-    if estate.kube.serves(_MACHINE_CONFIGS):
+    if estate.kube.serves(MACHINE_CONFIGS):
         return KATA_MODE.failed(
             "This cluster's nodes are managed through MachineConfig, "
             "and this task installs Kata as on hosted clusters.",

@@ -11,7 +11,7 @@ from .._core.run import Run
 from .._core.wait import Polled, Waiter, Waiting, until
 from .._scheduling.nodes import labels_of, name_of
 from . import objects, preflight
-from .estate import Estate, release
+from .estate import Estate, release, release_change
 from .objects import is_ours
 
 
@@ -32,7 +32,7 @@ def plan_removal(run: Run, estate: Estate) -> Plan:
                 (NAMESPACES, estate.namespace),
             ]
     doomed = [(resource, name_of(found)) for resource, found in candidates if found and is_ours(found)]
-    releases = [Change("release", "node", name_of(node), {"kata": True}, {"kata": False}) for node in marked]
+    releases = list(map(release_change, marked))
     changes = releases + [_deletion(*each) for each in doomed]
 
     def remove() -> Waiting[str]:

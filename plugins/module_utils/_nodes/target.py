@@ -13,6 +13,7 @@ from .._clients.kube import (
     CLUSTER_VERSIONS,
     CONFIG_MAPS,
     INFRASTRUCTURES,
+    MACHINE_CONFIGS,
     NAMESPACES,
     SECRETS,
     Kube,
@@ -39,7 +40,6 @@ _MIRRORS = (
     Resource("imagedigestmirrorsets", "config.openshift.io"),
     Resource("imagecontentsourcepolicies", "operator.openshift.io", "v1alpha1"),
 )
-_MACHINE_CONFIGS = Resource("machineconfigs", "machineconfiguration.openshift.io")
 _BINDINGS = Resource("clusterrolebindings", "rbac.authorization.k8s.io")
 
 
@@ -111,7 +111,7 @@ class Target:
         return timestamp(moment)
 
     def _own_key(self) -> Check:
-        users = dig(self._kube.get(_MACHINE_CONFIGS, "99-worker-ssh"), "spec", "config", "passwd", "users") or []
+        users = dig(self._kube.get(MACHINE_CONFIGS, "99-worker-ssh"), "spec", "config", "passwd", "users") or []
         if any(user.get("sshAuthorizedKeys") for user in users):
             return SSH_KEY.passed("The new nodes get the SSH key of the cluster's workers.")
         return SSH_KEY.failed("The cluster's workers have no SSH key, and the build needs one.", "Give ssh_key.")

@@ -11,7 +11,7 @@ from functools import cached_property
 from .._clients import azure_ids as ids
 from .._clients.azure_ids import ResourceId
 from .._clients.azure_resources import Resources, id_of
-from .._clients.kube import SERVICES, Resource
+from .._clients.kube import EVENTS, SERVICES
 from .._clients.management import Hosted
 from .._core.checks import Check, Rule
 from .._core.data import Json, condition, dig, listing
@@ -24,7 +24,6 @@ from .installed import Installed
 
 PRIVATE_LINK = Rule("private_link", "All five conditions of an AzurePrivateLinkService hold, and both its zones exist.")
 
-_EVENTS = Resource("events")
 _SUBJECT = "system:serviceaccount:kube-system:control-plane-operator"
 _RETRY = "The operator tries again by itself within 10 minutes."
 
@@ -92,7 +91,7 @@ class Diagnosis:
                     yield _fault("control_plane", summary, "Correct that in the HostedCluster or its Secrets.")
         elif not dig(router, "status", "loadBalancer", "ingress"):
             events = self._kube.items(
-                _EVENTS.within(namespace), fieldSelector=f"involvedObject.name={name},type=Warning"
+                EVENTS.within(namespace), fieldSelector=f"involvedObject.name={name},type=Warning"
             )
             for event in sorted(events, key=lambda each: each.get("lastTimestamp") or "", reverse=True):
                 yield _fault(

@@ -4,7 +4,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from .._core.checks import Check, Rule
+from .model import Settings
 
 CLUSTER_STATE = Rule("cluster_state", "The cluster is installed, and the service's last operation on it succeeded.")
 POOL_NAME = Rule("pool_name", "The service accepts the name of a new pool.")
@@ -17,3 +20,8 @@ def limits_check(pool: str, service: str, faults: list[str]) -> Check:
     if faults:
         return POOL_LIMITS.failed(f"{pool}: {'; '.join(faults)}.", "Correct the pool's settings.", faults=faults)
     return POOL_LIMITS.passed(f"{pool}: the settings are within {service}'s limits.")
+
+
+def surge_faults(settings: Settings) -> Iterator[str]:
+    if {settings.get("max_surge") or "1", settings.get("max_unavailable") or "0"} <= {"0", "0%"}:
+        yield "max_surge and max_unavailable cannot both be 0"

@@ -21,7 +21,7 @@ from ..aro_hcp import sizes
 from ..aro_hcp.wire import read_machine
 from ..base import Provider, Recorded, Traits
 from ..model import Cluster, Machine, Pool, Settings, Step, bounds
-from ..rules import POOL_NAME, QUOTA, limits_check
+from ..rules import POOL_NAME, QUOTA, limits_check, surge_faults
 from . import pools as nodepools
 from . import wire
 
@@ -144,5 +144,4 @@ class HyperShift(Provider):
             yield f"no release image is known for {fields['version']}"
         if step.pool and step.pool.in_place and fields.keys() & {"max_surge", "max_unavailable"}:
             yield "a pool that is upgraded in place has no max_surge or max_unavailable"
-        if {after.get("max_surge") or "1", after.get("max_unavailable") or "0"} <= {"0", "0%"}:
-            yield "max_surge and max_unavailable cannot both be 0"
+        yield from surge_faults(after)

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from ..._core.checks import Check, Rule
 from ..._core.data import listing
 from ..model import Cluster, Pool, Settings, Step, bounds
-from ..rules import POOL_NAME, limits_check
+from ..rules import POOL_NAME, limits_check, surge_faults
 from .wire import HCP, kind_of
 
 UNTAINTED_POOL = Rule("untainted_pool", "ROSA keeps two untainted nodes (three on multi-AZ Classic) at every step.")
@@ -58,8 +58,7 @@ def _faults(step: Step, cluster: Cluster) -> Iterator[str]:
         yield f"a pool has at most {MAX_SECURITY_GROUPS} security groups"
     if "spot_max_price" in fields and not after.get("spot"):
         yield "spot_max_price needs spot"
-    if {after.get("max_surge") or "1", after.get("max_unavailable") or "0"} <= {"0", "0%"}:
-        yield "max_surge and max_unavailable cannot both be 0"
+    yield from surge_faults(after)
 
 
 def _place_faults(step: Step, pools: list[Pool], cluster: Cluster) -> Iterator[str]:
