@@ -28,9 +28,8 @@ COLLECTION = "runbook.openshift"
 _OUR_PLAYBOOKS = Path(__file__).resolve().parents[2] / "playbooks"
 # The preconditions that are about the account or the machine that makes a change. An audit makes none.
 _ABOUT_THE_RUNNER = (
-    *("node_rights", "drain_rights", "kata_rights", "lease_right", "write_accepted", "manifests_accepted"),
-    *("may_approve", "may_assign_roles", "may_build", "may_delete", "may_record"),
-    *("oc_program", "hypershift_program", "rsync_program", "image_dest"),
+    *(f"{work}_rights" for work in ("approval", "build", "delete", "drain", "kata", "lease", "node", "record", "role")),
+    *("write_accepted", "dest_owned", "dest_writable", "oc_program", "hypershift_program", "rsync_program"),
 )
 
 

@@ -1,15 +1,18 @@
 """Audits, the example inventories, and what AAP does with our playbooks."""
 
+import html
 import json
+import re
 import shutil
 import subprocess
-from xml.etree.ElementTree import parse
+from xml.etree.ElementTree import fromstring, parse
 
 import pytest
 import yaml
 
 from ansible_collections.runbook.openshift.plugins.plugin_utils._report import stored
 from sandbox.processes import free_ports
+from sandbox.web import Fault
 from tools import aap
 from tools.reference import ROOT
 
@@ -128,3 +131,28 @@ def test_the_workflows_nodes_run_on_two_workers_and_end_in_one_report(inventory,
         for cluster in merged["clusters"]
     }
     assert (made, merged["finished"]) == ({"one": ["one"], "two": ["two"]}, True)
+
+
+@pytest.mark.oldest
+@pytest.mark.parametrize("name", ["audit", "production"])
+def test_a_services_text_stays_text_in_every_file(name, playbook, inventory, aro, tmp_path):
+    text = "=-<script>A{{ 7*7 }}Z {% raw %} \"a\" 'b' | ]]> &lt;\nnext"
+    aro.lab.pools["workers"].tags["team"] = text
+    aro.arm.faults.append(Fault("GET", "/usages", 400, {"error": {"code": "Odd", "message": text}}))
+    pools = [{"name": "workers", "tags": {"team": "other"}}]
+    inventory(
+        {
+            "aro-lab": {"openshift_nodepools": pools},
+            "refused": {"openshift_nodepools": [{"name": "workers", "replicas": 9}]},
+        }
+    )
+    played = playbook(name, "--diff", fails=True, report_junit_fail_on="warn", report_artifact="plan")
+    assert played.verdicts == {"aro-lab": "warn", "refused": "unknown"}
+    assert text in played.checks("quota")["refused"]["summary"]
+    assert text in played.checks("drift")["aro-lab"]["evidence"]["changes"][0]
+    files = {path.suffix: path.read_text() for path in (tmp_path / "reports").iterdir()}
+    assert "A49Z" not in played.output + "".join(files.values())
+    assert (text in html.unescape(files[".html"]), "<script>" in files[".html"]) == (True, False)
+    line = text.replace("\n", " ")
+    assert any(line in case.get("name") for case in fromstring(files[".xml"]).iter("testcase"))
+    assert (line in re.sub(r"\\(.)", r"\1", files[".md"]), "<script>" in files[".md"]) == (True, False)

@@ -46,7 +46,7 @@ def test_each_gotcha_stops_it_before_a_write(private, writes, tmp_path, upstream
     assert failed(external_dns_domain="Sandbox.Example.") == {"dns_shadowing"}
     assert failed(endpoint_access_private_nat_subnet_id=infra["subnetID"]) == {"nat_subnet_vnet"}
     assert failed(infra=infra | {"region": "West Europe"}) == {"same_region"}
-    assert failed(root_disk_size=4) == {"manifests_accepted"}
+    assert failed(root_disk_size=4) == {"write_accepted"}
     form = (serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
     (tmp_path / "other.key").write_bytes(rsa.generate_private_key(65537, 2048).private_bytes(*form))
     assert failed(sa_token_issuer_private_key_path="other.key", pull_secret="missing.json") == {
@@ -255,9 +255,7 @@ def test_peers_and_a_destroy_that_is_resumed(private, writes):
     private.store.remove(f"{HUB}2")
     assert private.infra(state="absent", fails=True)["status"]["cluster_gone"] == "fail"
     assert private("private_link", state="absent", fails=True)["status"]["subnet_unused"] == "fail"
-    assert (
-        private("hosted_cluster", state="absent", infra_id="other", fails=True)["status"]["immutable_fields"] == "fail"
-    )
+    assert private("hosted_cluster", state="absent", infra_id="other", fails=True)["status"]["immutable"] == "fail"
     planned = private("hosted_cluster", state="absent", check=True)
     assert writes() == []
 

@@ -162,7 +162,7 @@ def test_what_stops_the_infrastructure(private, writes, tmp_path):
 
     assert "no public DNS zone other.example in the subscription" in refusal(base_domain="Other.Example.")
     assert "Azure has no elsewhere" in refusal(resource_group_name="elsewhere")
-    assert "holds something else" in refusal(output_file="notes")
+    assert "holds something other than an earlier output" in refusal(output_file="notes")
     assert "no managed identity for disk" in refusal(
         workload_identities=identities | {"disk": {"clientID": SUBSCRIPTION}}
     )

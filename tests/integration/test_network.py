@@ -1,5 +1,6 @@
 """Servers that hang or restart, proxies and private CAs, and two runs at once."""
 
+import base64
 import json
 import socket
 import socketserver
@@ -18,13 +19,13 @@ from workloads import Apps
 
 @pytest.fixture
 def proxy():
-    """Its `ports` are those that it was asked to connect to."""
+    """Its `ports` are those that it was asked to connect to, and `headers` what came with that."""
 
     class Handler(socketserver.StreamRequestHandler):
         def handle(self):
             host, port = self.rfile.readline().split()[1].decode().split(":")
-            while self.rfile.readline().strip():
-                pass
+            while line := self.rfile.readline().strip():
+                server.headers.add(line.decode().lower())
             assert host == "127.0.0.1"
             server.ports.add(int(port))
             self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
@@ -32,7 +33,7 @@ def proxy():
                 relay(self.connection, backend)
 
     with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler) as server:
-        server.ports, server.daemon_threads = set(), True
+        server.ports, server.headers, server.daemon_threads = set(), set(), True
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
         server.shutdown()
@@ -111,3 +112,16 @@ def test_two_runs_at_once_do_no_damage(module, aro):
         "other": ["4.21.5"],
         "large": ["4.21.3"] * 2,
     }
+
+
+@pytest.mark.oldest
+def test_a_password_within_an_address_is_sent_to_the_proxy_and_shows_nowhere(module, proxy, onprem):
+    through = module("nodepool_info", proxy=f"http://me:m4rker@127.0.0.1:{proxy.server_address[1]}")
+    assert (through["verdict"], len(proxy.ports)) == ("pass", 1)
+    assert f"proxy-authorization: basic {base64.b64encode(b'me:m4rker').decode()}".lower() in proxy.headers
+    bmc = {"address": "https://me:m4rker@127.0.0.1:1", "username": "me", "password": "other"}
+    refused = onprem("node_boot", hosts=[onprem.host(1, redfish=bmc)], fails=True)
+    assert "Host worker-1: The redfish address has a user in it" in refused["msg"]
+    astray = module("cluster_info", provider="rosa", ocm_url="ftp://me:m4rker@x", fails=True)
+    assert "'ftp://me:********@x' is not an HTTPS address" in astray["msg"]
+    assert "m4rker" not in json.dumps([through, refused, astray])

@@ -203,13 +203,13 @@ def test_what_stops_an_install(private, creds, writes):
     assert (writes(), calls(private)) == ([], [])
 
 
-def test_variables_stay_text(private, creds):
-    variables = {"A": 'x,"y"=$(z)', "B": 7}
-    private("hypershift_operator", azure_private_creds=creds, additional_operator_env_vars=variables, wait=False)
-    assert {each["name"]: each["value"] for each in container(private)["env"]}.items() >= {
-        "A": variables["A"],
-        "B": "7",
-    }.items()
+@pytest.mark.parametrize("variables", [{"A": 'x,"y"=$(z)', "B": 7, "C": "-<b>{{ 7*7 }}|'\nnext"}, {"A": '"x" "y"'}])
+def test_flags_and_variables_stay_text(private, creds, variables):
+    options = {"additional_operator_env_vars": variables, "hypershift_image": "--help;$(z)", "wait": False}
+    private("hypershift_operator", azure_private_creds=creds, **options)
+    found = {each["name"]: each["value"] for each in container(private)["env"] if each["name"] in variables}
+    assert found == {name: str(value) for name, value in variables.items()}
+    assert container(private)["image"] == options["hypershift_image"]
 
 
 def test_concurrent_runs_do_the_work_once(private, creds, world):

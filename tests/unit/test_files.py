@@ -66,7 +66,7 @@ PAST_LIMITS = {
     "merges": (_MERGES, "more than 200,000 values"),
     "a cycle": ("a: &a [*a]", "more than 50 levels"),
     "brackets": ("[" * 100_000, "more than 50 levels"),
-    "mappings": ("[" + "{a: " * 60 + "}" * 60 + "]", "more than 50 levels"),
+    "mappings": ("{a: " * 60 + "}" * 60, "more than 50 levels"),
     "size": ("#" * 5_000_000, "larger than"),
 }
 

@@ -5,12 +5,12 @@ from dataclasses import asdict
 from pathlib import Path
 from types import SimpleNamespace
 
+from ansible_collections.runbook.openshift.plugins.module_utils._clients import kube_record
 from ansible_collections.runbook.openshift.plugins.module_utils._clusters import kubeconfig_file
-from ansible_collections.runbook.openshift.plugins.module_utils._nodepools import marks, record
+from ansible_collections.runbook.openshift.plugins.module_utils._nodepools import marks
 from ansible_collections.runbook.openshift.plugins.module_utils._nodes.image_record import ImageRecord
 from ansible_collections.runbook.openshift.plugins.module_utils._nodes.standing import RECORDS, Standing
 from ansible_collections.runbook.openshift.plugins.module_utils._placement.record import Record
-from ansible_collections.runbook.openshift.plugins.module_utils._private_link.subnet import _recorded
 from ansible_collections.runbook.openshift.plugins.plugin_utils._report import files, stored
 
 SAMPLES = Path(__file__).with_name("stored")
@@ -35,8 +35,9 @@ def test_annotations():
 
 
 def test_config_maps():
-    assert record.Record(SimpleNamespace(get=lambda *_: config_map("nodepools"))).content == content(TEXTS["nodepools"])
-    assert list(_recorded(config_map("nat-subnets"))) == content(TEXTS["nat-subnets"])["subnets"]
+    for topic in ("nodepools", "nat-subnets"):
+        kube = SimpleNamespace(get=lambda _, name: config_map(name.removeprefix("runbook-openshift-")))
+        assert kube_record.Record(kube, topic).content == content(TEXTS[topic])
     kube = SimpleNamespace(items=lambda resource, **_: [config_map("boot")] * (resource == RECORDS))
     assert content(TEXTS["boot"]).items() <= Standing(kube).records["worker-1"].items()
 

@@ -1,7 +1,8 @@
 import pytest
 
-from ansible_collections.runbook.openshift.plugins.module_utils._core import wait
+from ansible_collections.runbook.openshift.plugins.module_utils._core import runner, wait
 from ansible_collections.runbook.openshift.plugins.module_utils._core.errors import ApiError, RunbookError
+from ansible_collections.runbook.openshift.plugins.module_utils._core.plan import Change
 
 
 class Clock:
@@ -59,3 +60,8 @@ def test_polls_slow_down(clock):
         read()
         clock.sleep(0.5)
     assert (times[1] - times[0], times[-1] - times[-2]) == (1, 15)
+
+
+def test_changes_that_were_made_side_by_side_are_returned_in_the_plans_order():
+    first, second, unplanned = (Change("create", "pool", name, None, {}) for name in "abc")
+    assert runner._in_order([unplanned, second, first], [first, second]) == [first, second, unplanned]

@@ -6,22 +6,19 @@ from __future__ import annotations
 
 import hashlib
 import json
-import os
 import sys
 import tarfile
 from contextlib import suppress
 from pathlib import Path
 
 from .._clients.program import run_program
-from .._core.checks import Check, Rule
 from .._core.data import Json, count
+from .._core.destination import owned, writable
 from .._core.errors import RunbookError
-from .._core.files import nearest_folder, private_folder
+from .._core.files import private_folder
 from .._core.plan import Change, Plan
 from .._core.run import Run
 from .contents import contents
-
-BUNDLE_DEST = Rule("bundle_dest", "`dest` can be written, and holds nothing but an earlier bundle.")
 
 FOLDER, RECORD = "runbook-openshift", "bundle.json"
 
@@ -51,7 +48,8 @@ def plan_bundle(run: Run) -> Plan:
         run.made(change)
         return result
 
-    return Plan([_dest_check(dest, stored)], [change], result, apply)
+    checks = [owned(dest, "a bundle", foreign=dest.exists() and not stored), writable(dest)]
+    return Plan(checks, [change], result, apply)
 
 
 def _pip_options(params: Json) -> list[str]:
@@ -67,14 +65,6 @@ def _stored(dest: Path) -> Json | None:
         if first and first.name == f"{FOLDER}/{RECORD}" and (file := archive.extractfile(first)):
             return dict(json.load(file))
     return None
-
-
-def _dest_check(dest: Path, stored: Json | None) -> Check:
-    if dest.exists() and not stored:
-        return BUNDLE_DEST.failed(f"{dest} exists, and is not a bundle.", "Give another dest.")
-    if not os.access(nearest_folder(dest), os.W_OK):
-        return BUNDLE_DEST.failed(f"{nearest_folder(dest)} cannot be written.", "Give another dest.")
-    return BUNDLE_DEST.passed(f"{dest} can be written.")
 
 
 def _download(root: Path, target: list[str], seconds: int) -> None:

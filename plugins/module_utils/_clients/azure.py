@@ -40,11 +40,14 @@ class Azure:
     def __init__(self, run: Run) -> None:
         self._run = run
         self._sign_in = SignIn.of(run)
-        self._credential = _SharedToken(self._sign_in.credential())
         self.settings = self._sign_in.settings
         self.subscription: str = self.settings["subscription_id"]
         # azure-identity logs each failure that it is about to raise.
         logging.getLogger("azure").addHandler(logging.NullHandler())
+
+    @cached_property
+    def _credential(self) -> _SharedToken:
+        return _SharedToken(self._sign_in.credential())
 
     def client(self, kind: Callable[..., Any], subscription: str | None = None, **extra: Any) -> Any:
         cloud = self._sign_in.cloud

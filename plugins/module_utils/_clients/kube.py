@@ -87,15 +87,19 @@ class Kube:
         self._retries = retries()
         self.server: str = self.configuration.host
         self._address = target.tunnel or self.server
+        self._served: set[tuple[str, str]] = set()
 
     def get(self, resource: Resource, name: str) -> Json | None:
         """One object, or None when it or its kind does not exist."""
         return self._find(resource.path(name), f"read {resource.describe(name)}")
 
     def serves(self, resource: Resource) -> bool:
-        """Whether the API has this kind. Any signed-in user may ask."""
-        group = self._find(f"/apis/{resource.group}/{resource.version}", f"discover {resource.group}")
-        return any(entry["name"] == resource.plural for entry in dig(group, "resources") or [])
+        """Whether the API has this kind. Any signed-in user may ask. A no is asked again, as a CRD may have come."""
+        path = f"/apis/{resource.group}/{resource.version}"
+        if (path, resource.plural) not in self._served:
+            group = self._find(path, f"discover {resource.group}")
+            self._served.update((path, entry["name"]) for entry in dig(group, "resources") or [])
+        return (path, resource.plural) in self._served
 
     def items(self, resource: Resource, **selectors: str) -> list[Json]:
         return self.snapshot(resource, **selectors)[0]
@@ -334,4 +338,4 @@ def secret_value(secret: Json | None, key: str) -> bytes | None:
 
 
 def _contested(doing: str) -> ApiError:
-    return ApiError(f"Could not {doing}: something else keeps changing it", "Run again.", code="Conflict")
+    return ApiError(f"Could not {doing}: something else keeps changing it", "Run again.", code="conflict")

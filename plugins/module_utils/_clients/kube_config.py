@@ -66,7 +66,8 @@ class KubeTarget:
         """A `kubernetes.client.Configuration` for these settings."""
         with needs("kubernetes"):
             from kubernetes.client import Configuration
-            from requests.utils import get_environ_proxies, select_proxy
+            from requests.utils import get_auth_from_url, get_environ_proxies, select_proxy
+            from urllib3 import make_headers
 
         settings, configuration = self.settings, Configuration()
         configuration.proxy = None
@@ -85,7 +86,10 @@ class KubeTarget:
         if "validate_certs" in settings:
             configuration.verify_ssl = boolean(settings["validate_certs"])
         proxy = settings.get("proxy") or configuration.proxy or select_proxy(host, get_environ_proxies(host))
-        configuration.proxy = None if self.tunnel else proxy
+        configuration.proxy, configuration.no_proxy = None if self.tunnel else proxy, None
+        # urllib3 does not take a user from the proxy's address.
+        if any(user := get_auth_from_url(configuration.proxy or "")):
+            configuration.proxy_headers = make_headers(proxy_basic_auth=":".join(user))
         return configuration
 
     def _load(self, configuration: Any) -> None:
@@ -109,8 +113,8 @@ class KubeTarget:
         common = {"context": self.settings.get("context"), "client_configuration": configuration}
         try:
             for data in [content.encode()] if content else [Path(path).read_bytes() for path in files]:
-                # Nothing else makes a small file large or slow, and most have neither.
-                if re.search(rb"[*\[]", data):
+                # Nothing else makes a small file large or slow, and most have none of these.
+                if re.search(rb"[*\[]|\{[^}]", data):
                     bounded(data, partial(yaml.compose, Loader=yaml.SafeLoader), source)
             if content:
                 config.load_kube_config_from_dict(yaml.safe_load(content), persist_config=False, **common)

@@ -18,24 +18,18 @@ from .._core.data import Json, dig
 from .._core.errors import ApiError
 from .._core.wait import Polled, Waiter, Waiting, until
 from .kube import Kube, Resource
+from .kube_rights import Right, rights_check
 
 LEASES = Resource("leases", "coordination.k8s.io", namespace="kube-system")
 # A holder that has not renewed for this long was killed.
 LEASE_SECONDS = 30
 
-TAKES_TURNS = Rule("lease_right", "We may keep a Lease in kube-system, by which concurrent runs take turns.")
+LEASE_RIGHTS = Rule("lease_rights", "The Kubernetes user may keep a Lease in kube-system, by which runs take turns.")
 
 
 def lease_check(kube: Kube) -> Check:
-    def look() -> Check:
-        if all(kube.may(verb, LEASES) for verb in ("get", "create", "patch", "delete")):
-            return TAKES_TURNS.passed("Concurrent runs can take turns.")
-        return TAKES_TURNS.failed(
-            f"This account may not keep a Lease in {LEASES.namespace}, by which concurrent runs take turns.",
-            "Grant get, create, patch and delete on leases there.",
-        )
-
-    return TAKES_TURNS.read(look)
+    rights = (Right(verb, LEASES) for verb in ("get", "create", "patch", "delete"))
+    return rights_check(LEASE_RIGHTS, kube, "take turns with other runs", rights)
 
 
 @contextmanager

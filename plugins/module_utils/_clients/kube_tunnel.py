@@ -31,7 +31,7 @@ def target_of(run: Run) -> KubeTarget:
     # The environment's credentials are for some other address.
     settings = run.options(VARIABLES)
     if not settings.keys() & {"kubeconfig", "kubeconfig_content", "host"}:
-        if not (admin := hosted.admin_kubeconfig()):
+        if not (admin := hosted.admin_kubeconfig(hosted.read())):
             raise _not_up(hosted, "has no admin kubeconfig yet")
         # With a token of the task's own, the Secret supplies only the address and its CA.
         settings = {"kubeconfig_content": admin.decode(), "no_certificate": "api_key" in settings} | settings

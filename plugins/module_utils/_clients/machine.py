@@ -56,6 +56,8 @@ def server_url(settings: Json, method: str, port: int | None = None) -> str:
             f"{method} lacks {' and '.join(missing)}", "Give that in the host's entry, or in host_defaults."
         )
     address = settings["address"].strip()
+    if "@" in address:
+        raise InputError(f"The {method} address has a user in it", "Give that as username, and password.")
     scheme, _, rest = address.rpartition("://")
     host = rest.partition("/")[0]
     host = f"[{host}]" if host.count(":") > 1 and "[" not in host else host

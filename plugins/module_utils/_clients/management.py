@@ -100,7 +100,7 @@ class Hosted:
     def link_services(self) -> list[Json]:
         return self.kube.items(LINK_SERVICES.within(self.control_plane)) if self.kube.serves(LINK_SERVICES) else []
 
-    def admin_kubeconfig(self) -> bytes | None:
+    def admin_kubeconfig(self, cluster: Json) -> bytes | None:
         """None until the control plane is up."""
-        name = dig(self.read(), "status", "kubeconfig", "name")
+        name = dig(cluster, "status", "kubeconfig", "name")
         return secret_value(self.kube.get(SECRETS.within(self.namespace), name), "kubeconfig") if name else None

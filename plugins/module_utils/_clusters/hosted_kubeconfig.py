@@ -11,6 +11,7 @@ from .._clients.kube_tunnel import API_SERVICE
 from .._clients.management import Hosted
 from .._core.checks import Check, Rule
 from .._core.data import Json, dig
+from .._core.destination import writable
 from .._core.given import parse
 from .._core.plan import LATER, Change, Plan
 from .._core.run import Run
@@ -27,8 +28,8 @@ def plan_hosted_kubeconfig(run: Run, dest: Path) -> Plan:
     document = None
     if run.foresees(Change("create", "hosted cluster", str(hosted), None, None)):
         checks.append(KUBECONFIG_PUBLISHED.deferred("An earlier step makes the cluster."))
-    elif text := hosted.admin_kubeconfig():
-        document = _addressed(run, hosted, parse(text, "The admin kubeconfig"))
+    elif text := hosted.admin_kubeconfig(cluster := hosted.read()):
+        document = _addressed(run, hosted, cluster, parse(text, "The admin kubeconfig"))
         result |= {
             "server": document["clusters"][0]["cluster"]["server"],
             "expires_at": file.certificate_expiry(document),
@@ -48,7 +49,7 @@ def plan_hosted_kubeconfig(run: Run, dest: Path) -> Plan:
             run.made(change)
         return result
 
-    return Plan([*checks, file.writable(dest)], [change], result, apply)
+    return Plan([*checks, writable(dest)], [change], result, apply)
 
 
 def _unpublished(run: Run, hosted: Hosted) -> Check:
@@ -59,9 +60,9 @@ def _unpublished(run: Run, hosted: Hosted) -> Check:
     return KUBECONFIG_PUBLISHED.failed(summary, "Wait until it is Available. private_link_info says what it waits for.")
 
 
-def _addressed(run: Run, hosted: Hosted, document: Json) -> Json:
+def _addressed(run: Run, hosted: Hosted, cluster: Json, document: Json) -> Json:
     """As with the hypershift program, a Public cluster keeps its address."""
-    if run.params["port_forward"] and read_cluster(hosted.read()).details["endpoint_access"] != "Public":
+    if run.params["port_forward"] and read_cluster(cluster).details["endpoint_access"] != "Public":
         service = hosted.kube.get(SERVICES.within(hosted.control_plane), API_SERVICE)
         for entry in document["clusters"]:
             entry["cluster"]["server"] = f"https://localhost:{service['spec']['ports'][0]['port'] if service else 6443}"

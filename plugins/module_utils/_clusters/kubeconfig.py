@@ -11,10 +11,11 @@ from .._clients.kube import NODES, Kube
 from .._clients.kube_config import KubeTarget
 from .._core.checks import Check, Rule
 from .._core.data import Json
+from .._core.destination import writable
 from .._core.errors import ApiError, InputError
-from .._core.plan import Change, Plan
+from .._core.plan import LATER, Change, Plan
 from .._core.run import Run
-from .._core.wait import Waiter, Waiting
+from .._core.wait import Waiting
 from .._providers.base import Issuer
 from .._providers.registry import provider_of
 from . import kubeconfig_file as file
@@ -42,7 +43,7 @@ def plan_kubeconfig(run: Run) -> Plan:
         return file.keep(run, dest, [*checks, probe], result)
 
     before = {"expires_at": stored.expires_at} if dest.exists() else None
-    after = {"cluster": provider.cluster.name, "mode": "0600", "expires_at": "(known after apply)"}
+    after = {"cluster": provider.cluster.name, "mode": "0600", "expires_at": LATER}
     change = Change("update" if before else "create", "kubeconfig", str(dest), before, after)
 
     def issue() -> Waiting[str]:
@@ -52,10 +53,10 @@ def plan_kubeconfig(run: Run) -> Plan:
         return f"valid until {result['expires_at']}"
 
     def apply() -> Json:
-        Waiter(run.say, run.params["wait_timeout"]).finish({"admin credential": issue()})
+        run.waiter().finish({"admin credential": issue()})
         return result
 
-    checks += [state_check(provider.cluster), file.writable(dest)]
+    checks += [state_check(provider.cluster), writable(dest)]
     return Plan(checks, [change], {**result, "expires_at": None}, apply)
 
 

@@ -5,21 +5,18 @@
 from __future__ import annotations
 
 import base64
-import os
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
 from .._clients.kube_config import MAX_KUBECONFIG_BYTES
-from .._core.checks import Check, Rule
+from .._core.checks import Check
 from .._core.data import Json, dig, timestamp
+from .._core.destination import owned
 from .._core.errors import InputError, needs
-from .._core.files import nearest_folder, write_atomically
+from .._core.files import write_atomically
 from .._core.plan import Change, Plan
 from .._core.run import Run
-
-DEST_OWNED = Rule("dest_owned", "The file is missing, empty, or one that this module wrote for this cluster.")
-DEST_WRITABLE = Rule("dest_writable", "The file's folder can be written.")
 
 # The entry among a kubeconfig's `extensions` that shows it to be ours. `oc` keeps it when it edits the file.
 EXTENSION = "runbook.openshift"
@@ -87,19 +84,7 @@ def write(dest: Path, document: Json, cluster_id: str, expires_at: str | None) -
 
 
 def ownership(dest: Path, stored: Stored) -> Check:
-    if not stored.foreign:
-        return DEST_OWNED.passed(f"{dest} holds nothing of anyone else's.")
-    return DEST_OWNED.failed(
-        f"{dest} holds something other than a kubeconfig that this module wrote for this cluster.",
-        "Give another dest or, to overwrite it, put dest_owned in skip_checks.",
-    )
-
-
-def writable(dest: Path) -> Check:
-    folder = nearest_folder(dest)
-    if folder.is_dir() and os.access(folder, os.W_OK):
-        return DEST_WRITABLE.passed(f"{folder} can be written.")
-    return DEST_WRITABLE.failed(f"{folder} is not a folder that can be written.", "Give another dest.")
+    return owned(dest, "a kubeconfig that this module wrote for this cluster", foreign=stored.foreign)
 
 
 def certificate_expiry(document: Json) -> str | None:

@@ -58,8 +58,3 @@ def _locked(path: Path, how: int) -> Iterator[None]:
         yield
     finally:
         os.close(descriptor)
-
-
-def nearest_folder(path: Path) -> Path:
-    """The first of the path's parents that exists, below which the others would be made."""
-    return next(parent for parent in path.parents if parent.exists())

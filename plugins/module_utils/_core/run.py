@@ -12,6 +12,7 @@ from typing import Any
 from .data import Json, dig
 from .errors import RunbookError
 from .plan import Change
+from .wait import Waiter
 
 
 @dataclass
@@ -37,6 +38,10 @@ class Run:
         if change not in self.applied:
             self.applied.append(change)
             self.say(change.sentence())
+
+    def waiter(self) -> Waiter:
+        """Its time limit begins now."""
+        return Waiter(self.say, self.params["wait_timeout"])
 
     def planned(self, kind: str, *actions: str) -> list[Json]:
         """Changes that earlier tasks would have made, had this not been check mode."""

@@ -7,8 +7,9 @@ from __future__ import annotations
 import atexit
 import gc
 import os
+import re
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import Any
@@ -78,6 +79,7 @@ def _execute(spec: Json, work: Callable[[AnsibleModule, Run, Json], None]) -> No
     if folder := os.environ.get(FOLDER_VARIABLE):
         os.chdir(folder)
     module = AnsibleModule(argument_spec=spec, supports_check_mode=True)
+    module.no_log_values.update(_passwords_in(module.params))
     result: Json = {"changed": False}
 
     def say(text: str) -> None:
@@ -107,6 +109,14 @@ def _execute(spec: Json, work: Callable[[AnsibleModule, Run, Json], None]) -> No
     if "failure" in result:
         module.fail_json(exception=exception, **result) if exception else module.fail_json(**result)
     module.exit_json(**result)
+
+
+def _passwords_in(value: Any) -> Iterator[str]:
+    """Those within addresses, as of a proxy or a BMC. Such an option is not a secret as a whole."""
+    if isinstance(value, str):
+        yield from re.findall(r"://[^/\s:@]*:([^/\s]+)@", value)
+    for each in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from _passwords_in(each)
 
 
 def _masked(value: Any, secrets: set[str]) -> Any:

@@ -11,9 +11,17 @@ from .._core.data import Json, condition, dig
 from .._core.errors import RunbookError
 from .._core.run import Run
 from .._core.wait import Waiter, Waiting, until
+from .._private_link import conditions
 from .._private_link.follow import Follower
 from .._providers.hypershift.wire import AzureCluster, is_available
 from .._scheduling.nodes import name_of
+
+
+def has_arrived(hosted: Hosted, cluster: Json, pools: list[Json]) -> bool:
+    if _unavailable(cluster) or _short_of_nodes(pools):
+        return False
+    public = AzureCluster.of(cluster).topology == "Public"
+    return public or not any(map(conditions.awaited, conditions.by_name(cluster, hosted.link_services()).values()))
 
 
 def wait_for_cluster(run: Run, hosted: Hosted, pools: Collection[str], waiter: Waiter) -> None:

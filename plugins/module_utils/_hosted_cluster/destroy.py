@@ -9,6 +9,7 @@ from functools import partial
 from .._clients import azure_ids as ids
 from .._clients.azure_resources import Resources
 from .._clients.kube import SECRETS
+from .._clients.kube_rights import Right, rights_check
 from .._clients.kube_watch import View
 from .._clients.management import HOSTED_CLUSTERS, LINK_SERVICES, Hosted, all_hosted_clusters
 from .._core.checks import Check, Rule
@@ -17,17 +18,18 @@ from .._core.errors import RunbookError
 from .._core.jobs import Job, carry_out, changes_of
 from .._core.plan import Change, Plan
 from .._core.run import Run
-from .._core.wait import Waiter, Waiting, until
+from .._core.wait import Waiting, until
 from .._private_link.peer import unlink
 from .._private_link.rules import linked_vnet
 from .._providers.hypershift.wire import AzureCluster
+from .._providers.rules import IMMUTABLE
 from .._scheduling.nodes import name_of
 from .naming import Naming
-from .preflight import IMMUTABLE, unique
+from .preflight import unique
 from .render import INFRA_LABEL, KIND, SAFE_LABEL
 from .teardown import Teardown
 
-MAY_DELETE = Rule("may_delete", "We may delete the HostedCluster, and change its finalizers.")
+DELETE_RIGHTS = Rule("delete_rights", "The Kubernetes user may delete the HostedCluster, and change its finalizers.")
 
 # The hypershift program's own, so that either tool can finish what the other began. It keeps the object, and with it
 # the infra ID, until Azure is clean.
@@ -46,7 +48,7 @@ def plan_destroy(run: Run, hosted: Hosted) -> Plan:
     result = {"exists": False, "infra_id": infra_id}
 
     def apply() -> Json:
-        Waiter(run.say, run.params["wait_timeout"]).finish({"Secrets": carry_out(run, jobs)})
+        run.waiter().finish({"Secrets": carry_out(run, jobs)})
         return result
 
     return Plan([], changes_of(jobs), result, apply)
@@ -71,7 +73,7 @@ class _Destroy:
         result = {"exists": False, "infra_id": cluster.infra_id}
 
         def apply() -> Json:
-            waiter = Waiter(run.say, run.params["wait_timeout"])
+            waiter = run.waiter()
             waiter.finish({"DNS links": carry_out(run, links)})
             self._delete()
             run.made(change)
@@ -83,10 +85,11 @@ class _Destroy:
             hosted.kube.update(self._clusters, hosted.name, self._released)
             return result
 
+        rights = (Right(verb, self._clusters) for verb in ("patch", "delete"))
         checks = [
             *self._same_infra(),
             unique(hosted, cluster.infra_id, cluster.group),
-            MAY_DELETE.read(self._may),
+            rights_check(DELETE_RIGHTS, hosted.kube, "delete the cluster", rights),
             *teardown.checks,
         ]
         return Plan(checks, [*changes_of(links), change, *changes_of(teardown.jobs + secrets)], result, apply)
@@ -100,13 +103,6 @@ class _Destroy:
                 f"{self._hosted} has the infra ID {own}, not {given}.", "Check that it is the cluster that you mean."
             )
         ]
-
-    def _may(self) -> Check:
-        if all(self._hosted.kube.may(verb, self._clusters) for verb in ("patch", "delete")):
-            return MAY_DELETE.passed("This account may delete the cluster.")
-        return MAY_DELETE.failed(
-            f"This account may not delete {self._hosted}.", "Grant patch and delete on hostedclusters."
-        )
 
     def _foreign_links(self) -> list[Job]:
         """The operator removes only its own links, and then fails for ever to delete a zone that has others."""

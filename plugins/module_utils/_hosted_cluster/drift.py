@@ -10,7 +10,7 @@ from typing import Any
 from .._core.checks import Check
 from .._core.data import Json, dig, put, show
 from .._providers.hypershift.wire import external_domain
-from .preflight import IMMUTABLE
+from .._providers.rules import IMMUTABLE
 from .render import FIELDS, MUTABLE
 
 # An entry of these that the task does not name stays.

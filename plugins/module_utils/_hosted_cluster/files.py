@@ -5,24 +5,20 @@
 from __future__ import annotations
 
 import json
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from .._core.checks import Check, Rule
+from .._core.checks import Check
 from .._core.data import Json, dig, listing
+from .._core.destination import owned, writable
 from .._core.errors import InputError, needs
-from .._core.files import nearest_folder, write_atomically
+from .._core.files import write_atomically
 from .._core.given import given_document
 from .._core.plan import LATER, Change
 from .._core.run import Run
 from .._core.typed import guid
 from .naming import COMPONENTS, KMS_KEY
-
-OUTPUT_FILE = Rule(
-    "output_file", "The output file can be written, and holds nothing but an earlier output of its kind."
-)
 
 
 def given_mapping(params: Json, option: str, file_option: str) -> Json | None:
@@ -78,17 +74,13 @@ class Output:
     def plan(self, document: Json) -> tuple[list[Check], list[Change]]:
         if not (path := self._path) or (stored := self._stored(path)) == document:
             return [], []
-        folder = nearest_folder(path)
-        check = OUTPUT_FILE.passed(f"{path} can be written.")
-        if stored is not None and not self.fits(stored):
-            check = OUTPUT_FILE.failed(
-                f"{path} holds something else.",
-                "Give another output_file or, to overwrite it, put output_file in skip_checks.",
-            )
-        elif not (folder.is_dir() and os.access(folder, os.W_OK)):
-            check = OUTPUT_FILE.failed(f"{folder} is not a folder that can be written.", "Give another output_file.")
+        foreign = stored is not None and not self.fits(stored)
+        checks = [
+            owned(path, "an earlier output of this kind", foreign=foreign, option="output_file"),
+            writable(path, "output_file"),
+        ]
         before = None if stored is None else {"content": "outdated"}
-        return [check], [Change("update" if before else "create", "file", str(path), before, {"content": "current"})]
+        return checks, [Change("update" if before else "create", "file", str(path), before, {"content": "current"})]
 
     def write(self, document: Json) -> None:
         for change in self.plan(document)[1]:

@@ -15,7 +15,6 @@ from .._core.errors import InputError
 from .._core.jobs import Job, carry_out, changes_of, in_parallel
 from .._core.plan import LATER, Change, Plan
 from .._core.run import Run
-from .._core.wait import Waiter
 from .builder import Builder, location_of
 from .files import Output, as_json, identities_document
 from .issuer import check_issuer, issuer_url
@@ -74,7 +73,7 @@ def plan_iam(run: Run) -> Plan:
     result = {"infra_id": naming.infra_id, "resource_group_name": group.group, "workload_identities": planned}
 
     def apply() -> Json:
-        Waiter(run.say, run.params["wait_timeout"]).finish({"identities": carry_out(run, builder.jobs)})
+        run.waiter().finish({"identities": carry_out(run, builder.jobs)})
         final = document(in_parallel(lambda name: found.get(name) or azure.get(name), names.values()))
         output.write(final)
         return result | {"workload_identities": final}

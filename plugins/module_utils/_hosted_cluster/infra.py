@@ -17,7 +17,6 @@ from .._core.jobs import Job, carry_out, changes_of
 from .._core.plan import Plan
 from .._core.run import Run
 from .._core.typed import domain, network
-from .._core.wait import Waiter
 from .._private_link import ranges
 from .._private_link.peer import link_body
 from .._private_link.rules import linked_vnet, region
@@ -57,7 +56,7 @@ def plan_infra(run: Run) -> Plan:
     checks, writes = output.plan(infra.document)
 
     def apply() -> Json:
-        Waiter(run.say, run.params["wait_timeout"]).finish({"infrastructure": carry_out(run, infra.jobs)})
+        run.waiter().finish({"infrastructure": carry_out(run, infra.jobs)})
         output.write(infra.document)
         return {"infra": infra.document}
 

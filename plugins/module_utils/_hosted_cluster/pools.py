@@ -38,7 +38,7 @@ class Pools:
         asked = (new or _REPLICAS in self._settings) and existing.keys() <= wanted.keys()
         self.names = set(wanted)
         self.missing = [pool for name, pool in wanted.items() if asked and name not in existing]
-        self._own = [pool for name, pool in existing.items() if name in wanted]
+        self.existing = [pool for name, pool in existing.items() if name in wanted]
 
     def scaling(self) -> list[Job]:
         if (replicas := self._settings.get(_REPLICAS)) is None:
@@ -48,7 +48,7 @@ class Pools:
             return pool and pool | {"spec": pool["spec"] | {"replicas": replicas}}
 
         jobs, namespace = [], self._hosted.namespace
-        for pool in self._own:
+        for pool in self.existing:
             if not pool["spec"].get("autoScaling") and (now := pool["spec"].get("replicas")) != replicas:
                 change = Change(
                     "update", "nodepool", f"{namespace}/{name_of(pool)}", {"replicas": now}, {"replicas": replicas}
@@ -67,7 +67,7 @@ class Pools:
             if name in POOL_FIELDS.keys() - {_REPLICAS}
         }
         checks = []
-        for pool in self._own:
+        for pool in self.existing:
             if odd := [
                 name for name, value in stated.items() if value != str(dig(pool, *POOL_FIELDS[name].split("."))).lower()
             ]:

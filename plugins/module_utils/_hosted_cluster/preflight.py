@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from .._clients.azure_ids import ResourceId
 from .._clients.azure_resources import Resources, id_of
 from .._clients.kube import NAMESPACES, Resource
+from .._clients.kube_rights import WRITE_ACCEPTED
 from .._clients.management import HOSTED_CLUSTERS, Hosted, all_hosted_clusters
 from .._core.checks import Check, Rule
 from .._core.data import Json, dig
@@ -21,10 +22,7 @@ from .._private_link.estate import Estate, find_estate
 from .._private_link.installed import Installed
 from .._providers.hypershift.wire import AzureCluster
 
-IMMUTABLE = Rule("immutable_fields", "The task asks for no change that only a new cluster can have.")
 UNIQUE = Rule("cluster_unique", "No other hosted cluster has the same infra ID or resource group.")
-ACCEPTED = Rule("manifests_accepted", "The management cluster's API accepts each object in a dry run.")
-
 _ANY_CLIENT = "00000000-0000-0000-0000-000000000000"
 
 
@@ -70,13 +68,13 @@ def private_link(run: Run, hosted: Hosted, azure: Resources, cluster: AzureClust
 def accepted(run: Run, hosted: Hosted, writes: list[tuple[Resource, Json | None, Json]]) -> Check:
     """Each write is a collection, the live object if there is one, and the wanted one."""
     coming = run.planned(operator.KIND, "create", "update")
-    later = ACCEPTED.deferred("An earlier step installs the operator, and with it the API of hosted clusters.")
+    later = WRITE_ACCEPTED.deferred("An earlier step installs the operator, and with it the API of hosted clusters.")
     try:
         if not hosted.kube.serves(HOSTED_CLUSTERS):
             return (
                 later
                 if coming
-                else ACCEPTED.failed("The HyperShift operator is not installed.", "Run hypershift_operator.")
+                else WRITE_ACCEPTED.failed("The HyperShift operator is not installed.", "Run hypershift_operator.")
             )
         namespace = hosted.namespace if hosted.kube.get(NAMESPACES, hosted.namespace) else "default"
         for resource, live, wanted in writes:
@@ -86,11 +84,11 @@ def accepted(run: Run, hosted: Hosted, writes: list[tuple[Resource, Json | None,
     except ApiError as error:
         if error.status == 400:
             remedy = "The operator may be too old. Private clusters need that of OpenShift 4.22 or later."
-            return later if coming else ACCEPTED.failed(error.cause, remedy)
+            return later if coming else WRITE_ACCEPTED.failed(error.cause, remedy)
         if error.status in (403, 422):
-            return ACCEPTED.failed(error.cause, error.remedy or "Correct the option behind that field.")
-        return ACCEPTED.unreadable(error)
-    return ACCEPTED.passed("The management cluster accepts the objects.")
+            return WRITE_ACCEPTED.failed(error.cause, error.remedy or "Correct the option behind that field.")
+        return WRITE_ACCEPTED.unreadable(error)
+    return WRITE_ACCEPTED.passed("The management cluster accepts the objects.")
 
 
 def _management_vnets(estate: Estate, azure: Resources) -> set[ResourceId]:

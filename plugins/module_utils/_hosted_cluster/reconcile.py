@@ -16,12 +16,11 @@ from .._core.errors import InputError
 from .._core.jobs import Job, carry_out, changes_of
 from .._core.plan import Change, Plan
 from .._core.run import Run
-from .._core.wait import Waiter
 from .._providers.hypershift.wire import AzureCluster, read_cluster
-from .._providers.rules import CLUSTER_STATE
+from .._providers.rules import CLUSTER_STATE, IMMUTABLE
 from .._scheduling.nodes import name_of
 from . import drift, preflight
-from .arrival import wait_for_cluster
+from .arrival import has_arrived, wait_for_cluster
 from .destroy import plan_destroy
 from .files import given_mapping, identities_document, read_identities
 from .infra import Infra
@@ -67,13 +66,13 @@ class _Cluster:
             self._update(live) if live else self._found(rendering.cluster(secrets.references), secrets.signing_key)
         )
         self._pools(pools := Pools(hosted, rendering, live, initial))
-        if self._trials and not any(
-            check.id == preflight.IMMUTABLE.id and check.status == "fail" for check in self._checks
-        ):
+        if self._trials and not any(check.id == IMMUTABLE.id and check.status == "fail" for check in self._checks):
             self._checks.append(preflight.accepted(run, hosted, self._trials))
 
         def apply() -> Json:
-            waiter = Waiter(run.say, run.params["wait_timeout"])
+            if live and not self._jobs and has_arrived(hosted, live, pools.existing):
+                return _describe(live, exists=True)
+            waiter = run.waiter()
             waiter.finish({"objects": carry_out(run, self._jobs)})
             if run.params["wait"]:
                 wait_for_cluster(run, hosted, pools.names, waiter)

@@ -19,7 +19,7 @@ from .._core.typed import guid, one_of, words
 from .naming import COMPONENTS, Naming
 
 IDENTITIES_EXIST = Rule("identities_exist", "Each client ID is that of a managed identity in the subscription.")
-MAY_ASSIGN = Rule("may_assign_roles", "We may assign roles on each resource group that needs one.")
+ROLE_RIGHTS = Rule("role_rights", "The Azure identity may assign roles on each resource group that needs one.")
 
 KIND = "role assignment"
 
@@ -58,7 +58,7 @@ class Assignments:
                     written.append(scope)
         if jobs:
             places = [f"/subscriptions/{scope.subscription}" if scope in absent else str(scope) for scope in written]
-            self.checks.append(MAY_ASSIGN.read(self._may_assign, list(dict.fromkeys(places))))
+            self.checks.append(ROLE_RIGHTS.read(self._may_assign, list(dict.fromkeys(places))))
         return jobs
 
     def _principals(self, roles: dict[str, str]) -> dict[str, str]:
@@ -113,8 +113,8 @@ class Assignments:
     def _may_assign(self, places: list[str]) -> Check:
         allowed = in_parallel(partial(self._azure.may, f"{ids.ROLE_ASSIGNMENT}/write"), places)
         if denied := [place for place, may in zip(places, allowed, strict=True) if not may]:
-            return MAY_ASSIGN.failed(
-                f"This Azure identity may not assign roles on {listing(denied)}.",
+            return ROLE_RIGHTS.failed(
+                f"The Azure identity may not assign roles on {listing(denied)}.",
                 "Give it the role User Access Administrator there, beside Contributor.",
             )
-        return MAY_ASSIGN.passed("This Azure identity may assign the roles.")
+        return ROLE_RIGHTS.passed("The Azure identity may assign the roles.")

@@ -17,10 +17,10 @@ from .._core.given import given_bytes, public_keys
 from .._core.jobs import Job
 from .._core.plan import Change
 from .._private_link.credentials import read_pull_secret, same_content
+from .._providers.rules import IMMUTABLE
 from .._scheduling.nodes import labels_of
 from . import render
 from .issuer import modulus, read_signing_key
-from .preflight import IMMUTABLE
 from .render import Rendering
 
 PULL_SECRET = Rule("pull_secret", "The pull secret can be read, and names a registry.")
@@ -63,7 +63,7 @@ class Secrets:
 
     def _pull_secret(self, params: Json) -> None:
         # So that the dry run does not report the same fault again.
-        self._find(render.PULL_SECRET)
+        self._name(render.PULL_SECRET)
         try:
             data = read_pull_secret(params)
         except InputError as error:
@@ -75,11 +75,17 @@ class Secrets:
         elif not self._live:
             self.checks.append(PULL_SECRET.failed("No pull secret was given.", "Give pull_secret."))
 
-    def _find(self, field: str) -> tuple[str | None, Json | None]:
+    def _name(self, field: str) -> str | None:
         """A cluster that exists says itself what each is called, if it has one."""
-        name = dig(self._live, *field.split(".")) if self._live else render.secret_names(self._hosted.name)[field]
+        name: str | None = (
+            dig(self._live, *field.split(".")) if self._live else render.secret_names(self._hosted.name)[field]
+        )
         if name:
             self.references[field] = name
+        return name
+
+    def _find(self, field: str) -> tuple[str | None, Json | None]:
+        name = self._name(field)
         return name, self._hosted.kube.get(self._secrets, name) if name else None
 
     def _given(self, field: str, key: str, data: bytes, same: Callable[[bytes, bytes], bool]) -> None:

@@ -18,7 +18,6 @@ from .._core.jobs import Job, carry_out, changes_of, in_parallel
 from .._core.plan import Change, Plan
 from .._core.run import Run
 from .._core.typed import words
-from .._core.wait import Waiter
 from .._private_link.estate import find_estate
 from .._private_link.peer import unlink
 from .._private_link.tags import owner
@@ -58,7 +57,7 @@ class Teardown:
 
     def plan(self, homes: list[ResourceId], kube: Kube | None) -> Plan:
         def apply() -> Json:
-            Waiter(self._run.say, self._run.params["wait_timeout"]).finish({"Azure": carry_out(self._run, self.jobs)})
+            self._run.waiter().finish({"Azure": carry_out(self._run, self.jobs)})
             return {}
 
         checks = self.checks + ([CLUSTER_GONE.read(self._gone, homes, kube)] if self.jobs else [])

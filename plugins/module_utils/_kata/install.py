@@ -13,7 +13,7 @@ from .._core.data import Json, condition, count, dig, listing, show
 from .._core.errors import RunbookError
 from .._core.plan import Change, Plan
 from .._core.run import Run
-from .._core.wait import Polled, Waiter, Waiting, until
+from .._core.wait import Polled, Waiting, until
 from .._scheduling import kata
 from .._scheduling.forecast import planned_nodes
 from .._scheduling.nodes import annotations_of, is_ready, labels_of, name_of, taints_of, uid_of
@@ -33,7 +33,7 @@ def plan_install(run: Run, estate: Estate) -> Plan:
     changes = list(install.changes())
     checks = list(preflight.for_install(estate, install.future, install.catalog))
     if changes:
-        checks.append(preflight.KATA_RIGHTS.read(preflight.rights, estate, "create"))
+        checks.append(preflight.rights(estate, "create"))
     return Plan(checks, changes, _result(estate.selected(estate.nodes)), install.apply)
 
 
@@ -95,7 +95,7 @@ class _Install:
             self._kube.update(NODES, name_of(node), release)
             run.made(release_change(node))
         nodes = Watched(self._kube, NODES, estate.snapshot)
-        waiter = Waiter(run.say, run.params["wait_timeout"])
+        waiter = run.waiter()
         waiter.finish({"kata": self._install(nodes)})
         pending = [node for node in estate.selected(self._kube.items(NODES)) if admit(node, self._isolate)]
         waiter.finish({name_of(node): self._admit(node) for node in pending})

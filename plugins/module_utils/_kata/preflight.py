@@ -7,6 +7,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from .._clients.kube import MACHINE_CONFIGS, NAMESPACES, NODES, PODS
+from .._clients.kube_rights import Right, rights_check
 from .._core.checks import Check, Rule
 from .._core.data import Json, count, dig, listing, show
 from .._scheduling import kata
@@ -63,9 +64,8 @@ def rights(estate: Estate, verb: str) -> Check:
     needed = [("patch", NODES), ("create", objects.OWN_PODS), (verb, objects.RUNTIME_CLASSES)]
     if verb == "delete" or not estate.config:
         needed += [(verb, each) for each in (NAMESPACES, objects.SUBSCRIPTIONS, objects.CONFIGS)]
-    if lacking := [f"{right} {each.describe()}" for right, each in needed if not estate.kube.may(right, each)]:
-        return KATA_RIGHTS.failed(f"The Kubernetes user may not {listing(lacking)}.", "Grant that.")
-    return KATA_RIGHTS.passed("The Kubernetes user has the rights.")
+    purpose = "remove Kata" if verb == "delete" else "install Kata"
+    return rights_check(KATA_RIGHTS, estate.kube, purpose, (Right(*each) for each in needed))
 
 
 def _mode(estate: Estate) -> Check:

@@ -8,7 +8,7 @@ from .._clients.kube import NAMESPACES, NODES, Resource
 from .._core.data import Json, condition, dig, listing
 from .._core.plan import Change, Plan
 from .._core.run import Run
-from .._core.wait import Polled, Waiter, Waiting, until
+from .._core.wait import Polled, Waiting, until
 from .._scheduling.nodes import labels_of, name_of
 from . import objects, preflight
 from .estate import Estate, release, release_change
@@ -51,12 +51,12 @@ def plan_removal(run: Run, estate: Estate) -> Plan:
     result: Json = {"kata_nodes": [], "runtime_class": None}
 
     def apply() -> Json:
-        Waiter(run.say, run.params["wait_timeout"]).finish({"kata": remove()})
+        run.waiter().finish({"kata": remove()})
         return result
 
     checks = list(preflight.for_removal(estate))
     if changes:
-        checks.append(preflight.KATA_RIGHTS.read(preflight.rights, estate, "delete"))
+        checks.append(preflight.rights(estate, "delete"))
     return Plan(checks, changes, result, apply)
 
 

@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from .._clients.kube import NODES, PODS, Kube
+from .._clients.kube_rights import Right, rights_check
 from .._core.checks import Check, Rule
 from .._core.data import Json, count, dig, listing
 from .._core.plan import Change
@@ -108,7 +109,8 @@ def _pending(node: Json) -> set[str]:
 
 def checks(kube: Kube, edits: list[tuple[Marks, Json]]) -> Iterator[Check]:
     """`edits` are the nodes that will be patched."""
-    yield NODE_RIGHTS.read(_rights, kube, len(edits))
+    purpose = f"change the labels and taints of {count(len(edits), 'node')}"
+    yield rights_check(NODE_RIGHTS, kube, purpose, [Right("patch", NODES)])
     evicting = {
         name_of(node): taints
         for marks, node in edits
@@ -116,15 +118,6 @@ def checks(kube: Kube, edits: list[tuple[Marks, Json]]) -> Iterator[Check]:
     }
     if evicting:
         yield EVICTION.read(_eviction, kube, evicting)
-
-
-def _rights(kube: Kube, nodes: int) -> Check:
-    if kube.may("patch", NODES):
-        return NODE_RIGHTS.passed(f"The Kubernetes user may change the labels and taints of {count(nodes, 'node')}.")
-    return NODE_RIGHTS.failed(
-        f"Labels or taints have to change on {count(nodes, 'node')}, but the Kubernetes user may not patch nodes.",
-        "Grant that right, or use an account that has it.",
-    )
 
 
 def _eviction(kube: Kube, taints: dict[str, list[Json]]) -> Check:

@@ -13,10 +13,10 @@ from .._core.data import listing, present, show
 from .._core.plan import Change
 from .._providers.base import Traits
 from .._providers.model import Pool, Settings, Step
+from .._providers.rules import IMMUTABLE
 from .._scheduling.taints import taint_text
 from .request import DEFAULT_OWNER, Request
 
-IMMUTABLE = Rule("immutable", "No setting that is fixed at creation differs. If overridden, those are left alone.")
 POOL_OWNER = Rule("pool_owner", "A pool is deleted for an `owner`, or pruned, only if that owner created it.")
 UNLISTED_POOLS = Rule("unlisted_pools", "Every pool of the cluster is in the list.")
 

@@ -126,9 +126,7 @@ class Replacement:
             )
         if site.kube and self.changes():
             drains = self.drains or bool(self._reopened)
-            yield tenants.DRAIN_RIGHTS.read(
-                lambda kube: tenants.rights_check(kube, site.record, drains=drains), site.kube
-            )
+            yield tenants.drain_rights(site.kube, site.record, drains=drains)
         if site.kube and self.drains:
             try:
                 moving = tenants.tenants(site.pods, self._leaving(site.nodes))

@@ -8,15 +8,15 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from .._clients.kube import Kube
+from .._clients.kube_record import Record
 from .._clusters.access import open_access
 from .._core.data import Json
 from .._core.errors import RunbookError
 from .._core.run import Run
-from .._core.wait import Waiter, Waiting
+from .._core.wait import Waiting
 from .._providers.model import Pool
 from .._providers.registry import provider_of
 from .gate import Gate
-from .record import Record
 from .tenants import all_pods
 
 
@@ -26,7 +26,7 @@ class Site:
         self.pools = self.provider.pools()
         self.access = open_access(run, self.provider)
         self.kube, self.nodes = self.access.kube, self.access.nodes or []
-        self.record, self.gate = Record(self.kube), Gate(run, self.kube)
+        self.record, self.gate = Record(self.kube, "nodepools"), Gate(run, self.kube)
 
     def pool(self, name: str | None) -> Pool | None:
         return next((pool for pool in self.pools if pool.key == (name or "").lower()), None)
@@ -42,4 +42,4 @@ class Site:
 
     def finish(self, procedures: Mapping[str, Waiting[str]]) -> None:
         """Each stage has the whole time limit."""
-        Waiter(self.run.say, self.run.params["wait_timeout"]).finish(procedures)
+        self.run.waiter().finish(procedures)

@@ -6,13 +6,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .._clients.kube import BUDGETS, CONFIG_MAPS, NODES, PODS, Kube
+from .._clients.kube import BUDGETS, NODES, PODS, Kube
+from .._clients.kube_record import RECORDS, Record
+from .._clients.kube_rights import Right, rights_check
 from .._core.checks import Check, Rule
 from .._core.data import Json, condition, count, dig, listing
 from .._scheduling.budgets import covering, objection, recovering
 from .._scheduling.nodes import annotations_of, name_of
 from .._scheduling.workloads import MIRROR, UNFINISHED, full_name, is_evictable, is_live, workload_of
-from .record import NAME, RECORDS, Record
 
 UNMANAGED_PODS = Rule("unmanaged_pods", "Every pod on a node that goes has a controller, which makes it again.")
 LOCAL_DATA = Rule("local_data", "No pod on a node that goes has data in an emptyDir or hostPath volume.")
@@ -96,15 +97,10 @@ def budgets_check(kube: Kube, pods: list[Json], *, strict: bool, under_way: bool
     )
 
 
-def rights_check(kube: Kube, record: Record, *, drains: bool) -> Check:
+def drain_rights(kube: Kube, record: Record, *, drains: bool) -> Check:
     if record.error:
         return DRAIN_RIGHTS.unreadable(record.error)
-    rights = {
-        f"{verb} {CONFIG_MAPS.plural} in {RECORDS.namespace}": (verb, RECORDS, "", NAME)
-        for verb in ("create", "patch", "delete")
-    }
+    rights = [Right("create", RECORDS), *(Right(verb, RECORDS, name=record.name) for verb in ("patch", "delete"))]
     if drains:
-        rights |= {"patch nodes": ("patch", NODES, "", ""), "create pods/eviction": ("create", PODS, "eviction", "")}
-    if lacking := [text for text, right in rights.items() if not kube.may(*right)]:
-        return DRAIN_RIGHTS.failed(f"The Kubernetes user may not {listing(lacking)}.", "Grant that.")
-    return DRAIN_RIGHTS.passed("The Kubernetes user has the rights to change nodes safely.")
+        rights += [Right("patch", NODES), Right("create", PODS, "eviction")]
+    return rights_check(DRAIN_RIGHTS, kube, "change nodes safely", rights)

@@ -66,9 +66,7 @@ class Upgrade:
     def checks(self) -> Iterator[Check]:
         site = self._site
         if site.kube and self.active:
-            yield tenants.DRAIN_RIGHTS.read(
-                lambda kube: tenants.rights_check(kube, site.record, drains=False), site.kube
-            )
+            yield tenants.drain_rights(site.kube, site.record, drains=False)
         yield from budget_checks(site, self._turns, under_way=bool(self._begun))
 
     def carry_out(self, rollout: Rollout) -> None:

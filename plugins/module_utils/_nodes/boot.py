@@ -13,6 +13,8 @@ from uuid import uuid4
 
 from .._clients.kube import Kube
 from .._clients.kube_config import KubeTarget
+from .._clients.kube_record import RECORDS
+from .._clients.kube_rights import Right, rights_check
 from .._clients.machine import Facts, Machine, Media, server_url
 from .._clients.nutanix import Nutanix
 from .._clients.oci import Oci
@@ -25,17 +27,16 @@ from .._core.jobs import Job, carry_out, changes_of, in_parallel
 from .._core.plan import Change, Plan
 from .._core.run import Run
 from .._core.typed import about
-from .._core.wait import Waiter
 from .addresses import plain_mac
 from .hosts import Host, named, read_hosts
 from .image_record import ImageRecord, fingerprint, record_path
 from .server import Servers, own_address
-from .standing import RECORDS, Standing, digest, record_name, record_object
+from .standing import Standing, digest, record_name, record_object
 
 RIGHT_MACHINE = Rule("right_machine", "The machine behind a BMC or a VM's name has the host's MAC.")
 NOT_A_NODE = Rule("not_a_node", "That machine is not a node of the cluster, under whatever name.")
 IMAGE_READY = Rule("image_ready", "The image is there, was built for these hosts, and has not expired.")
-MAY_RECORD = Rule("may_record", "We may keep the record of a boot in kube-system.")
+RECORD_RIGHTS = Rule("record_rights", "The Kubernetes user may keep the record of a boot in kube-system.")
 OCI_WORKS = Rule("oci_experimental", "No host is booted on OCI, where the install has a known defect.")
 STILL_INSTALLING = Rule("still_installing", "No host whose image is to be ejected is still installing from it.")
 
@@ -98,7 +99,11 @@ class _Boot:
         begun = [each for each in candidates if self._begun(each)]
         candidates = [each for each in candidates if each not in begun]
         if candidates:
-            checks += [self._image_check(candidates), MAY_RECORD.read(self._may_record)]
+            rights = (Right(verb, RECORDS) for verb in ("create", "patch", "delete"))
+            checks += [
+                self._image_check(candidates),
+                rights_check(RECORD_RIGHTS, self._kube, "record each boot", rights),
+            ]
         if any(each.host.method == "oci" for each in candidates):
             summary = "Booting on OCI is experimental: the install is reported to fail with 'Device or resource busy'."
             checks.append(
@@ -118,7 +123,7 @@ class _Boot:
             if fetching := [each.host for each in candidates if each.machine.fetches and not self._url]:
                 self._serve(fetching[0])
             try:
-                Waiter(run.say, run.params["wait_timeout"]).finish({"power": carry_out(run, list(jobs.values()))})
+                run.waiter().finish({"power": carry_out(run, list(jobs.values()))})
             except RunbookError as error:
                 self._states |= {name: "failed" for name, job in jobs.items() if job.change not in run.applied}
                 error.result = self._result()
@@ -145,7 +150,7 @@ class _Boot:
             jobs.append(Job(Change("stop", "image server", str(self._image), {}, None), servers.stop, list(jobs)))
 
         def apply() -> Json:
-            Waiter(run.say, run.params["wait_timeout"]).finish({"media": carry_out(run, jobs)})
+            run.waiter().finish({"media": carry_out(run, jobs)})
             return self._result()
 
         return Plan(checks, changes_of(jobs) + self._foreseen(jobs), self._result(), apply)
@@ -238,14 +243,6 @@ class _Boot:
         if record.expires_at and not record.lasts(0):
             return IMAGE_READY.failed(f"The image expired at {record.expires_at}.", rebuild)
         return IMAGE_READY.passed(f"The image is for these hosts, and is valid until {record.expires_at}.")
-
-    def _may_record(self) -> Check:
-        if all(self._kube.may(verb, RECORDS) for verb in ("create", "patch")):
-            return MAY_RECORD.passed("Each boot can be recorded on the cluster.")
-        return MAY_RECORD.failed(
-            "This account may not record a boot, which keeps a re-run from repeating it.",
-            "Grant create, patch and delete on configmaps in kube-system.",
-        )
 
     def _serve(self, first: Host) -> None:
         params = self._run.params

@@ -5,15 +5,11 @@
 from __future__ import annotations
 
 from .._core.data import Json
+from .._scheduling.given import TAINTS_OPTION
 
 METHODS = ("redfish", "vsphere", "nutanix", "oci")
 
 _WORDS = {"type": "list", "elements": "str"}
-_TAINT = {
-    "key": {"type": "str", "required": True, "no_log": False},
-    "value": {"type": "raw"},
-    "effect": {"type": "str", "required": True},
-}
 _SERVER: Json = {
     "address": {"type": "str"},
     "username": {"type": "str"},
@@ -31,7 +27,7 @@ _SHARED: Json = {
     "bond": {"type": "raw"},
     "root_device_hints": {"type": "dict", "aliases": ["rootDeviceHints"]},
     "labels": {"type": "dict"},
-    "taints": {"type": "list", "elements": "dict", "options": _TAINT},
+    "taints": TAINTS_OPTION,
     "redfish": {"type": "dict", "options": _SERVER | {"system": {"type": "str"}}},
     "vsphere": {"type": "dict", "options": _SERVER | {"vm": {"type": "str"}, "datastore": {"type": "str"}}},
     "nutanix": {"type": "dict", "options": _SERVER | {"vm": {"type": "str"}}},

@@ -5,7 +5,6 @@
 from __future__ import annotations
 
 import json
-import os
 import secrets
 import shutil
 from collections.abc import Callable
@@ -16,14 +15,15 @@ from .._clients.kube import Kube
 from .._clients.kube_config import KubeTarget
 from .._core.checks import Check, Rule
 from .._core.data import Json, dig, listing, timestamp
+from .._core.destination import DEST_OWNED, DEST_WRITABLE, nearest_folder, writable
 from .._core.errors import InputError, RunbookError
-from .._core.files import nearest_folder, sweep
+from .._core.files import sweep
 from .._core.given import given_bytes, given_document, public_keys
 from .._core.plan import LATER, Change, Plan
 from .._core.run import Run
 from .._core.typed import one_of
 from .._core.versions import Version
-from .._core.wait import Waiter, Waiting
+from .._core.wait import Waiting
 from .hosts import Host, file_settings, named, read_hosts
 from .image_record import ImageRecord, checksum, fingerprint, record_path
 from .joiner import Joiner, node_image_command, oc_check
@@ -31,10 +31,6 @@ from .standing import Standing
 from .target import Target
 
 RSYNC = Rule("rsync_program", "`rsync` is there. Without it `oc` builds the whole image, and then cannot fetch it.")
-IMAGE_DEST = Rule(
-    "image_dest", "`dest` can be written, has room, and holds nothing but an earlier image of this module's."
-)
-
 KIND = "node image"
 _ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
 _OWN_FILES = ("nodes-config.yaml", "report.json")
@@ -73,7 +69,7 @@ class _Image:
         if not (why := self._stale(inputs, entries, set(standing.nodes))):
             return self._unchanged(checks, self._result(self._record))
 
-        checks += [oc_check(run, Version(4, 18 if self._pxe else 17, 0)), _rsync(), self._room()]
+        checks += [oc_check(run, Version(4, 18 if self._pxe else 17, 0)), _rsync(), self._owned(), self._room()]
         checks += target.build_checks(config, list(standing.nodes.values()))
         before = {"state": why} if self._record else None
         after = {"state": "current"} if before else {"hosts": list(entries), "expires_at": LATER}
@@ -114,7 +110,7 @@ class _Image:
                 self._run.made(change)
             return {}
 
-        return Plan([check for check in [self._owned()] if check], changes, {}, apply)
+        return Plan([self._owned()], changes, {}, apply)
 
     def _stale(self, inputs: dict[str, str], entries: dict[str, str], nodes: set[str]) -> str | None:
         """Hosts that have joined since the build do not count."""
@@ -128,23 +124,19 @@ class _Image:
             return f"valid only until {record.expires_at}"
         return None if record.intact(self._folder) else "damaged"
 
-    def _owned(self) -> Check | None:
+    def _owned(self) -> Check:
         taken = [*self._folder.glob("node.*-*"), self._record_path] if self._pxe else [self._dest, self._record_path]
         if not self._record and (foreign := [str(path) for path in taken if path.exists()]):
-            return IMAGE_DEST.failed(
+            return DEST_OWNED.failed(
                 f"Nothing shows that this module wrote {listing(foreign)}.", "Give another dest, or remove that."
             )
-        return None
+        return DEST_OWNED.passed(f"{self._dest} holds nothing of anyone else's.")
 
     def _room(self) -> Check:
-        folder = nearest_folder(self._record_path)
-        if not (folder.is_dir() and os.access(folder, os.W_OK)):
-            return IMAGE_DEST.failed(f"{folder} is not a folder that can be written.", "Give another dest.")
-        if shutil.disk_usage(folder).free < _ROOM_BYTES:
-            return self._owned() or IMAGE_DEST.warned(
-                f"{folder} has less than 2 GiB free, and an image has over 1.", "Make room."
-            )
-        return self._owned() or IMAGE_DEST.passed(f"{folder} can take the image.")
+        check, folder = writable(self._record_path), nearest_folder(self._record_path)
+        if check.status == "pass" and shutil.disk_usage(folder).free < _ROOM_BYTES:
+            return DEST_WRITABLE.warned(f"{folder} has less than 2 GiB free, and an image has over 1.", "Make room.")
+        return check
 
     def _build(
         self, kube: Kube, config: Json, hosts: list[Host], describe: Callable[[dict[str, str]], ImageRecord]
@@ -154,7 +146,7 @@ class _Image:
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with node_image_command(self._run, kube, ["create", *["--pxe"] * self._pxe], files, self._folder) as joiner:
             try:
-                Waiter(self._run.say, self._run.params["wait_timeout"]).finish({"build": _building(joiner)})
+                self._run.waiter().finish({"build": _building(joiner)})
             except RunbookError as error:
                 if error.code != "timeout":
                     raise

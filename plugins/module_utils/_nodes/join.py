@@ -11,6 +11,7 @@ from datetime import timedelta
 
 from .._clients.kube import NODES, Kube
 from .._clients.kube_config import KubeTarget
+from .._clients.kube_rights import Right, rights_check
 from .._clients.kube_watch import View
 from .._core.checks import Check, Rule
 from .._core.data import Json, dig, listing
@@ -18,7 +19,7 @@ from .._core.errors import RunbookError
 from .._core.plan import Change, Plan
 from .._core.run import Run
 from .._core.versions import Version
-from .._core.wait import Waiter, Waiting, until
+from .._core.wait import Waiting, until
 from .._scheduling.nodes import name_of
 from .._scheduling.taints import taint_text
 from .arrival import UNINITIALIZED, Arrival
@@ -27,7 +28,7 @@ from .hosts import Host, named, read_hosts
 from .joiner import OC, Joiner, node_image_command, oc_check
 from .standing import Standing
 
-MAY_APPROVE = Rule("may_approve", "We may approve certificate requests.")
+APPROVAL_RIGHTS = Rule("approval_rights", "The Kubernetes user may approve certificate requests.")
 ADDRESSES_DECLARED = Rule(
     "addresses_declared", "Each host has `ips`, against which its serving certificate is checked."
 )
@@ -50,7 +51,8 @@ def plan_join(run: Run) -> Plan:
 class _Join:
     def __init__(self, run: Run, hosts: list[Host]) -> None:
         self._run, self._hosts, self._kube = run, hosts, Kube(run, KubeTarget.of(run))
-        self._standing, self._view = Standing(self._kube), View(self._kube)
+        self._standing = Standing(self._kube)
+        self._view = self._standing.view
         self._parsed: dict[str, Request] = {}
         self._approved: set[str] = set()
         self._monitor: Joiner | None = None
@@ -79,9 +81,7 @@ class _Join:
                         node_image_command(run, self._kube, ["monitor", f"--ip-addresses={','.join(watched)}"], {})
                     )
                 try:
-                    Waiter(run.say, run.params["wait_timeout"]).finish(
-                        {host.name: self._follow(host) for host in self._hosts}
-                    )
+                    run.waiter().finish({host.name: self._follow(host) for host in self._hosts})
                 except RunbookError as error:
                     raise self._stopped(error) from None
             self._view = View(self._kube)
@@ -121,7 +121,7 @@ class _Join:
 
     def _checks(self, arrivals: list[Arrival], changes: list[Change]) -> Iterator[Check]:
         if any(change.action == "approve" for change in changes):
-            yield MAY_APPROVE.read(self._may_approve)
+            yield rights_check(APPROVAL_RIGHTS, self._kube, "approve certificates", [Right("update", CSRS, "approval")])
             if unknown := [each.host.name for each in arrivals if not each.host.ips and not each.serves]:
                 summary = f"{listing(unknown)} has no ips, so its certificate may name any address that it claims."
                 yield ADDRESSES_DECLARED.warned(summary, "Give ips, also for a host with DHCP.")
@@ -129,13 +129,6 @@ class _Join:
             yield SCHEDULABLE.warned(
                 f"Node {listing(cordoned)} is cordoned, and is left so.", "Run 'oc adm uncordon' when it is time."
             )
-
-    def _may_approve(self) -> Check:
-        if self._kube.may("update", CSRS, "approval"):
-            return MAY_APPROVE.passed("This account may approve certificate requests.")
-        return MAY_APPROVE.failed(
-            "This account may not approve certificate requests.", "Grant that, or set approve_csrs to false."
-        )
 
     def _follow(self, host: Host) -> Waiting[str]:
         def pending() -> str | None:

@@ -9,7 +9,9 @@ import json
 from collections.abc import Iterator
 from functools import cached_property
 
-from .._clients.kube import CONFIG_MAPS, NODES, Kube
+from .._clients.kube import NODES, Kube
+from .._clients.kube_record import RECORDS, record_data
+from .._clients.kube_watch import View
 from .._core.checks import Check, Rule
 from .._core.data import Json, dig, listing
 from .._scheduling.nodes import name_of
@@ -19,7 +21,6 @@ from .hosts import Host
 
 HOST_DISTINCT = Rule("host_distinct", "No host has the name, an address or a MAC of another machine of the cluster.")
 
-RECORDS = CONFIG_MAPS.within("kube-system")
 _LABEL = "runbook.openshift/boot"
 
 
@@ -33,7 +34,7 @@ def digest(text: str) -> str:
 
 def record_object(record: Json) -> Json:
     metadata = {"name": record_name(record["hostname"]), "labels": {_LABEL: ""}}
-    return {"metadata": metadata, "data": {"record": json.dumps({"version": 1, **record}, sort_keys=True)}}
+    return {"metadata": metadata, "data": record_data(record)}
 
 
 def addresses_of(node: Json) -> set[str]:
@@ -42,8 +43,8 @@ def addresses_of(node: Json) -> set[str]:
 
 class Standing:
     def __init__(self, kube: Kube) -> None:
-        self.kube = kube
-        self.nodes = {name_of(node): node for node in kube.items(NODES)}
+        self.kube, self.view = kube, View(kube)
+        self.nodes = {name_of(node): node for node in self.view.items(NODES)}
 
     @cached_property
     def stored(self) -> dict[str, Json]:
@@ -68,7 +69,7 @@ class Standing:
 
     @cached_property
     def _asking(self) -> set[str | None]:
-        return {Request(each).node for each in self.kube.items(CSRS)}
+        return {Request(each).node for each in self.view.items(CSRS)}
 
     def of(self, host: Host, *, again: bool = False) -> str:
         """`joined`, `joining` once it asks for a certificate, `installing` once booted, or else `new`."""

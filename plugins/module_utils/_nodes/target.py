@@ -20,6 +20,7 @@ from .._clients.kube import (
     Resource,
     secret_value,
 )
+from .._clients.kube_rights import Right, rights_check
 from .._core.checks import Check, Rule
 from .._core.data import Json, dig, timestamp
 from .._core.versions import Version
@@ -31,7 +32,7 @@ SUPPORTED = Rule(
 )
 ARCHITECTURE = Rule("architecture", "The cluster can have workers of the image's architecture.")
 SSH_KEY = Rule("ssh_key", "An SSH key is given, or the cluster's workers have one.")
-MAY_BUILD = Rule("may_build", "We may make the namespace and the cluster role that `oc` builds with.")
+BUILD_RIGHTS = Rule("build_rights", "The Kubernetes user may make the namespace and the role that `oc` builds with.")
 
 _PLATFORMS = {"BareMetal": 17, "VSphere": 17, "None": 17, "External": 17, "Nutanix": 19}
 _MIXED = {"amd64", "arm64"}
@@ -83,7 +84,8 @@ class Target:
             )
         if "sshKey" not in config:
             yield SSH_KEY.read(self._own_key)
-        yield MAY_BUILD.read(self._may_build)
+        rights = (Right("create", kind) for kind in (NAMESPACES, _BINDINGS))
+        yield rights_check(BUILD_RIGHTS, self._kube, "run the build, whose role can read every Secret", rights)
 
     def inputs(self) -> Json:
         """All that the installer copies from the cluster, and so makes an image stale when it changes."""
@@ -115,10 +117,3 @@ class Target:
         if any(user.get("sshAuthorizedKeys") for user in users):
             return SSH_KEY.passed("The new nodes get the SSH key of the cluster's workers.")
         return SSH_KEY.failed("The cluster's workers have no SSH key, and the build needs one.", "Give ssh_key.")
-
-    def _may_build(self) -> Check:
-        if all(self._kube.may("create", kind) for kind in (NAMESPACES, _BINDINGS)):
-            return MAY_BUILD.passed("This account may run the build.")
-        return MAY_BUILD.failed(
-            "The build makes a role that can read every Secret, which this account may not.", "Use a cluster-admin."
-        )

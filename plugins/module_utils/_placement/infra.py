@@ -9,7 +9,7 @@ from functools import cached_property
 
 from .._core.data import Json, dig
 from .._scheduling.fit import has_labels, selects
-from .._scheduling.nodes import INFRA, ZONE_LABEL, is_ready, labels_of, name_of, roles_of, taints_of
+from .._scheduling.nodes import INFRA, SIZE_LABEL, ZONE_LABEL, is_ready, labels_of, name_of, roles_of, taints_of
 from .._scheduling.taints import distinct, lasting, taint_text, untolerated
 from .wish import INFRA_TAINT
 
@@ -79,7 +79,7 @@ class Infra:
                 "ready": is_ready(node),
                 "cordoned": bool(dig(node, "spec", "unschedulable")),
                 "zone": labels_of(node).get(ZONE_LABEL),
-                "instance_type": labels_of(node).get("node.kubernetes.io/instance-type"),
+                "instance_type": labels_of(node).get(SIZE_LABEL),
                 "taints": [
                     {"key": each["key"], "value": each.get("value", ""), "effect": each["effect"]}
                     for each in taints_of(node)

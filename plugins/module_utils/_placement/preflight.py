@@ -7,6 +7,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from .._clients.kube import CLUSTER_OPERATORS, CLUSTER_VERSIONS, INFRASTRUCTURES
+from .._clients.kube_rights import WRITE_ACCEPTED
 from .._clients.kube_watch import View
 from .._core.checks import Check, Rule
 from .._core.data import Json, condition, dig, listing, show
@@ -22,7 +23,6 @@ CLUSTER_STEADY = Rule("cluster_steady", "The cluster is not in the middle of an 
 OPERATOR_HEALTH = Rule("operator_health", "The operators that will move the workloads are Available, not Degraded.")
 DATA_LOSS = Rule("data_loss", "No pod that moves keeps its metrics, silences or images on its node.")
 ROUTER_ENDPOINTS = Rule("router_endpoints", "No load balancer outside the cluster points at the routers' nodes.")
-WRITE_ACCEPTED = Rule("write_accepted", "The API server accepts each edit in a dry run, with its webhooks and RBAC.")
 
 
 def checks(view: View, outcomes: list[Outcome], wish: Wish, nodes: list[Json], *, forecast: bool) -> Iterator[Check]:

@@ -11,7 +11,7 @@ from .._clients.kube_watch import View
 from .._core.data import Json
 from .._core.errors import RunbookError
 from .._core.run import Run
-from .._core.wait import Waiter, Waiting, until
+from .._core.wait import Waiting, until
 from . import planner, verify
 from .planner import Outcome, Shift
 from .record import Record
@@ -49,7 +49,7 @@ class Rollout:
         if not self._run.applied and not any(verify.pending(self.view, *each) for each in watched):
             return
         self.view = View(self.view.kube, follow=True)
-        waiter = Waiter(self._run.say, self._run.params["wait_timeout"])
+        waiter = self._run.waiter()
         waiter.finish({target.label: self._settled(target, shifts) for target, shifts in watched})
 
     def roll_back(self, written: list[Outcome], failure: RunbookError) -> RunbookError:

@@ -22,7 +22,8 @@ from .._core.files import private_folder
 from .._core.plan import Change, Plan
 from .._core.run import Run
 from .._core.versions import Version
-from .._core.wait import Polled, Waiter, Waiting, until
+from .._core.wait import Polled, Waiting, until
+from .._scheduling.workloads import rolled_out
 from .credentials import same_content
 from .estate import find_estate
 from .install_request import IDENTITY_MODE, SECRET_MODE, STORED, TRUST_BUNDLE, Request
@@ -57,7 +58,9 @@ def plan_operator(run: Run) -> Plan:
     change = first.change()
 
     def apply() -> Json:
-        waiter = Waiter(run.say, run.params["wait_timeout"])
+        if not change and _is_up(first.installed.deployment):
+            return {"flags": first.installed.flags}
+        waiter = run.waiter()
         if change:
             with exclusively(kube, "operator", waiter):
                 # Another run may have done it while we waited.
@@ -137,10 +140,9 @@ class _Install:
         for name in self._files(flags).keys() & STORED.keys():
             flags.pop(STORED[name][2] or "", None)
         if self.request.variables:
-            line = io.StringIO()
-            csv.writer(line, lineterminator="").writerow(
-                f"{key}={value}" for key, value in self.request.variables.items()
-            )
+            line, pairs = io.StringIO(), [f"{key}={value}" for key, value in self.request.variables.items()]
+            # The program reads this as CSV only if it has more than one pair, so a single one is given twice.
+            csv.writer(line, lineterminator="", quoting=csv.QUOTE_ALL).writerow(pairs * (1 if len(pairs) > 1 else 2))
             flags["additional-operator-env-vars"] = line.getvalue()
         return flags
 
@@ -245,12 +247,15 @@ def _restart(deployment: Json) -> Json | None:
     return {"metadata": {"annotations": {_RESTART: None}}, "spec": {"template": {"metadata": {"annotations": now}}}}
 
 
+def _is_up(deployment: Json | None) -> bool:
+    return bool(deployment and deployment["spec"]["replicas"] and rolled_out("Deployment", deployment))
+
+
 def _rolled_out(kube: Kube) -> Waiting[str]:
     def pending() -> str | None:
         found = kube.get(_DEPLOYMENTS, OPERATOR) or {}
         status, wanted = found.get("status") or {}, dig(found, "spec", "replicas")
-        counts = {status.get(key, 0) for key in ("replicas", "updatedReplicas", "availableReplicas")}
-        if wanted and counts == {wanted} and status.get("observedGeneration") == found["metadata"]["generation"]:
+        if _is_up(found):
             return None
         return f"{status.get('updatedReplicas', 0)}/{wanted} pods new, {status.get('availableReplicas', 0)} available"
 

@@ -21,7 +21,6 @@ from .._core.jobs import Job, carry_out, changes_of, in_parallel
 from .._core.plan import Change, Plan
 from .._core.run import Run
 from .._core.typed import about, words
-from .._core.wait import Waiter
 from .._providers.hypershift.wire import AzureCluster
 from . import ranges, rules
 from .tags import owner, owner_of, tags_for
@@ -79,7 +78,7 @@ def plan_peers(run: Run) -> Plan:
         rows = [{"zone": zone.name, "vnet": str(peer), "name": link.name} for (zone, peer), link in names.items()]
 
     def apply() -> Json:
-        Waiter(run.say, run.params["wait_timeout"]).finish({"DNS links": carry_out(run, jobs)})
+        run.waiter().finish({"DNS links": carry_out(run, jobs)})
         return {"links": rows}
 
     return Plan(checks, changes_of(jobs), {"links": rows}, apply)

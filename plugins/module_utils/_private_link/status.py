@@ -13,7 +13,6 @@ from .._core.checks import Check, Rule
 from .._core.data import Json, condition, dig, listing
 from .._core.errors import RunbookError
 from .._core.run import Run
-from .._core.wait import Waiter
 from .._providers.hypershift.wire import AzureCluster, is_available
 from . import conditions, rules
 from .diagnosis import PRIVATE_LINK, Diagnosis
@@ -24,18 +23,19 @@ AVAILABLE = Rule("cluster_available", "The hosted control plane is Available.")
 
 def look_at_private_link(run: Run) -> tuple[Json, list[Check]]:
     hosted = Hosted.of(run)
-    cluster = AzureCluster.of(hosted.read())
+    cluster = AzureCluster.of(document := hosted.read())
     facts: Json = {"endpoint_access": cluster.topology, "ready": False, "services": [], "path": [], "dns_zones": []}
     if cluster.topology == "Public":
         return facts, [PRIVATE_LINK.warned(f"{hosted} is Public, and has no Private Link.", "That cannot be changed.")]
     if run.params["wait"]:
         try:
-            Waiter(run.say, run.params["wait_timeout"]).finish({"Private Link": Follower(run, hosted).private_link()})
+            run.waiter().finish({"Private Link": Follower(run, hosted).private_link()})
         except RunbookError as error:
             if error.code != "timeout":
                 raise
+        document = hosted.read()
 
-    document, diagnosis = hosted.read(), Diagnosis(run, hosted)
+    diagnosis = Diagnosis(run, hosted)
     services = conditions.by_name(document, hosted.link_services())
     checks = {name: diagnosis.check(document, name, service) for name, service in services.items()}
     router, stuck = services[conditions.ROUTER], checks[conditions.ROUTER]

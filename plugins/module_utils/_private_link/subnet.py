@@ -4,7 +4,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from copy import deepcopy
 from dataclasses import dataclass, field
@@ -13,8 +12,9 @@ from ipaddress import IPv4Network
 from .._clients import azure_ids as ids
 from .._clients.azure_ids import ResourceId
 from .._clients.azure_resources import Resources, id_of, state_of
-from .._clients.kube import CONFIG_MAPS, Kube
+from .._clients.kube import Kube
 from .._clients.kube_lease import exclusively, lease_check
+from .._clients.kube_record import Record
 from .._clients.management import all_hosted_clusters, open_management
 from .._core.checks import Check, Rule
 from .._core.data import Json, dig, listing
@@ -35,7 +35,7 @@ SUBNET_UNUSED = Rule("subnet_unused", "No hosted cluster or Azure resource uses 
 KIND = "subnet"
 POLICIES = "privateLinkServiceNetworkPolicies"
 # A subnet cannot be tagged, so those that we made are listed here.
-_RECORDS, _RECORD = CONFIG_MAPS.within("kube-system"), "runbook-openshift-nat-subnets"
+_RECORD = "nat-subnets"
 _TRIES = 5
 
 
@@ -53,7 +53,7 @@ def plan_subnet(run: Run) -> Plan:
     def apply() -> Json:
         if not first.jobs:
             return first.result
-        waiter = Waiter(run.say, run.params["wait_timeout"])
+        waiter = run.waiter()
         with exclusively(subnet.kube, "nat-subnet", waiter):
             return subnet.converge(waiter)
 
@@ -171,7 +171,7 @@ class _NatSubnet:
 
     def _remove(self, target: ResourceId, live: Json) -> _Decision:
         owned = SUBNET_OWNED.passed(f"This module made subnet {target.name}.")
-        if str(target).lower() not in _recorded(self.kube.get(_RECORDS, _RECORD)):
+        if not self._is_ours(target):
             owned = SUBNET_OWNED.failed(
                 f"Nothing shows that this module made subnet {target.name}.",
                 "To delete it all the same, put subnet_owned in skip_checks.",
@@ -192,26 +192,24 @@ class _NatSubnet:
 
     def _forget(self, target: ResourceId) -> _Decision:
         """Left in the record, its name would make the next subnet of that name ours."""
-        if str(target).lower() not in _recorded(self.kube.get(_RECORDS, _RECORD)):
+        if not self._is_ours(target):
             return _Decision([])
         change = Change("delete", "subnet record", target.short, {}, None)
         return _Decision([], {}, [Job(change, lambda: self._note(target, ours=False))])
 
     def _note(self, target: ResourceId, *, ours: bool) -> None:
-        def want(live: Json | None) -> Json | None:
-            entry = {str(target).lower()}
-            subnets = sorted(_recorded(live) | entry if ours else _recorded(live) - entry)
-            data = {"record": json.dumps({"version": 1, "subnets": subnets})}
-            return (live or {"metadata": {"name": _RECORD}}) | {"data": data} if subnets else None
+        def noted(content: Json) -> Json:
+            subnets, entry = set(content.get("subnets", [])), {str(target).lower()}
+            return {"subnets": sorted(subnets | entry if ours else subnets - entry)}
 
-        self.kube.converge(_RECORDS, _RECORD, want)
+        Record(self.kube, _RECORD).edit(noted)
 
-
-def _recorded(record: Json | None) -> set[str]:
-    try:
-        return set(json.loads(dig(record, "data", "record"))["subnets"])
-    except (TypeError, ValueError, KeyError):
-        return set()
+    def _is_ours(self, target: ResourceId) -> bool:
+        record = Record(self.kube, _RECORD)
+        subnets = record.content.get("subnets", [])
+        if record.error:
+            raise record.error
+        return str(target).lower() in subnets
 
 
 def _choose(vnet: Json, wanted: IPv4Network | None, *, grow: bool) -> tuple[IPv4Network | None, Check]:

@@ -10,6 +10,7 @@ from .._core.checks import Check, Rule
 from .model import Settings
 
 CLUSTER_STATE = Rule("cluster_state", "The cluster is installed, and the service's last operation on it succeeded.")
+IMMUTABLE = Rule("immutable", "No setting that is fixed at creation differs. If overridden, those are left alone.")
 POOL_NAME = Rule("pool_name", "The service accepts the name of a new pool.")
 POOL_LIMITS = Rule("pool_limits", "Counts, disk, subnet, labels and taints are within the service's limits.")
 INSTANCE_TYPE = Rule("instance_type", "The service supports the VM size.")

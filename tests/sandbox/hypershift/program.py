@@ -108,7 +108,7 @@ def _operator(flags: Json) -> Json:
         "ENABLE_SIZE_TAGGING": flags["enable-size-tagging"] == "true" and "1",
         "ENABLE_ETCD_RECOVERY": flags["enable-etcd-recovery"] == "true" and "1",
         "PLATFORMS_INSTALLED": flags["limit-crd-install"],
-        **dict(pair.split("=", 1) for pair in next(csv.reader([flags["additional-operator-env-vars"] or ""]))),
+        **dict(pair.split("=", 1) for pair in _pairs(flags["additional-operator-env-vars"] or "")),
     }
     volumes: list[Json] = [
         _mounted("serving-cert", "manager-serving-cert"),
@@ -151,6 +151,11 @@ def _deployment(name: str, container: Json, volumes: list[Json]) -> Json:
     )
     document["metadata"]["annotations"] = {"hypershift.openshift.io/install-cli-version": VERSION}
     return document | {"apiVersion": "apps/v1"}
+
+
+def _pairs(text: str) -> list[str]:
+    """As pflag splits a map."""
+    return [text.strip('"')] if text.count("=") == 1 else next(csv.reader([text]))
 
 
 def _mounted(name: str, secret: str) -> Json:
