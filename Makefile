@@ -41,10 +41,10 @@ test-package: dev ## Build the tarball, check it as Galaxy would, and run the la
 	$(DEV) pytest -m package -k tarball_is_small # alone, as the importer's lint has a time limit
 	$(DEV) pytest --numprocesses 2 --durations 5 -m package -k 'not tarball_is_small'
 
-faults: dev ## Kill every workflow at every write, and run it on a bad network
-	$(DEV) FAULTS=$${FAULTS:-all} pytest $(PARALLEL) tests/integration/test_faults.py $(TESTS)
+faults: dev ## Kill every workflow at every write, run it on a bad network, and look for its secrets
+	$(DEV) FAULTS=$${FAULTS:-all} pytest $(PARALLEL) -m '' tests/integration/test_faults.py tests/integration/test_secrets.py $(TESTS)
 
-bench: ## Time and memory beside peers, in about 30 minutes. ONLY=azure, fleet, nodes or placement, which needs jq and column
+bench: ## Time and memory beside peers, in about 40 minutes. docs/performance.md has the values of ONLY
 	@$(PYTHON) tools/environment.py bench
 	$(call IN_VENV,.venv-bench) PYTHONPATH="$(COLLECTIONS):tests" python -m benchmarks $(ONLY)
 

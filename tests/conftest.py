@@ -17,7 +17,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # The tests that need the same clusters, by their files and their molecule scenarios. The longest come first.
 AREAS = {
-    "package": r"package|bundle",
+    "package": r"package|bundle|test_secrets",
     "all clusters": r"all_four|example_inventory|discovered_fleet|an_audit_needs",
     "fleet": r"test_(production|fleet|inventory)",
     "private playbooks": r"private_cluster|private_access|scenario\[private",

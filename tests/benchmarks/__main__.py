@@ -7,8 +7,17 @@ from collections.abc import Iterator
 from sandbox.ocm.backend import ZONES
 from sandbox.world import World
 
-from . import azure, fleet, nodes, placement
+from . import azure, fleet, lab, nodes, placement, subnet
 from .measure import Shell
+
+MEASURES = {
+    "azure": azure.create,
+    "inventory": fleet.inventory,
+    "audit": fleet.audit,
+    "lab": lab.rerun,
+    "nodes": nodes.add,
+    "subnet": subnet.no_change,
+}
 
 
 def results(world: World) -> Iterator[str]:
@@ -30,8 +39,8 @@ def results(world: World) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    chosen = sys.argv[1:] or ["azure", "fleet", "nodes", "placement"]
-    for name, measure in {"azure": azure.create, "fleet": fleet.measure, "nodes": nodes.add}.items():
+    chosen = sys.argv[1:] or [*MEASURES, "placement"]
+    for name, measure in MEASURES.items():
         if name in chosen:
             with World() as sandbox:
                 print(*measure(sandbox, Shell(sandbox.folder, sandbox.environment())), sep="\n", flush=True)

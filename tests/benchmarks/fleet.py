@@ -16,13 +16,7 @@ from sandbox.world import World
 from .measure import ROUNDS, Shell
 
 
-def measure(world: World, shell: Shell) -> Iterator[str]:
-    yield _inventory(world, shell)
-    world.reset()
-    yield _audit(world, shell)
-
-
-def _inventory(world: World, shell: Shell) -> str:
+def inventory(world: World, shell: Shell) -> Iterator[str]:
     frontend.PAGE_CAP = 100
     # Holding each answer to upstream's schema is the simulators' time, not ours.
     for service in world.services:
@@ -39,10 +33,10 @@ def _inventory(world: World, shell: Shell) -> str:
     found, bare = map(
         statistics.median, zip(*((shell.seconds(ours), shell.seconds(start)) for _ in range(ROUNDS)), strict=True)
     )
-    return f"1,000 clusters: {found:.1f} s, which is {found - bare:.1f} s beyond Ansible's start ({found / bare:.1f}x)"
+    yield f"1,000 clusters: {found:.1f} s, which is {found - bare:.1f} s beyond Ansible's start ({found / bare:.1f}x)"
 
 
-def _audit(world: World, shell: Shell) -> str:
+def audit(world: World, shell: Shell) -> Iterator[str]:
     variables = yaml.safe_load(world.inventory.read_bytes())["rosa"]["hosts"]["rosa-hcp"]
     variables |= {"openshift_cluster": "rosa-hcp", "openshift_nodepools": [{"name": "workers-0", "replicas": 2}]}
     world.clusters["rosa-hcp"].api.ready()
@@ -52,7 +46,7 @@ def _audit(world: World, shell: Shell) -> str:
         (shell.folder / "hosts.json").write_text(json.dumps(hosts))
         seconds[size] = shell.seconds("ansible-playbook -i hosts.json runbook.openshift.audit")
     page = (shell.folder / "reports" / "report.html").stat().st_size / 1e6
-    return (
+    yield (
         f"audit: {seconds[10]:.0f} s for 10 hosts, {seconds[100]:.0f} s for 100 ({seconds[100] / seconds[10]:.1f}x); "
         f"its page has {page:.1f} MB"
     )

@@ -8,7 +8,7 @@ import time
 import jwt
 from cryptography import x509
 from cryptography.hazmat.primitives.asymmetric import rsa
-from flask import Response, request
+from flask import Response, jsonify, request
 
 from ..web import Service, reply
 
@@ -38,10 +38,9 @@ class Login:
         return token
 
     def _endpoints(self) -> Response:
-        authentication = {"loginEndpoint": self._url, "audiences": [f"{self._url}/"]}
-        return reply(
-            {"name": "Sandbox", "resourceManager": f"{self._url}/", "authentication": authentication, "suffixes": {}}
-        )
+        sign_in = {"loginEndpoint": self._url, "audiences": [f"{self._url}/"]}
+        cloud = {"name": "Sandbox", "resourceManager": f"{self._url}/", "authentication": sign_in, "suffixes": {}}
+        return jsonify([cloud] if request.args.get("api-version") == "2019-05-01" else cloud)
 
     def _configuration(self, tenant: str) -> Response:
         if tenant != TENANT:
