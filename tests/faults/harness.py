@@ -27,6 +27,7 @@ class Pass:
     steps: list = field(default_factory=list)
     counts: Counter = field(default_factory=Counter)
     commands: list = field(default_factory=list)
+    unreached: list = field(default_factory=list)
 
     def __post_init__(self):
         every = [
@@ -61,7 +62,7 @@ class Pass:
                 self._read(applied, pending)
             for key, value in self._made().items():
                 assert self._seen.setdefault(key, value) == value, f"{key} was made anew"
-        self.counts["unreached"] += len(pending)
+        self.unreached += sorted(pending)
         self.steps.append((applied, plain(self._state())))
         if self.baseline:
             differences = "\n".join(difflib.unified_diff(self.baseline.steps[index][1], self.steps[-1][1], lineterm=""))

@@ -4,8 +4,11 @@ import os
 import shlex
 import shutil
 import signal
+import socket
+import socketserver
 import subprocess
 import sys
+import threading
 import uuid
 from contextlib import ExitStack
 from copy import deepcopy
@@ -16,6 +19,7 @@ import pytest
 import yaml
 
 from sandbox.azure.network import POLICIES
+from sandbox.gate import relay
 from sandbox.hypershift.objects import API
 from sandbox.hypershift.operator import DEPLOYMENT
 from sandbox.hypershift.site import BASE_DOMAIN, MANAGEMENT_VNET, RELEASE
@@ -265,6 +269,28 @@ def environment(world, tmp_path, preloaded, request):
         "ANSIBLE_ASYNC_DIR": str(tmp_path),
         "ANSIBLE_NOCOLOR": "1",
     }
+
+
+@pytest.fixture
+def proxy():
+    """Its `ports` are those that it was asked to connect to, and `headers` what came with that."""
+
+    class Handler(socketserver.StreamRequestHandler):
+        def handle(self):
+            host, port = self.rfile.readline().split()[1].decode().split(":")
+            while line := self.rfile.readline().strip():
+                server.headers.add(line.decode().lower())
+            assert host == "127.0.0.1"
+            server.ports.add(int(port))
+            self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
+            with socket.create_connection((host, int(port))) as backend:
+                relay(self.connection, backend)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler) as server:
+        server.ports, server.headers, server.daemon_threads = set(), set(), True
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
 
 
 @pytest.fixture

@@ -34,7 +34,7 @@ def test_the_world_ends_as_after_an_undisturbed_run(
         assert counts["killed"] or counts["fault"] or counts["read"] < 30
         summary = (
             f"{baseline.counts['write']} writes; killed at {counts['killed']} points, "
-            f"{counts['unreached']} not reached; "
+            f"not reached: {disturbed.unreached or 'none'}; "
             f"{counts['fault']} requests spoilt"
         )
         record_property("faults", f"{workflow.__name__}: {summary}")

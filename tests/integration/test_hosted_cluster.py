@@ -164,7 +164,7 @@ def test_changes_that_a_cluster_can_and_cannot_have(private, writes):
     assert "has the same resource group" in private.cluster(cluster="twin", infra=infra, fails=True)["msg"]
     assert writes() == []
 
-    release, pull = RELEASE.replace("22.1", "22.2"), '{"auths": {"other.example": {}}}'
+    release, pull = RELEASE.replace("22.1", "22.2"), '{"auths": {"other.example": {"auth": "YTpi"}}}'
     changed = private(
         "hosted_cluster",
         endpoint_access="PublicAndPrivate",

@@ -2,41 +2,15 @@
 
 import base64
 import json
-import socket
-import socketserver
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import pytest
 
-from sandbox.gate import relay
 from sandbox.kubernetes.api import eventually
 from sandbox.kubernetes.machines import Stage
 from sandbox.web import Service
 from workloads import Apps
-
-
-@pytest.fixture
-def proxy():
-    """Its `ports` are those that it was asked to connect to, and `headers` what came with that."""
-
-    class Handler(socketserver.StreamRequestHandler):
-        def handle(self):
-            host, port = self.rfile.readline().split()[1].decode().split(":")
-            while line := self.rfile.readline().strip():
-                server.headers.add(line.decode().lower())
-            assert host == "127.0.0.1"
-            server.ports.add(int(port))
-            self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
-            with socket.create_connection((host, int(port))) as backend:
-                relay(self.connection, backend)
-
-    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler) as server:
-        server.ports, server.headers, server.daemon_threads = set(), set(), True
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield server
-        server.shutdown()
 
 
 def port(url):

@@ -189,3 +189,10 @@ def test_vsphere(boot, vcenter):
     assert web.request("GET", copy).data == CONTENT
     boot(machine, state="absent", skip_checks=["still_installing"])
     assert (attached(), web.request("GET", copy).status, vm.runtime.powerState) == ([], 404, "poweredOn")
+
+
+def test_vsphere_is_reached_through_a_proxy(proxy, boot, vcenter, environment):
+    del environment["NO_PROXY"], environment["no_proxy"]
+    environment["HTTPS_PROXY"] = environment["https_proxy"] = f"http://127.0.0.1:{proxy.server_address[1]}"
+    assert "There is no VM worker-1" in boot(("52:54:00:aa:00:01", {"vsphere": vcenter[0]}), fails=True)["msg"]
+    assert int(vcenter[0]["address"].split(":")[1]) in proxy.ports

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from ansible_collections.runbook.openshift.plugins.module_utils._clients import ocm_signin
+from ansible_collections.runbook.openshift.plugins.module_utils._clients.azure import Azure
 from ansible_collections.runbook.openshift.plugins.module_utils._clients.azure_signin import CLOUDS, SignIn
 from ansible_collections.runbook.openshift.plugins.module_utils._clients.kube_config import KubeTarget
 from ansible_collections.runbook.openshift.plugins.module_utils._core.errors import RunbookError
@@ -151,3 +152,8 @@ def test_a_saved_login_is_not_sent_to_another_site(run_with, tmp_path):
     assert ocm_signin.settings_of(run_with())["ocm_token"] == "t"
     with pytest.raises(ocm_signin.ApiError, match="No complete credentials"):
         ocm_signin.settings_of(run_with(ocm_url="govcloud"))
+
+
+def test_an_answer_that_the_sdk_left_unconverted_is_read(run_with):
+    azure = Azure(run_with(PRINCIPAL, cloud_environment="https://127.0.0.1:1", authority_host="https://127.0.0.1:1"))
+    assert azure.read("read it", lambda: {"name": "a"}) == {"name": "a"}

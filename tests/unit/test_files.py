@@ -113,3 +113,9 @@ def test_scratch_files_are_private_and_a_killed_runs_are_swept_but_not_a_live_on
             live.name: 0o700,
             "secret": 0o600,
         }
+
+
+@pytest.mark.parametrize("registry", [{"auth": ""}, {"email": "a@example.com"}, "YTpi"])
+def test_a_pull_secret_without_a_login_is_refused(registry):
+    with pytest.raises(InputError, match="names no registry with an 'auth'"):
+        read_pull_secret({"pull_secret_content": json.dumps({"auths": {"registry.example": registry}})})

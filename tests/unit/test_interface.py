@@ -4,6 +4,7 @@ import ast
 import re
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from importlib import import_module
 
 import pytest
@@ -100,11 +101,17 @@ def test_no_module_imports_a_library_before_it_is_used():
 def test_imports_go_one_way():
     layers = ["_core", "_scheduling", "_clients", "_providers"]
     base = ROOT / "plugins" / "module_utils"
+    needs = {folder.name: set() for folder in base.iterdir()}
     for path in base.rglob("*.py"):
         parts = path.relative_to(base).parts
         for node in ast.walk(ast.parse(path.read_bytes())):
-            if isinstance(node, ast.ImportFrom) and node.level == len(parts) and parts[0] in layers:
-                assert node.module.split(".")[0] in layers[: layers.index(parts[0])], f"{path} imports {node.module}"
+            if isinstance(node, ast.ImportFrom) and node.level >= len(parts):
+                assert node.level == len(parts), f"{path} imports from outside module_utils"
+                needs[parts[0]].add(node.module.split(".")[0])
+    for index, layer in enumerate(layers):
+        assert needs[layer] <= set(layers[:index]), layer
+    # A topic may build on another, but not in a circle.
+    TopologicalSorter(needs).prepare()
 
 
 def test_the_reference_and_the_surveys_are_current():

@@ -99,14 +99,18 @@ class VSphere:
         import atexit
 
         from pyVim.connect import Disconnect, SmartConnect
+        from requests.utils import get_environ_proxies, select_proxy
 
         trusted, address = trust(self._settings), urlsplit(self._url)
         context = ssl.create_default_context(cafile=trusted if isinstance(trusted, str) else None)
         if not trusted:
             context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
-        sign_in = {"user": self._settings["username"], "pwd": self._settings["password"]}
+        options = {"user": self._settings["username"], "pwd": self._settings["password"]}
+        if proxy := select_proxy(self._url, get_environ_proxies(self._url)):
+            through = urlsplit(proxy if "://" in proxy else f"//{proxy}")
+            options |= {"httpProxyHost": through.hostname, "httpProxyPort": through.port or 80}
         session = SmartConnect(
-            host=address.hostname, port=address.port or 443, sslContext=context, httpConnectionTimeout=60, **sign_in
+            host=address.hostname, port=address.port or 443, sslContext=context, httpConnectionTimeout=60, **options
         )
         atexit.register(Disconnect, session)
         return session

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 import json
 
-from .._core.data import Json
+from .._core.data import Json, dig
 from .._core.errors import InputError
 from .._core.given import given_document, parse
 
@@ -14,9 +14,10 @@ from .._core.given import given_document, parse
 def read_pull_secret(params: Json) -> bytes | None:
     if (document := given_document(params, "pull_secret")) is None:
         return None
-    if not (isinstance(document.get("auths"), dict) and document["auths"]):
+    registries = document.get("auths")
+    if not (isinstance(registries, dict) and any(dig(each, "auth") for each in registries.values())):
         remedy = "Download it again from Red Hat's Hybrid Cloud Console."
-        raise InputError("pull_secret names no registry under 'auths'", remedy)
+        raise InputError("pull_secret names no registry with an 'auth' under 'auths'", remedy)
     return json.dumps(document, default=str).encode()
 
 
