@@ -115,6 +115,17 @@ def test_a_failed_or_interrupted_boot(boot, bmc, onprem):
     assert (len(good.started_from), len(bad.started_from)) == (2, 1)
 
 
+def test_a_media_action_that_is_refused_without_a_reason(boot, bmc):
+    made = bmc("dell")
+    made.faults.append(Fault("POST", "Insert", 429, {}, times=1))
+    assert states(boot(made.machine)) == ["booted"]
+    ejecting = {"state": "absent", "skip_checks": ["still_installing"]}
+    made.faults.append(Fault("POST", "Eject", 403, {}, times=1))
+    assert "Could not eject the image" in boot(made.machine, fails=True, **ejecting)["msg"]
+    made.faults.append(Fault("POST", "Eject", 503, {}, times=1))
+    assert (boot(made.machine, **ejecting)["changed"], any(made.images.values())) == (True, False)
+
+
 def test_nutanix(boot, onprem, world):
     prism, (server, twin) = Prism(world.context), onprem.site.servers[:2]
     vm, machine = prism.add("worker-1", server), (server.mac, {"nutanix": SIGN_IN | {"address": prism.url}})

@@ -86,10 +86,7 @@ class Redfish:
 
     def detach(self, shown: str) -> None:
         self._run.permit_write(f"an eject to {self._url}")
-        self._persist(
-            "eject the image",
-            lambda: [slot.eject_media() for slot in self._slots() if slot.inserted and slot.image == shown],
-        )
+        self._persist("eject the image", lambda: self._eject([slot for slot in self._slots() if slot.image == shown]))
 
     def _persist(
         self, doing: str, work: Callable[[], object], may_repeat: Callable[[ApiError], bool] = lambda _: True
@@ -106,13 +103,26 @@ class Redfish:
             else:
                 return
 
+    def _act(self, action: Callable[..., None], *arguments: str) -> None:
+        """sushy keeps quiet about a refused eject, and trips over a refused insert that gives no reason."""
+        with suppress(TypeError):
+            action(*arguments)
+        self._sushy.exceptions.raise_for_response(self._answer.request.method, self._answer.url, self._answer)
+
+    def _heard(self, answer: Any) -> None:
+        self._answer = answer
+
     @cached_property
     def _root(self) -> Any:
         """Basic sign-in leaves no session behind. Of those a BMC has few."""
         sign_in = self._sushy.auth.BasicAuth(self._settings["username"], self._settings["password"])
         verify = trust(self._settings)
         connector = self._sushy.connector.Connector(
-            self._url, verify=verify, server_side_retries=1, connect_timeout=CONNECT_SECONDS
+            self._url,
+            verify=verify,
+            server_side_retries=1,
+            connect_timeout=CONNECT_SECONDS,
+            response_callback=self._heard,
         )
         repeat(connector._session, methods=("GET", "PATCH"))
         return self._sushy.Sushy(self._url, auth=sign_in, verify=verify, connector=connector)
@@ -144,17 +154,20 @@ class Redfish:
             )
         return sorted(usable, key=lambda slot: "CD" not in slot.json["MediaTypes"])
 
+    def _eject(self, slots: list[Any]) -> None:
+        for slot in (slot for slot in slots if slot.inserted):
+            self._act(slot.eject_media)
+
     def _insert(self, url: str) -> None:
         errors, refusal = self._sushy.exceptions, None
         slots = self._slots()
         if any(slot.inserted and slot.image == url for slot in slots):
             return
         # The server boots from whichever drive it finds first.
-        for slot in (slot for slot in slots if slot.inserted):
-            slot.eject_media()
+        self._eject(slots)
         for slot in slots:
             try:
-                slot.insert_media(url)
+                self._act(slot.insert_media, url)
             except (errors.MissingActionError, errors.HTTPError) as error:
                 if getattr(error, "status_code", 400) not in (400, 405):
                     raise
