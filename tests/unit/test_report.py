@@ -1,4 +1,5 @@
 import json
+import re
 from html.parser import HTMLParser
 from xml.etree.ElementTree import fromstring
 
@@ -110,6 +111,15 @@ def test_what_could_not_be_asked_is_unknown_unless_it_left_a_change_half_done(ev
     record(evidence, "c", checks=[check("unknown", "No access.")])
     evidence.stopped("c", "Require it", "No access. Do this.")
     assert [cluster["verdict"] for cluster in build(evidence)["clusters"]] == ["unknown", "fail", "unknown"]
+
+
+def test_the_grid_has_a_cell_for_what_decided_each_verdict(evidence):
+    record(evidence, "a", checks=[check("pass")])
+    record(evidence, "b", checks=[check("pass")])
+    evidence.stopped("b", "Show the cluster", "There is no such cluster.")
+    page = files.render(build(evidence))["html"]
+    assert re.findall(r'<th class="id"><span>(\w+)', page) == ["task_ended", "some_check"]
+    assert re.findall(r'<td class="cell ?(\w*)"', page) == ["fail", "pass", "", "pass"]
 
 
 def test_junit_keeps_text_as_text_and_fails_at_the_chosen_status(evidence):

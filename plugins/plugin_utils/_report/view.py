@@ -141,12 +141,15 @@ def _attention(clusters: list[ClusterView]) -> list[Json]:
     return sorted(findings, key=lambda finding: -STATUSES.index(finding["status"]))
 
 
+def _statuses(cluster: ClusterView) -> dict[str, str]:
+    """By check. A task that did not end well has a column too, or nothing in the row would explain its verdict."""
+    every = [*cluster.checks, *({**stop, "id": "task_ended"} for stop in cluster.stops)]
+    return {key: worst(each["status"] for each in every if each["id"] == key) for key in {each["id"] for each in every}}
+
+
 def _grid(clusters: list[ClusterView]) -> Json:
     """The worst first, both ways. Of a cluster that could not be read, all that was not checked is unknown."""
-    found = [
-        {key: worst(c["status"] for c in each.checks if c["id"] == key) for key in {c["id"] for c in each.checks}}
-        for each in clusters
-    ]
+    found = list(map(_statuses, clusters))
 
     def rank(key: str) -> tuple[int, int, str]:
         statuses = [row[key] for row in found if key in row]
