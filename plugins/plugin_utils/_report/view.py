@@ -141,7 +141,7 @@ def _attention(clusters: list[ClusterView]) -> list[Json]:
     return sorted(findings, key=lambda finding: -STATUSES.index(finding["status"]))
 
 
-def _statuses(cluster: ClusterView) -> dict[str, str]:
+def _statuses(cluster: ClusterView) -> Json:
     """By check. A task that did not end well has a column too, or nothing in the row would explain its verdict."""
     every = [*cluster.checks, *({**stop, "id": "task_ended"} for stop in cluster.stops)]
     return {key: worst(each["status"] for each in every if each["id"] == key) for key in {each["id"] for each in every}}
