@@ -93,10 +93,12 @@ def test_a_failed_canary_stops_the_rest_whatever_the_threshold(playbook, invento
     assert "the rollout has stopped at two" in played.output
 
 
-def test_batches_stop_past_the_threshold(playbook, inventory, aro):
-    hasty = {"nodepools_wait_timeout": 0}
-    inventory(fleet("one", "two", "three", one=hasty, two=hasty))
-    playbook("production", fails=True, production_stage="rollout", production_batch_size=1, production_max_failures=1)
+def test_batches_go_in_the_inventorys_order_and_stop_past_the_threshold(playbook, inventory, aro):
+    hasty = {"nodepools_wait_timeout": 0, "production_stage": "rollout"}
+    # Its fork is the last to finish.
+    slow = hasty | {"production_stage": "{{ lookup('ansible.builtin.pipe', 'sleep 0.5; echo rollout') }}"}
+    inventory(fleet("one", "two", "three", one=slow, two=hasty, three={"production_stage": "rollout"}))
+    playbook("production", fails=True, production_batch_size=1, production_max_failures=1)
     assert list(aro.lab.pools) == ["workers", "one", "two"]
 
 

@@ -40,5 +40,7 @@
 - name: Choose its turn
   ansible.builtin.group_by:
     key: "{{ 'runbook_canary' if production_stage != 'rollout' and inventory_hostname in __production_canaries else 'runbook_rest' }}"
+  # A group's order is that in which the forks finish, and the batches are cut from it.
+  throttle: 1
   changed_when: false
   when: "'runbook_changing' in group_names"
