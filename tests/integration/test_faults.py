@@ -21,6 +21,9 @@ PASSES["all"] = PASSES["kills"] + PASSES["network"]
 def test_the_world_ends_as_after_an_undisturbed_run(
     workflow, request, world, environment, tmp_path, secrets, record_property
 ):
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+    environment["TMPDIR"] = str(scratch)
     baseline = Pass(environment, tmp_path / "wire.log")
     workflow(request.getfixturevalue, baseline)
     assert secrets("\n".join(baseline.commands)) == []
@@ -30,6 +33,7 @@ def test_the_world_ends_as_after_an_undisturbed_run(
         world.azure.arm.login.lifetime = world.rosa.ocm.sso.lifetime = 20 if flaky else 900
         disturbed = Pass(environment, tmp_path / "wire.log", baseline, sample, flaky)
         workflow(request.getfixturevalue, disturbed)
+        assert [path for path in scratch.rglob("*") if path.is_file()] == []
         counts = disturbed.counts
         assert counts["killed"] or counts["fault"] or counts["read"] < 30
         summary = (

@@ -1,6 +1,7 @@
 """Every reader, on files as people save them and on files past the limits."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -113,6 +114,22 @@ def test_scratch_files_are_private_and_a_killed_runs_are_swept_but_not_a_live_on
             live.name: 0o700,
             "secret": 0o600,
         }
+
+
+def test_a_kubeconfigs_key_outlasts_a_killed_run_only_until_the_next(tmp_path):
+    keyed = KUBECONFIG | {"users": [{"name": "a", "user": {"client-key-data": "a2V5"}}]}
+    script = (
+        f"import os, sys; from {KubeTarget.__module__} import KubeTarget;"
+        "KubeTarget({'kubeconfig_content': sys.stdin.read()}).configuration();"
+    )
+
+    def left_after(ending):
+        options = {"input": json.dumps(keyed), "text": True, "env": os.environ | {"TMPDIR": str(tmp_path)}}
+        subprocess.run([sys.executable, "-c", script + ending], check=True, **options)
+        return [path.read_text() for path in tmp_path.rglob("*") if path.is_file()]
+
+    assert left_after("os._exit(0)") == ["key"]
+    assert (left_after("sys.exit(0)"), list(tmp_path.iterdir())) == ([], [])
 
 
 @pytest.mark.parametrize("registry", [{"auth": ""}, {"email": "a@example.com"}, "YTpi"])

@@ -15,6 +15,7 @@ from ansible.module_utils.parsing.convert_bool import boolean
 
 from .._core.data import Json
 from .._core.errors import ApiError, InputError, needs
+from .._core.files import process_folder
 from .._core.given import bounded
 from .._core.run import Run, from_environment
 
@@ -110,16 +111,22 @@ class KubeTarget:
             return
         if (len(content) if content else sum(map(os.path.getsize, files))) > MAX_KUBECONFIG_BYTES:
             raise InputError(f"{source} is larger than 4 MiB", "Check that it is a kubeconfig.")
-        common = {"context": self.settings.get("context"), "client_configuration": configuration}
+        common = {
+            "context": self.settings.get("context"),
+            "client_configuration": configuration,
+            "persist_config": False,
+            # The client copies each embedded key to a file, which would otherwise outlast a run that is killed.
+            "temp_file_path": str(process_folder()),
+        }
         try:
             for data in [content.encode()] if content else [Path(path).read_bytes() for path in files]:
                 # Nothing else makes a small file large or slow, and most have none of these.
                 if re.search(rb"[*\[]|\{[^}]", data):
                     bounded(data, partial(yaml.compose, Loader=yaml.SafeLoader), source)
             if content:
-                config.load_kube_config_from_dict(yaml.safe_load(content), persist_config=False, **common)
+                config.load_kube_config_from_dict(yaml.safe_load(content), **common)
             else:
-                config.load_kube_config(os.pathsep.join(files), persist_config=False, **common)
+                config.load_kube_config(os.pathsep.join(files), **common)
         except (config.ConfigException, OSError) as error:
             raise InputError(f"{source} cannot be used: {error}", "Correct it, or the context option.") from None
         except (yaml.YAMLError, ValueError, TypeError, AttributeError, KeyError, RecursionError) as error:

@@ -4,6 +4,7 @@
 
 from __future__ import annotations
 
+import atexit
 import fcntl
 import glob
 import os
@@ -11,10 +12,12 @@ import secrets
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 _SCRATCH = ".runbook-scratch-"
+_UNTIL_EXIT = ExitStack()
 
 
 def write_atomically(path: Path, text: str, mode: int = 0o666) -> None:
@@ -37,6 +40,13 @@ def private_folder(near: Path | None = None) -> Iterator[Path]:
     sweep(near or Path(tempfile.gettempdir()))
     with tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=near) as folder, _locked(Path(folder), fcntl.LOCK_SH):
         yield Path(folder)
+
+
+@cache
+def process_folder() -> Path:
+    """A private folder that lasts as long as this process, for a library that writes secrets whenever it likes."""
+    atexit.register(_UNTIL_EXIT.close)
+    return _UNTIL_EXIT.enter_context(private_folder())
 
 
 def sweep(folder: Path, pattern: str = f"{_SCRATCH}*") -> None:
