@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import yaml
@@ -114,6 +115,25 @@ def test_scratch_files_are_private_and_a_killed_runs_are_swept_but_not_a_live_on
             live.name: 0o700,
             "secret": 0o600,
         }
+
+
+@pytest.mark.parametrize("make", [Path.mkdir, Path.touch])
+def test_an_empty_scratch_file_is_swept_once_it_is_old_unless_its_run_lives(tmp_path, make):
+    new, old = tmp_path / ".runbook-scratch-new", tmp_path / ".runbook-scratch-old"
+    with files.private_folder(tmp_path) as live:
+        make(new)
+        make(old)
+        os.utime(old, (0, 0))
+        os.utime(live, (0, 0))
+        files.sweep(tmp_path)
+        assert set(tmp_path.iterdir()) == {new, live}
+
+
+def test_a_pipe_with_a_scratch_name_does_not_stall_the_sweep(tmp_path):
+    os.mkfifo(pipe := tmp_path / ".runbook-scratch-0")
+    script = f"import sys, pathlib; from {files.__name__} import sweep; sweep(pathlib.Path(sys.argv[1]))"
+    subprocess.run([sys.executable, "-c", script, tmp_path], check=True, timeout=60)
+    assert pipe.is_fifo()
 
 
 def test_a_kubeconfigs_key_outlasts_a_killed_run_only_until_the_next(tmp_path):

@@ -11,12 +11,14 @@ import os
 import secrets
 import shutil
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
 _SCRATCH = ".runbook-scratch-"
+_SECONDS_TO_LOCK = 600
 _UNTIL_EXIT = ExitStack()
 
 
@@ -52,17 +54,19 @@ def process_folder() -> Path:
 def sweep(folder: Path, pattern: str = f"{_SCRATCH}*") -> None:
     """Remove the scratch files of a run that was killed, which may hold secrets. A live run has a lock on its own."""
     for path in folder.glob(pattern):
-        # An empty one may be so new that it has no lock yet.
         with suppress(OSError), _locked(path, fcntl.LOCK_EX | fcntl.LOCK_NB):
-            if path.is_dir() and any(path.iterdir()):
+            status = path.stat()
+            # An empty one may be so new that it has no lock yet.
+            stale = time.time() - status.st_mtime > _SECONDS_TO_LOCK
+            if path.is_dir() and (stale or any(path.iterdir())):
                 shutil.rmtree(path)
-            elif path.is_file() and path.stat().st_size:
+            elif path.is_file() and (stale or status.st_size):
                 path.unlink()
 
 
 @contextmanager
 def _locked(path: Path, how: int) -> Iterator[None]:
-    descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW)
+    descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
     try:
         fcntl.flock(descriptor, how)
         yield
