@@ -78,7 +78,8 @@ class Azure:
 
     def fetch(self, doing: str, url: str) -> tuple[int, Json]:
         """The status and body at an address for which no SDK has a method."""
-        from azure.core.rest import HttpRequest
+        with needs("azure-core"):
+            from azure.core.rest import HttpRequest
 
         with self.translating(doing):
             reply = self._pipeline.send_request(HttpRequest("GET", self._pipeline.format_url(url)))
@@ -87,8 +88,9 @@ class Azure:
 
     @cached_property
     def _pipeline(self) -> Any:
-        from azure.core import PipelineClient
-        from azure.core.pipeline import policies
+        with needs("azure-core"):
+            from azure.core import PipelineClient
+            from azure.core.pipeline import policies
 
         cloud = self._sign_in.cloud
         sign_in = policies.BearerTokenCredentialPolicy(self._credential, cloud.scope)
@@ -128,7 +130,8 @@ class Azure:
             ) from error
 
     def _not_signed_in(self, error: Any) -> ApiError:
-        from azure.core.exceptions import ServiceRequestError, ServiceResponseError
+        with needs("azure-core"):
+            from azure.core.exceptions import ServiceRequestError, ServiceResponseError
 
         link = error
         while link and not isinstance(link, ServiceRequestError | ServiceResponseError):

@@ -77,8 +77,9 @@ _ACCESS_REVIEWS = Resource("selfsubjectaccessreviews", "authorization.k8s.io")
 class Kube:
     def __init__(self, run: Run, target: KubeTarget) -> None:
         self.configuration = target.configuration()
-        import urllib3
-        from kubernetes.client.rest import RESTClientObject
+        with needs("kubernetes"):
+            import urllib3
+            from kubernetes.client.rest import RESTClientObject
 
         self._run = run
         self._pool = RESTClientObject(self.configuration).pool_manager
@@ -276,7 +277,8 @@ class Kube:
         body: Json | None = None,
         once: bool = False,
     ) -> Iterator[Any]:
-        from urllib3.exceptions import HTTPError
+        with needs("urllib3"):
+            from urllib3.exceptions import HTTPError
 
         headers = {"Accept": "application/json", "User-Agent": "runbook.openshift"}
         headers |= {entry["key"]: entry["value"] for entry in self.configuration.auth_settings().values()}

@@ -94,8 +94,9 @@ class KubeTarget:
         return configuration
 
     def _load(self, configuration: Any) -> None:
-        import yaml
-        from kubernetes import config
+        with needs("kubernetes"):
+            import yaml
+            from kubernetes import config
 
         content = self.settings.get("kubeconfig_content")
         paths = str(self.settings.get("kubeconfig") or os.environ.get("KUBECONFIG") or "~/.kube/config")

@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import Any
 
 from .._core.data import Json, dig
-from .._core.errors import ApiError
+from .._core.errors import ApiError, needs
 from .._core.run import Run
 from .._scheduling.nodes import is_ready, name_of
 from .kube import PODS, SERVICES
@@ -61,8 +61,9 @@ class _Tunnel:
 
     def _dial(self) -> Any:
         """The pod is chosen for each connection, so that a long task outlives a restart of the API server."""
-        from kubernetes import client, stream
-        from websocket import setdefaulttimeout
+        with needs("kubernetes"):
+            from kubernetes import client, stream
+            from websocket import setdefaulttimeout
 
         hosted = self._hosted
         pod, port = self._backend()

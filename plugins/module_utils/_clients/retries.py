@@ -13,14 +13,16 @@ CONNECT_SECONDS, READ_SECONDS = 15, 60
 
 def retries() -> Any:
     """Six tries within ten seconds, or four when there is no answer."""
-    from urllib3 import Retry
+    with needs("urllib3"):
+        from urllib3 import Retry
 
     limits = {"total": 5, "connect": 2, "read": 3, "other": 0, "backoff_factor": 0.3}
     return Retry(**limits, status_forcelist=TRANSIENT, allowed_methods=None, raise_on_status=False)  # type: ignore[arg-type]
 
 
 def repeat(session: Any, *, methods: tuple[str, ...] | None = None, connections: int = 10) -> Any:
-    from requests.adapters import HTTPAdapter
+    with needs("requests"):
+        from requests.adapters import HTTPAdapter
 
     adapter = HTTPAdapter(max_retries=retries().new(allowed_methods=methods), pool_maxsize=connections)
     for scheme in ("https://", "http://"):

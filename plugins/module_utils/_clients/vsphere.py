@@ -4,6 +4,7 @@
 
 from __future__ import annotations
 
+import atexit
 import ssl
 import time
 from collections.abc import Iterator
@@ -96,10 +97,9 @@ class VSphere:
 
     @cached_property
     def _session(self) -> Any:
-        import atexit
-
-        from pyVim.connect import Disconnect, SmartConnect
-        from requests.utils import get_environ_proxies, select_proxy
+        with needs("pyvmomi"):
+            from pyVim.connect import Disconnect, SmartConnect
+            from requests.utils import get_environ_proxies, select_proxy
 
         trusted, address = trust(self._settings), urlsplit(self._url)
         context = ssl.create_default_context(cafile=trusted if isinstance(trusted, str) else None)

@@ -72,7 +72,8 @@ def read(dest: Path, cluster_id: str) -> Stored:
 
 
 def write(dest: Path, document: Json, cluster_id: str, expires_at: str | None) -> None:
-    import yaml
+    with needs("PyYAML"):
+        import yaml
 
     record = {"version": 1, "cluster_id": cluster_id, "expires_at": expires_at}
     text = yaml.safe_dump({**document, "extensions": [{"name": EXTENSION, "extension": record}]})

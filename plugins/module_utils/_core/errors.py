@@ -5,10 +5,13 @@
 from __future__ import annotations
 
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 TRANSIENT = (429, 500, 502, 503, 504)
+
+_IMPORTING = threading.RLock()
 
 
 class RunbookError(Exception):
@@ -56,9 +59,13 @@ class ApiError(RunbookError):
 
 @contextmanager
 def needs(package: str) -> Iterator[None]:
-    """Turn a failed import into the command that installs `package`."""
+    """Turn a failed import into the command that installs `package`.
+
+    Threads take turns: Python locks each module by itself, so two that enter a package at different places deadlock.
+    """
     try:
-        yield
+        with _IMPORTING:
+            yield
     except ImportError as error:
         raise RunbookError(
             f"The Python package {package} cannot be imported by {sys.executable} ({error})",

@@ -58,7 +58,8 @@ class Request:
         yield from self._common_faults()
 
     def serving_faults(self, *, node_exists: bool, names: Collection[str], ips: Collection[str]) -> Iterator[str]:
-        from cryptography import x509
+        with needs("cryptography"):
+            from cryptography import x509
 
         if self._spec.get("username") != f"{_NODE}{self.node}" or not {"system:nodes", "system:authenticated"} <= set(
             self._spec.get("groups") or []

@@ -11,6 +11,7 @@ import warnings
 from typing import Any
 
 from .._core.data import Json
+from .._core.errors import needs
 from . import go_yaml
 
 _KEPT_TAGS = ("tag:yaml.org,2002:null", "tag:yaml.org,2002:merge")
@@ -35,7 +36,8 @@ def rewrite(text: str, wanted: Json) -> str:
 
 
 def _rewrite_yaml(text: str, current: Json, wanted: Json) -> str | None:
-    from ruamel.yaml.error import YAMLError
+    with needs("ruamel.yaml"):
+        from ruamel.yaml.error import YAMLError
 
     yaml, output = _round_trip(text), io.StringIO()
     try:
@@ -52,8 +54,9 @@ def _rewrite_yaml(text: str, current: Json, wanted: Json) -> str | None:
 
 def _round_trip(text: str) -> Any:
     """A reader and writer for which scalars are text, so that each goes back as it came."""
-    from ruamel.yaml import YAML
-    from ruamel.yaml.resolver import VersionedResolver
+    with needs("ruamel.yaml"):
+        from ruamel.yaml import YAML
+        from ruamel.yaml.resolver import VersionedResolver
 
     class AsWritten(VersionedResolver):
         def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
@@ -75,7 +78,8 @@ def _indent(text: str, beginning: str, default: int) -> int:
 
 
 def _comments(text: str) -> list[str]:
-    from ruamel.yaml import YAML
+    with needs("ruamel.yaml"):
+        from ruamel.yaml import YAML
 
     outside = list(text)
     for token in YAML(typ="safe", pure=True).scan(text):
@@ -111,7 +115,8 @@ def _edited(node: Any, old: Any, new: Any, *, shared: bool) -> Any:
 
 
 def _fresh(value: Any) -> Any:
-    from ruamel.yaml.scalarstring import DoubleQuotedScalarString
+    with needs("ruamel.yaml"):
+        from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
     if isinstance(value, dict):
         return {_fresh(key): _fresh(item) for key, item in value.items()}

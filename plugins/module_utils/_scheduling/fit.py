@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from .._core.data import Json, dig
+from .._core.errors import needs
 from .nodes import is_ready, labels_of, name_of, taints_of
 from .taints import untolerated
 
@@ -68,7 +69,8 @@ def obstacle(pod_spec: Json, node: Json) -> str | None:
 
 def amounts(quantities: Mapping[str, str] | None) -> Counter[str]:
     """Thousandths of each resource."""
-    from kubernetes.utils import parse_quantity
+    with needs("kubernetes"):
+        from kubernetes.utils import parse_quantity
 
     return Counter({name: int(parse_quantity(quantity) * 1000) for name, quantity in (quantities or {}).items()})
 
