@@ -19,19 +19,23 @@ from .._core.run import Run
 from .azure_signin import SignIn
 
 _REGISTER = "Register the resource provider in this subscription (az provider register), then run again."
+_TENANT = "Check that tenant and cloud_environment are those of the subscription."
+_ROLE = "Assign the identity a role that allows that action at that scope."
 _REMEDIES = {
-    "AuthorizationFailed": "Assign the identity a role that allows that action at that scope.",
-    "InvalidAuthenticationToken": "Check that tenant and cloud_environment are those of the subscription.",
+    "RequestDisallowedByPolicy": "Meet that Azure Policy, for example with the option tags, or ask for an exemption.",
+    "DenyAssignmentAuthorizationFailed": "No role can override a deny assignment. Ask whoever owns it.",
+    "ScopeLocked": "Remove that resource lock (az lock list, az lock delete), then run again.",
+    "ReadOnlyDisabledSubscription": "Enable the subscription again in the Azure portal.",
     "SubscriptionNotFound": "Check subscription_id and tenant.",
     "ResourceGroupNotFound": "Check resource_group and subscription_id.",
     "InvalidSubscriptionState": _REGISTER,
     "MissingSubscriptionRegistration": _REGISTER,
-    "InvalidResourceType": "If the region lacks this API version, set aro_api_version to 2026-09-01-preview.",
 }
+_NOT_SERVED = ("InvalidResourceType", "NoRegisteredProviderFound", "InvalidApiVersionParameter")
 # Refusals that end by themselves. A new identity takes a while to reach the directory, and a zone to lose its links.
 _BUSY = {
     *("AnotherOperationInProgress", "Conflict", "CannotDeleteResource", "PrincipalNotFound"),
-    "ConcurrentFederatedIdentityCredentialsWritesForSingleManagedIdentity",
+    *("ConcurrentFederatedIdentityCredentialsWritesForSingleManagedIdentity", "ReferencedResourceNotProvisioned"),
 }
 _USER_AGENT = "runbook.openshift"
 
@@ -68,7 +72,7 @@ class Azure:
             with self.translating(doing):
                 return _wire(get(*arguments, **options))
         except ApiError as error:
-            if error.status == 404 and error.code not in _REMEDIES:
+            if error.status == 404 and error.code not in (*_REMEDIES, *_NOT_SERVED):
                 return None
             raise
 
@@ -230,9 +234,17 @@ def _refusal(doing: str, error: Any) -> ApiError:
     retry_after = int(asked) if asked.isdigit() else 0
     if code in _BUSY:
         return ApiError(_explain(body), code="busy", status=status, retry_after=retry_after)
-    fallback = (
-        "Correct the request." if status == 400 else "Run again, and see Azure's service health if this persists."
-    )
-    remedy = _REMEDIES.get("AuthorizationFailed" if status == 403 else code, fallback)
+    remedy = _remedy(status, code, error.response.request.url if error.response is not None else "")
     cause = f"Could not {doing}: Azure answered {status} {code}: {_explain(body)}"
     return ApiError(cause, remedy, code=code, status=status, retry_after=retry_after)
+
+
+def _remedy(status: int | None, code: str, url: str) -> str:
+    if code in _REMEDIES:
+        return _REMEDIES[code]
+    if code in _NOT_SERVED and "/microsoft.redhatopenshift/" in url.lower():
+        return "Set aro_api_version to an API version that the region has, such as 2026-09-01-preview."
+    if code in _NOT_SERVED:
+        return "Check the location, and that this Azure cloud offers that kind of resource there."
+    by_status: dict[int | None, str] = {400: "Correct the request.", 401: _TENANT, 403: _ROLE}
+    return by_status.get(status, "Run again, and see Azure's service health if this persists.")
