@@ -20,6 +20,7 @@ from ..context import Context
 from ..kubernetes.api import Api, timestamp
 from ..kubernetes.machines import NODES, set_ready
 from ..pki import PEM, subject
+from .disks import Disk, factory_disks, install, system_on
 from .joiner import IMAGE_BYTES
 
 CSRS = "/apis/certificates.k8s.io/v1/certificatesigningrequests"
@@ -103,10 +104,16 @@ class Server:
     stalls: str = ""
     boots: int = 0
     said: list[str] = field(default_factory=list)
+    disks: list[Disk] = field(default_factory=factory_disks)
     _halt: threading.Event = field(default_factory=threading.Event)
 
     def halt(self) -> None:
         self._halt.set()
+
+    def start_from_disk(self) -> str:
+        """A start without the image ends any install. It returns the system that runs then, if there is one."""
+        self.halt()
+        return system_on(self.disks)
 
     def boot(self, context: Context, api: Api, read: Callable[[int, int], bytes]) -> None:
         self.halt()
@@ -143,6 +150,7 @@ class Server:
             self.said.append(f"Host {name}: updated status from discovering to insufficient ({self.stalls})")
         while self.stalls:
             pause(1)
+        install(self.disks, host.get("rootDeviceHints", {}), name)
         for stage in ("Writing image to disk: 50%", "Rebooting"):
             pause(SECONDS_TO_INSTALL / 2)
             read(IMAGE_BYTES // 2, IMAGE_BYTES - 1)

@@ -11,6 +11,7 @@ from ..kubernetes.cluster import Cluster
 from ..kubernetes.machines import NODES, Group
 from ..openshift.identity import CONFIG, Identity, create_namespaces
 from .bmc import Bmc
+from .disks import factory_disks
 from .joiner import TOKEN, Joiner
 from .servers import BOOTSTRAPPER, CSRS, Server, fetched
 
@@ -67,6 +68,7 @@ class Premises:
     def reset(self) -> None:
         for number, server in enumerate(self.servers, 1):
             server.halt()
+            server.disks = factory_disks()
             server.boots, server.said, server.stalls, server.address = 0, [], "", f"192.0.2.{100 + number}"
         self.bmc.reset()
         if self._joiner:
