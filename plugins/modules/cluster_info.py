@@ -55,6 +55,9 @@ clusters:
     resource_group: {description: "On Azure, its resource group.", type: str}
     managed_resource_group: {description: "For ARO HCP, the group that holds its VMs.", type: str}
     subnet: {description: "On Azure, the workers' default subnet.", type: str}
+    integration_subnet: {description: "For ARO HCP, the subnet that is delegated to the service.", type: str}
+    max_nodes_total: {description: "For ARO HCP, the autoscaler's limit for all pools, or null.", type: int}
+    unmet_requirements: {description: "For ARO HCP, what the service misses, such as a role.", type: list}
     domain_prefix: {description: The first label of its domain. Node names begin with it., type: str}
     tags: {description: "For ARO HCP, its cloud tags.", type: dict}
     hosted: {description: "For ROSA, true for HCP and false for Classic.", type: bool}

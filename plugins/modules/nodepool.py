@@ -63,7 +63,7 @@ EXAMPLES = r"""
     instance_type: m5.2xlarge
     zone: us-east-1a
     spot: true
-    autoscaling: {min: 0, max: 6}
+    autoscaling: {min: 1, max: 6}
 
 - name: Delete the first
   runbook.openshift.nodepool:

@@ -25,6 +25,28 @@ def test_look_alikes_do_not_fool_the_proof(module, world):
     assert (labelled["hosted"], labelled["status"]["no_control_plane_nodes"]) == (True, "warn")
 
 
+def test_the_console_is_degraded_until_there_is_external_auth(module, aro):
+    def finding(**options):
+        return next(each for each in module("boundary_info", **options)["checks"] if each["id"] == "cluster_operators")
+
+    expected, unasked = finding(**LAB), finding()
+    assert (expected["status"], "no external auth" in expected["summary"]) == ("pass", True)
+    assert (unasked["status"], "external auth" in unasked["remedy"]) == ("warn", True)
+    aro.lab.external_auths = ["entra"]
+    assert finding(**LAB)["status"] == "warn"
+
+
+def test_a_cluster_whose_requirements_are_not_met_is_the_customers_to_fix(module, aro):
+    aro.lab.state = "Failed"
+    assert "activity log" in module("cluster_info", **LAB)["checks"][0]["remedy"]
+    aro.lab.complaint = "Control plane operators missing required permissions: ingress"
+    for aro.lab.state, status in (("Failed", "warn"), ("Succeeded", "warn"), ("Provisioning", "fail")):
+        check = module("cluster_info", **LAB)["checks"][0]
+        assert (check["status"], aro.lab.complaint in check["summary"]) == (status, True)
+        assert "support" not in check["remedy"]
+    assert "Set aro_api_version" in module("cluster_info", aro_api_version="2030-01-01", fails=True, **LAB)["msg"]
+
+
 def test_a_standalone_cluster_is_not_hosted(module, world):
     result = module("boundary_info", kubeconfig=world.clusters["onprem"].admin_kubeconfig)
     assert result["hosted"] is False
@@ -67,7 +89,7 @@ def test_clusters_are_listed_across_pages_and_found_by_name(module, aro):
 @pytest.mark.parametrize(
     ("stage", "cause", "responsible"),
     [
-        (None, "no VM or node shows one", "red_hat"),
+        (None, "Azure has not made 1 VM", "customer"),
         (Stage.CREATING, "Azure could not provision k7arolab-workers-", "customer"),
         (Stage.BOOTED, "1 VM did not join", "customer"),
         (Stage.LABELLED, "Joined but not Ready", "customer"),
@@ -78,6 +100,8 @@ def test_an_unhealthy_pool_is_explained(module, world, aro, stage, cause, respon
     assert cluster.api.ready()
     with world.context.lock:
         aro.compute.failing = True
+        # There is room for the third VM, but the service also wants room for the two that run.
+        aro.compute.limits["StandardDsv6Family"] = 12
         pool.properties["replicas"] = pool.group.replicas = 3
         pool.group.blocked, pool.group.stuck_at = stage is None, stage or Stage.CREATING
         cluster.fleet.tick()
@@ -87,10 +111,12 @@ def test_an_unhealthy_pool_is_explained(module, world, aro, stage, cause, respon
     assert (result["verdict"], health["responsible"]) == ("fail", responsible)
     assert health["cause"].startswith("2 of 3 nodes Ready")
     assert cause in health["cause"]
+    assert "insufficient quota" in result["nodepools"][0]["conditions"][0]["message"]
+    assert not health["remedy"].startswith("Request more")
 
 
 def test_a_succeeded_pool_is_not_called_healthy_unseen(module, aro, environment):
-    aro.lab.pools["workers"].complaint = "insufficient quota"
+    aro.compute.limits["StandardDsv6Family"] = 12
     assert module("nodepool_info", name="WORKERS")["verdict"] == "warn"
     del environment["KUBECONFIG"]
     assert module("nodepool_info")["nodepools"][0]["health"]["status"] == "unknown"

@@ -4,6 +4,7 @@ from sandbox.azure.arm import forbid
 from sandbox.kubernetes.api import eventually
 from sandbox.kubernetes.machines import NODES, Stage
 from sandbox.web import Fault
+from workloads import Apps
 
 NEW = {"name": "extra", "instance_type": "Standard_D4s_v5", "replicas": 1}
 
@@ -171,13 +172,85 @@ def test_a_time_out_fails_and_a_rerun_resumes_with_a_watch(module, aro, world, w
     assert (resumed["changed"], resumed["nodepool"]["ready_nodes"], writes()) == (False, 3, [])
 
 
-def test_a_failed_operation_gives_its_cause_and_is_retried(module, aro):
+def test_a_failed_pool_gives_its_cause_and_is_retried_only_once_its_nodes_are_there(module, aro, api, writes):
     aro.compute.limits["standardDSv5Family"] = 0
     failed = module("nodepool", skip_checks=["quota"], fails=True, **NEW)
-    assert "ended as Failed: insufficient quota" in failed["msg"]
+    assert "ended as Failed: [clusterServiceNodePoolStatus] <no_message>" in failed["msg"]
+    assert "insufficient quota for VM size" in failed["msg"]
+    assert any("insufficient quota" in line for line in failed["progress"])
+
+    writes()
+    for more in ({}, {"labels": {"a": "b"}}):
+        refused = module("nodepool", fails=True, skip_checks=["quota"], wait_timeout=1, **NEW | more)
+        assert (refused["status"].get("failed_pool"), writes()) == ("fail", [])
+        assert "Request more vCPU quota" in refused["msg"]
+    assert module("nodepool", check=True, **NEW | {"replicas": 0})["changed"]
+
     aro.compute.reset()
+    eventually(lambda: [node for node in nodes(api, "extra") if "KubeletReady" in str(node)], "the node")
+    assert "its nodes are Ready now" in module("nodepool_info", name="extra")["checks"][-1]["summary"]
     again = module("nodepool", **NEW)
     assert ([change["action"] for change in again["changes"]], again["nodepool"]["ready_nodes"]) == (["retry"], 1)
+
+
+def age(pool):
+    """As if its last request had been sent long ago."""
+    pool.operation.start_time = "2021-01-01T00:00:00Z"
+    pool.created_at = min(pool.created_at, pool.operation.start_time)
+
+
+def test_a_pool_that_is_refused_behind_the_api_is_not_waited_for(module, aro, writes):
+    aro.lab.max_nodes_total = 3
+    wanted = {"name": "extra", "instance_type": "Standard_D4s_v5", "autoscaling": {"min": 4, "max": 5}}
+    said = module("nodepool", fails=True, subnet="Integration", wait_timeout=1, **wanted)["msg"]
+    assert ("maxNodesTotal, which is 3" in said, "integration subnet" in said, writes()) == (True, True, [])
+
+    assert module("nodepool", skip_checks=["pool_limits"], wait=False, **wanted)["nodepool"]["state"] == "creating"
+    age(aro.lab.pools["extra"])
+    health = module("nodepool_info", name="extra")["nodepools"][0]["health"]
+    assert (health["status"], "state: absent" in health["remedy"]) == ("fail", True)
+    for more in ({}, {"autoscaling": {"min": 1, "max": 2}}):
+        stopped = module("nodepool", fails=True, wait_timeout=20, **wanted | more)
+        assert (stopped["failure"]["code"], "state: absent" in stopped["msg"]) == ("operation_failed", True)
+    assert module("nodepool", name="extra", state="absent")["changed"]
+
+
+def test_an_autoscaled_pool_without_a_node_is_not_locked(module, aro, environment, writes):
+    wanted = {"name": "extra", "instance_type": "Standard_D4s_v5", "autoscaling": {"min": 0, "max": 2}}
+    aro.aro.scales_from_zero = True
+    assert module("nodepool", **wanted)["status"].get("scale_from_zero") == "warn"
+    writes()
+    for _ in ("by its nodes", "by its VMs"):
+        refused = module("nodepool", fails=True, labels={"a": "b"}, wait_timeout=1, **wanted)
+        assert (refused["status"]["scale_from_zero"], writes()) == ("fail", [])
+        environment.pop("KUBECONFIG", None)
+    assert module("nodepool", name="extra", autoscaling={"min": 1, "max": 2})["nodepool"]["state"] == "succeeded"
+
+
+def test_a_pool_without_nodes_is_at_its_version(module, aro):
+    aro.aro.seed_pool(aro.lab, "parked", "Standard_D4s_v5", "4.21.3").active_versions = {"4.21.3"}
+    assert module("nodepool", name="parked", version="4.21.5")["nodepool"]["active_versions"] == ["4.21.3"]
+    assert module("nodepool_info", name="parked")["verdict"] == "pass"
+
+
+def test_an_update_that_is_overdue_shows_its_cause(module, aro):
+    aro.compute.refusing = True
+    module("nodepool", name="workers", replicas=3, wait=False)
+    age(aro.lab.pools["workers"])
+    assert "Azure Policy" in module("nodepool", name="workers", replicas=3, wait_timeout=1, fails=True)["msg"]
+    assert "Azure Policy" in module("nodepool_info")["checks"][-1]["remedy"]
+
+
+def test_a_wait_names_the_budget_that_holds_a_node(module, aro, api):
+    aro.aro.seed_pool(aro.lab, "held", "Standard_D4s_v5", "4.21.3", replicas=1)
+    apps = Apps(api)
+    apps.deploy(replicas=1, min_available=1, nodeSelector={"hypershift.openshift.io/nodePool": "k7arolab-held"})
+    module("nodepool", name="held", replicas=0, wait=False)
+    eventually(lambda: nodes(api, "held")[0]["spec"].get("unschedulable"), "the cordon")
+    waits = [{"replicas": 0}, {"replicas": 1}, {"state": "absent"}]
+    said = [module("nodepool", name="held", wait_timeout=1, fails=True, **each)["msg"] for each in waits]
+    apps.clear()
+    assert ["PodDisruptionBudget default/shop" in each for each in said] == [True] * 3, said
 
 
 def test_a_wait_survives_an_outage(module, aro):

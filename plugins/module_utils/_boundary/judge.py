@@ -4,6 +4,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from .._core.checks import Check, Rule
 from .._core.data import Json, condition, count, dig, listing
 from .._scheduling.nodes import POOL_LABEL, labels_of, name_of, roles_of
@@ -82,7 +84,7 @@ def pods(by_namespace: dict[str, list[Json]], system_pods: list[Json], hosted: b
     return PODS.failed(f"The control plane's pods run in this cluster: {listing(real)}.", _STANDALONE, pods=real)
 
 
-def operators(every: list[Json], hosted: bool | None) -> Check:
+def operators(every: list[Json], hosted: bool | None, lacks_sign_in: Callable[[], bool]) -> Check:
     unhealthy = [
         name_of(each)
         for each in every
@@ -92,10 +94,18 @@ def operators(every: list[Json], hosted: bool | None) -> Check:
     evidence = {"always_reported_healthy": constant} if constant else {}
     if not every:
         return OPERATORS.unknown("The cluster lists no ClusterOperator.", "Check that its installation has finished.")
+    if unhealthy == ["console"] and lacks_sign_in():
+        return OPERATORS.passed(
+            "Only ClusterOperator console is degraded, which is normal: the cluster has no external auth yet.",
+            operators=unhealthy,
+            **evidence,
+        )
     if unhealthy:
+        hint = " On ARO HCP, console is degraded until the cluster has external auth." if hosted else ""
         return OPERATORS.warned(
             f"Unavailable or degraded: ClusterOperator {listing(unhealthy)}.",
-            "See 'oc describe clusteroperator'. This does not bear on where the control plane runs.",
+            "See 'oc describe clusteroperator'. This does not bear on where the control plane runs."
+            + (hint if "console" in unhealthy else ""),
             operators=unhealthy,
             **evidence,
         )

@@ -67,10 +67,13 @@ def _supporting(kube: Kube, provider: Provider | None, hosted: bool | None) -> l
             system_pods = kube.items(PODS.within("kube-system"))
         return judge.pods(found, system_pods, hosted)
 
+    def lacks_sign_in() -> bool:
+        return bool(provider and provider.lacks_sign_in())
+
     checks = [
         judge.NODES.read(lambda: judge.nodes(nodes(), hosted)),
         judge.PODS.read(pods),
-        judge.OPERATORS.read(lambda: judge.operators(kube.items(CLUSTER_OPERATORS), hosted)),
+        judge.OPERATORS.read(lambda: judge.operators(kube.items(CLUSTER_OPERATORS), hosted, lacks_sign_in)),
         judge.MACHINE_CONFIG.read(lambda: judge.machine_config(kube.serves(MACHINE_CONFIGS), hosted)),
     ]
     if provider:

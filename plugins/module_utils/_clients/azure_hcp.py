@@ -31,6 +31,10 @@ class HcpApi:
     def cluster(self, group: str, name: str) -> Json | None:
         return self._azure.read(f"read cluster {name}", self._clusters.get, group, name)
 
+    def external_auths(self, group: str, cluster: str) -> list[Json]:
+        pages = self._client.external_auths.list_by_parent
+        return self._azure.read_all(f"list the external auths of {cluster}", pages, group, cluster)
+
     def versions(self, location: str) -> list[Json]:
         doing = f"list the OpenShift versions in {location}"
         return self._azure.read_all(doing, self._client.hcp_open_shift_versions.list, location)

@@ -34,11 +34,24 @@ def _answers(run: Run) -> Check:
 
 def state_check(cluster: Cluster) -> Check:
     """Pools can be changed while a cluster is updating or has failed, but not while it is created or deleted."""
+    if cluster.state != "deleting" and (unmet := cluster.details.get("unmet_requirements")):
+        judge = CLUSTER_STATE.failed if cluster.state == "creating" else CLUSTER_STATE.warned
+        return judge(
+            f"Cluster {cluster.name} ({cluster.state}) does not meet the service's requirements: "
+            f"{'; '.join(line.rstrip('.') for line in unmet)}.",
+            "Correct that in your subscription. The service notices it by itself.",
+        )
     if cluster.state == "succeeded":
         return CLUSTER_STATE.passed(f"{cluster.name} is running OpenShift {cluster.version} in {cluster.region}.")
     if cluster.state == "failed" and cluster.provider == "hypershift":
         return CLUSTER_STATE.failed(
             f"Cluster {cluster.name} is no longer Available.", "Read its HostedCluster's conditions."
+        )
+    if cluster.state == "failed" and cluster.provider == "aro_hcp":
+        return CLUSTER_STATE.warned(
+            f"The last operation on cluster {cluster.name} failed.",
+            "Read its error in Azure's activity log. A refused upgrade or a missing role is the customer's to fix. "
+            "For any other cause, open a Red Hat support case.",
         )
     if cluster.state == "failed":
         return CLUSTER_STATE.warned(

@@ -4,16 +4,14 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from dataclasses import asdict
 
 from .._clusters.access import open_access
 from .._core.checks import Check
 from .._core.data import Json
-from .._core.errors import ApiError
 from .._core.run import Run
 from .._providers.registry import provider_of
-from .health import describe, diagnose, lacks_nodes
+from .health import describe, diagnose, lacks_nodes, machines_of
 
 
 def list_pools(run: Run) -> tuple[Json, list[Check]]:
@@ -22,10 +20,8 @@ def list_pools(run: Run) -> tuple[Json, list[Check]]:
     pools = [pool for pool in provider.pools() if name in ("", pool.name.lower())]
     pools.sort(key=lambda pool: pool.name)
     access = open_access(run, provider)
-    machines = None
-    if any(pool.state == "failed" or lacks_nodes(pool, access.nodes) for pool in pools):
-        with suppress(ApiError):
-            machines = provider.machines(pools)
+    ailing = any(pool.state == "failed" or lacks_nodes(pool, access.nodes) for pool in pools)
+    machines = machines_of(provider, pools) if ailing else None
     diagnosed = [(pool, diagnose(pool, access.nodes, machines)) for pool in pools]
     return (
         {"nodepools": [{**describe(pool, access.nodes), "health": asdict(health)} for pool, health in diagnosed]},

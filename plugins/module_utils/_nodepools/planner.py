@@ -94,7 +94,7 @@ def _update(request: Request, pool: Pool, policy: Policy, planned: Planned) -> N
     if differing:
         planned.steps.append(Step("update", pool.name, pool, differing))
     elif pool.state == "failed":
-        # The service stores what was asked before it acts, so matching values do not mean that it was done.
+        # The service stores what was asked before it acts. Asked again, it looks whether that has come about since.
         planned.steps.append(Step("retry", pool.name, pool, {key: current[key] for key in ("replicas", "autoscaling")}))
     else:
         planned.steps.append(Step("keep", pool.name, pool))

@@ -14,6 +14,7 @@ from .._core.versions import Version
 from .._providers.base import Provider
 from .._providers.model import Pool, Settings, Step, bounds
 from .._scheduling import kata
+from .health import failed_pool_check, machines_of
 
 REQUIRED_SETTINGS = Rule("required_settings", "A new pool has a VM size, and a node count or autoscaling.")
 VERSION_SKEW = Rule("version_skew", "A pool is not ahead of the control plane, nor over two minor versions behind.")
@@ -30,6 +31,8 @@ def checks(provider: Provider, steps: list[Step], pools: list[Pool], nodes: list
     for step in steps:
         if step.action == "create":
             yield from _required(step, pools)
+        elif step.action != "delete" and step.pool and step.pool.state == "failed" and provider.traits.takes_turns:
+            yield failed_pool_check(step, step.pool, nodes, machines_of(provider, pools))
         if "version" in step.fields:
             yield from _version(provider, step)
         if kata.LABEL in step.after.get("labels", {}) and step.fields.keys() & {"labels", "taints"}:

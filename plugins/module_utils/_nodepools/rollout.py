@@ -6,18 +6,20 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from .._clients.kube import NODES
 from .._clients.kube_watch import Watched
-from .._core.data import Json, count, listing
-from .._core.errors import RunbookError
+from .._core.data import Json, count, dig, listing
+from .._core.errors import ApiError, RunbookError
 from .._core.jobs import Operation
 from .._core.versions import Version
 from .._core.wait import Polled, Waiting, until, when_free
-from .._providers.model import Pool, Step, bounds
+from .._providers.model import Machine, Pool, Step, bounds
 from .._scheduling.nodes import is_ready, kubelet_of, name_of, uid_of
-from .health import complaints
+from .health import complaints, diagnose, is_overdue, vm_count, was_refused
+from .holds import holding_budgets
 from .marks import NO_MARKS, Marks
 from .planner import change_of
 from .site import Site
@@ -28,6 +30,7 @@ class Rollout:
         self._site, self._run, self._provider, self._access = site, site.run, site.provider, site.access
         self.pools = Polled(site.provider.pools, first=site.pools)
         self._machines = Polled(lambda: site.provider.machines(self.pools()))
+        self._holds: dict[str, Polled[list[str]]] = {}
         self._watch = Watched(site.kube, NODES, site.access.snapshot) if site.kube else None
 
     def nodes(self) -> list[Json] | None:
@@ -92,8 +95,23 @@ class Rollout:
 
     def _follow(self, step: Step, operation: Operation) -> Waiting[None]:
         finished = Polled(operation.finished)
-        yield from until(lambda: None if finished() else self._status(step))
+        try:
+            yield from until(lambda: None if finished() else self._status(step))
+        except RunbookError as error:
+            if error.code == "operation_failed" and step.action != "delete":
+                raise self._explained(step, error) from error
+            raise
         self.pools.expire()
+
+    def _explained(self, step: Step, error: RunbookError) -> RunbookError:
+        """At its deadline ARO HCP seldom gives a cause. The pool's conditions, VMs and nodes do."""
+        self.pools.expire()
+        self._machines.expire()
+        with suppress(ApiError):
+            if (pool := self._pool(step)) and pool.state == "failed":
+                found = diagnose(pool, self.nodes(), self._vms())
+                return RunbookError(f"{error.cause} {pool.name}: {found.cause}", found.remedy, code=error.code)
+        return error
 
     def _pool(self, step: Step) -> Pool | None:
         return next((pool for pool in self.pools() if pool.name.lower() == step.name.lower()), None)
@@ -120,7 +138,7 @@ class Rollout:
                 f"Something else created pool {pool.name} meanwhile", "Run again to plan afresh.", code="conflict"
             )
         if pool and pool.busy and self._provider.traits.takes_turns:
-            return f"waiting for an earlier operation (pool {pool.state})"
+            return ", ".join([f"waiting for an earlier operation (pool {pool.state})", *self._reasons(step, pool)])
         return None
 
     def _unmarked(self, step: Step, marks: Marks) -> str | None:
@@ -130,13 +148,10 @@ class Rollout:
 
     def _unsettled(self, step: Step, outdated: set[str]) -> str | None:
         pool = self._pool(step)
-        if pool is None or pool.state == "failed":
-            reason = " ".join(complaints(pool)) if pool else "Something else deleted it."
-            raise RunbookError(
-                f"Pool {step.name} has failed. {reason}".strip(),
-                "nodepool_info names the likely cause. Remove it and run again.",
-                code="operation_failed",
-            )
+        if pool is None:
+            raise RunbookError(f"Something else deleted pool {step.name}", "Run again.", code="operation_failed")
+        if pool.state == "failed":
+            raise self._failure(pool)
         fewest, most = bounds(pool.settings)
         # An upgrade that an earlier run began may have ended since the plan was made.
         versions = [step.after.get("version"), None if step.upgrades else pool.settings.get("version")]
@@ -152,7 +167,9 @@ class Rollout:
             for node in nodes
             if not Version.of(version).ships(kubelet_of(node)) or (uid_of(node) in outdated and not pool.in_place)
         ]
-        if old or (most and set(pool.active_versions) - {version}):
+        # A pool without nodes goes on listing the versions of its last ones.
+        has_nodes = nodes if self._access.kube else most
+        if old or (has_nodes and set(pool.active_versions) - {version}):
             in_use = f" (in use: {listing(pool.active_versions)})" if pool.active_versions else ""
             return f"upgrading to {version}{in_use}, {self._status(step)}"
         return None
@@ -170,9 +187,48 @@ class Rollout:
             parts.append(f"pool {pool.state}")
         if pool and step.upgrades and step.after["version"] != pool.settings["version"]:
             parts.append(f"still at {pool.settings['version']}")
-        if pool and pool.busy:
-            parts += [complaint.rstrip(".") for complaint in complaints(pool)]
+        if pool:
+            parts += self._reasons(step, pool)
         return ", ".join(parts) or "pool gone"
+
+    def _reasons(self, step: Step, pool: Pool) -> list[str]:
+        """What holds the pool up. It raises where waiting cannot help."""
+        if step.action == "delete":
+            return self._held(pool)
+        if was_refused(pool):
+            raise self._failure(pool)
+        nodes, said = self.nodes(), []
+        if is_overdue(pool, nodes):
+            found = diagnose(pool, nodes, self._vms())
+            said = [f"{found.cause} {found.remedy}"]
+        elif pool.busy:
+            said = complaints(pool, vm_count(pool, nodes, self._vms()))
+        return [*self._held(pool), *(each.rstrip(".") for each in said)]
+
+    def _held(self, pool: Pool) -> list[str]:
+        """The service cordons a node that is to go, and drains it with no time limit unless the pool has one."""
+
+        def cordoned() -> list[Json]:
+            return [node for node in pool.own(self.nodes() or []) if dig(node, "spec", "unschedulable")]
+
+        kube = self._access.kube
+        if not kube or not cordoned():
+            return []
+        try:
+            budgets = self._holds.setdefault(pool.key, Polled(lambda: holding_budgets(kube, cordoned())))()
+        except ApiError:
+            return ["PodDisruptionBudgets unknown"]
+        return [f"the drain is held by PodDisruptionBudget {listing(budgets)}"] if budgets else []
+
+    def _failure(self, pool: Pool) -> RunbookError:
+        found = diagnose(pool, self.nodes(), self._vms())
+        return RunbookError(f"Pool {pool.name} has failed: {found.cause}", found.remedy, code="operation_failed")
+
+    def _vms(self) -> list[Machine] | None:
+        try:
+            return self._machines()
+        except RunbookError:
+            return None
 
     def _machine_states(self, step: Step) -> list[str]:
         try:

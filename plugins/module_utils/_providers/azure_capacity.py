@@ -21,7 +21,7 @@ SIZE_AVAILABLE = Rule("size_available", "Azure offers the VM size to the subscri
 def added_nodes(step: Step, running: Mapping[str, int]) -> int:
     """The most VMs that a step can add. Those that already run are in Azure's usage figure."""
     before, after = bounds(step.before), bounds(step.after)
-    grows = step.action == "retry" or after[0] > before[0] or after[1] > before[1]
+    grows = after[0] > before[0] or after[1] > before[1]
     present = 0 if step.action == "create" else running.get(step.name, before[0])
     return max(after[1] - present, 0) if grows else 0
 

@@ -89,6 +89,10 @@ class Provider(ABC):
         """Whether a node that is in no pool is the service's own."""
         return False
 
+    def lacks_sign_in(self) -> bool:
+        """Whether the cluster has neither an OAuth server nor external auth, so that its console cannot work."""
+        return False
+
     @abstractmethod
     def versions(self, channel_group: str) -> list[str]:
         """The releases that the service offers for pools."""

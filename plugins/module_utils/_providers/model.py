@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import Literal
 
 from .._core.data import Json
@@ -52,6 +53,9 @@ class Pool:
     machine_sets: tuple[str, ...] = ()
     # Whether an upgrade keeps its nodes.
     in_place: bool = False
+    # When the service got the last request, and whether that is a create which it has not begun.
+    requested_at: datetime | None = None
+    queued: bool = False
 
     @property
     def key(self) -> str:
@@ -61,6 +65,13 @@ class Pool:
     @property
     def busy(self) -> bool:
         return self.state not in ("succeeded", "failed")
+
+    @property
+    def busy_minutes(self) -> int:
+        """0 if the service does not say."""
+        if not (self.busy and self.requested_at):
+            return 0
+        return int((datetime.now(UTC) - self.requested_at).total_seconds() // 60)
 
     def own(self, nodes: list[Json]) -> list[Json]:
         """The whole label is compared: one pool's name may end with another's."""

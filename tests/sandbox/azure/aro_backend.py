@@ -19,6 +19,7 @@ from .compute import SIZES, Compute, Placement
 PROVIDER = "providers/Microsoft.RedHatOpenShift"
 TERMINAL = ("Succeeded", "Failed", "Canceled")
 RELEASES = ("4.19.7", "4.20.8", "4.20.15", "4.21.3", "4.21.5", "4.22.1")
+LONG_AGO = "2020-01-01T00:00:00Z"
 SECONDS_ACCEPTED = 1
 # The service's is an hour.
 CREATE_DEADLINE_SECONDS = 60
@@ -48,11 +49,28 @@ class Pool:
     placement: Placement
     group: Group
     operation: Operation
+    created_at: str = ""
+    # The versions of its nodes when it last had any.
+    active_versions: set[str] = field(default_factory=set)
+    # A fault: what a validation other than the quota's holds against it.
     complaint: str = ""
 
     @property
     def state(self) -> str:
         return self.operation.status
+
+    def objections(self, compute: Compute) -> str:
+        """The quota has to have room for the whole pool, although its running VMs are counted as used already."""
+        size = self.placement.size
+        most = self.properties.get("autoScaling", {}).get("max") or self.properties["replicas"]
+        lines = [self.complaint] if self.complaint else []
+        if most and (quota := compute.lacks_quota(size, most)):
+            need, left = most * SIZES[size][1], compute.limits[quota] - compute.used()[quota]
+            lines.append(
+                f'AzureNodePoolVMQuotaValidation: insufficient quota for VM size "{size}": '
+                f'need {need} vCPUs, have {left} remaining for "{quota}"'
+            )
+        return "\n".join(lines)
 
 
 @dataclass
@@ -64,6 +82,10 @@ class HcpCluster:
     state: str = "Succeeded"
     pools: dict[str, Pool] = field(default_factory=dict)
     revocation: Operation | None = None
+    max_nodes_total: int = 0
+    external_auths: list[str] = field(default_factory=list)
+    # A fault: what the service's validations hold against it.
+    complaint: str = ""
 
     @property
     def id(self) -> str:
@@ -81,6 +103,10 @@ class HcpCluster:
     @property
     def subnet(self) -> str:
         return f"{self._scope}/providers/Microsoft.Network/virtualNetworks/vnet/subnets/workers"
+
+    @property
+    def integration_subnet(self) -> str:
+        return self.subnet.replace("workers", "integration")
 
     @property
     def _scope(self) -> str:
@@ -101,27 +127,26 @@ class HcpCluster:
             "platform": {
                 "managedResourceGroup": self.managed_group,
                 "subnetId": self.subnet,
-                "vnetIntegrationSubnetId": self.subnet.replace("workers", "integration"),
+                "vnetIntegrationSubnetId": self.integration_subnet,
                 "networkSecurityGroupId": f"{self._scope}/providers/Microsoft.Network/networkSecurityGroups/nsg",
                 "issuerUrl": f"https://oidc.aro.example/{self.prefix}",
                 "operatorsAuthentication": {"userAssignedIdentities": identities},
             },
-            "status": {"activeVersions": [{"version": self.version}]},
+            "autoscaling": {"maxNodesTotal": self.max_nodes_total} if self.max_nodes_total else {},
+            "status": {"activeVersions": [{"version": self.version}], "conditions": [_requirements(self.complaint)]},
         }
         kind = "Microsoft.RedHatOpenShift/hcpOpenShiftClusters"
         return {"id": self.id, "name": self.name, "type": kind, "location": REGION, "properties": properties}
 
-    def pool_document(self, pool: Pool) -> Json:
+    def pool_document(self, pool: Pool, compute: Compute) -> Json:
         properties = copy.deepcopy(pool.properties)
         for kind in ("labels", "taints"):
             if marks := [{key: value for key, value in mark.items() if value} for mark in properties.pop(kind, [])]:
                 properties[kind] = random.sample(marks, len(marks)) if kind == "labels" else marks
-        valid = {"status": "False", "reason": "Degraded"} if pool.complaint else {"status": "True", "reason": "Valid"}
-        condition = {"type": "RequirementsValid", **valid, "message": pool.complaint}
         properties["provisioningState"] = pool.state
         properties["status"] = {
-            "conditions": [{**condition, "lastTransitionTime": pool.operation.start_time}],
-            "activeVersions": [{"version": each} for each in {machine.version for machine in pool.group.machines}],
+            "conditions": [_requirements(pool.objections(compute))],
+            "activeVersions": [{"version": each} for each in pool.active_versions],
         }
         return {
             "id": f"{self.id}/nodePools/{pool.name}",
@@ -130,16 +155,30 @@ class HcpCluster:
             "location": REGION,
             **({"tags": pool.tags} if pool.tags else {}),
             "properties": properties,
+            "systemData": {"createdAt": pool.created_at, "lastModifiedAt": pool.operation.start_time},
         }
+
+    def refuses(self, pool: Pool) -> bool:
+        """The rules of Cluster Service, which is behind the API. Its refusal is logged, and nobody is told."""
+        fewest = pool.properties.get("autoScaling", {}).get("min", 0)
+        subnet = pool.properties["platform"]["subnetId"]
+        return 0 < self.max_nodes_total < fewest or subnet.lower() == self.integration_subnet.lower()
+
+
+def _requirements(objections: str) -> Json:
+    verdict = {"status": "False", "reason": "Degraded"} if objections else {"status": "True", "reason": "Valid"}
+    return {"type": "RequirementsValid", **verdict, "message": objections, "lastTransitionTime": timestamp()}
 
 
 class Backend:
     def __init__(self, context: Context, compute: Compute) -> None:
-        self._context, self._compute = context, compute
+        self._context, self.compute = context, compute
         self.clusters: list[HcpCluster] = []
         self.operations: dict[str, Operation] = {}
         # A fault: how far the machines of new pools get.
         self.stuck_at = Stage.READY
+        # Whether the machine template reports its capacity. Otherwise an autoscaled pool keeps one node.
+        self.scales_from_zero = False
         context.repeat(self._tick)
 
     def begin(self, kind: str, result: Json | None = None) -> Operation:
@@ -153,7 +192,8 @@ class Backend:
         group = Group(f"{cluster.prefix}-{name.lower()}", 0, properties["version"]["id"], placement.describe)
         group.vcpus, group.stuck_at = SIZES[placement.size][1], self.stuck_at
         pool = cluster.pools[name.lower()] = Pool(name, properties, tags, placement, group, self.begin("create"))
-        self._compute.placed.append((placement, group))
+        pool.created_at = pool.operation.start_time
+        self.compute.placed.append((placement, group))
         cluster.inside.fleet.add(group)
         return pool
 
@@ -164,12 +204,14 @@ class Backend:
             pool = self.add_pool(cluster, name, aro_rules.with_defaults(given, cluster.subnet), {})
             self._configure(cluster, pool)
             cluster.inside.fleet.fill(pool.group)
+            pool.active_versions = {machine.version for machine in pool.group.machines}
+            pool.created_at = LONG_AGO
             pool.operation.end("Succeeded")
             return pool
 
     def remove_pool(self, cluster: HcpCluster, pool: Pool) -> None:
         cluster.inside.fleet.remove(pool.group)
-        self._compute.placed.remove((pool.placement, pool.group))
+        self.compute.placed.remove((pool.placement, pool.group))
         del cluster.pools[pool.name.lower()]
 
     def _tick(self) -> None:
@@ -180,7 +222,11 @@ class Backend:
                     operation.end("Succeeded")
             for cluster in self.clusters:
                 for pool in list(cluster.pools.values()):
-                    if pool.state not in TERMINAL and now >= pool.operation.began + SECONDS_ACCEPTED:
+                    pool.active_versions = {each.version for each in pool.group.machines} or pool.active_versions
+                    if pool.state == "Failed":
+                        # Cluster API knows nothing of the operation, and goes on trying.
+                        self._supply(pool)
+                    elif pool.state not in TERMINAL and now >= pool.operation.began + SECONDS_ACCEPTED:
                         self._advance(cluster, pool, now - pool.operation.began)
 
     def _advance(self, cluster: HcpCluster, pool: Pool, age: float) -> None:
@@ -195,25 +241,31 @@ class Backend:
             operation.end(
                 "Failed", code, f"version {version} not found in Cincinnati channel stable-{version.rpartition('.')[0]}"
             )
+        elif cluster.refuses(pool):
+            # The deadline is looked at only once Cluster Service has the pool.
+            operation.status = "Accepted" if operation.kind == "create" else "Updating"
         else:
             operation.status = "Provisioning" if operation.kind == "create" else "Updating"
             self._configure(cluster, pool)
-            if pool.group.settled:
+            # An update of an autoscaled pool waits for AllMachinesReady, which is False without a machine.
+            empty = operation.kind == "update" and "autoScaling" in pool.properties and not pool.group.machines
+            if pool.group.settled and not empty:
                 operation.end("Succeeded")
             elif operation.kind == "create" and age > CREATE_DEADLINE_SECONDS:
-                operation.end(
-                    "Failed", code, pool.complaint or "node pool creation did not complete before the deadline"
-                )
+                operation.end("Failed", code, "[clusterServiceNodePoolStatus] <no_message>")
 
     def _configure(self, cluster: HcpCluster, pool: Pool) -> None:
         properties, group = pool.properties, pool.group
         if scaling := properties.get("autoScaling"):
-            group.replicas = min(max(group.replicas, scaling.get("min", 0)), scaling.get("max", 0))
+            fewest = max(scaling.get("min", 0), 0 if self.scales_from_zero else 1)
+            group.replicas = min(max(group.replicas, fewest), scaling.get("max", 0))
         else:
             group.replicas = properties["replicas"]
         group.labels = {label["key"]: label.get("value", "") for label in properties.get("labels", [])}
         group.taints = properties.get("taints", [])
         cluster.inside.fleet.upgrade(group, properties["version"]["id"])
-        short = self._compute.lacks_quota(pool.placement.size, max(group.replicas - len(group.machines), 0))
-        pool.complaint = f"insufficient quota for VM size {pool.placement.size}: {short} is exhausted" if short else ""
-        group.blocked = bool(short)
+        self._supply(pool)
+
+    def _supply(self, pool: Pool) -> None:
+        missing = max(pool.group.replicas - len(pool.group.machines), 0)
+        pool.group.blocked = self.compute.refusing or bool(self.compute.lacks_quota(pool.placement.size, missing))

@@ -33,6 +33,7 @@ class Frontend:
             ("GET", clusters + "/{}", lambda group, name: reply(self._cluster(group, name).document())),
             ("POST", clusters + "/{}/requestAdminCredential", self._credential),
             ("POST", clusters + "/{}/revokeCredentials", self._revoke),
+            ("GET", clusters + "/{}/externalAuths", self._external_auths),
             ("GET", clusters + "/{}/nodePools", self._pools),
             ("GET", clusters + "/{}/nodePools/{}", self._get),
             ("PUT", clusters + "/{}/nodePools/{}", self._put),
@@ -60,6 +61,10 @@ class Frontend:
         if name.lower() not in cluster.pools:
             raise _not_found(group, f"nodePools/{name}")
         return cluster, cluster.pools[name.lower()]
+
+    def _external_auths(self, group: str, name: str) -> Response:
+        cluster = self._cluster(group, name)
+        return page([{"id": f"{cluster.id}/externalAuths/{each}", "name": each} for each in cluster.external_auths])
 
     def _pools(self, group: str, name: str) -> Response:
         cluster = self._cluster(group, name)
@@ -176,9 +181,8 @@ class Frontend:
         status = {"Azure-AsyncOperation": url("hcpOperationStatuses")}
         return status | {"Location": url("hcpOperationResults")} if location else status
 
-    @staticmethod
-    def _shown(cluster: HcpCluster, pool: Pool) -> Json:
-        document = cluster.pool_document(pool)
+    def _shown(self, cluster: HcpCluster, pool: Pool) -> Json:
+        document = cluster.pool_document(pool, self._backend.compute)
         if request.args["api-version"].endswith("preview"):
             del document["properties"]["status"]["activeVersions"]
         return document
@@ -187,9 +191,12 @@ class Frontend:
 def _versioned(handler: Callable[..., Response]) -> Callable[..., Response]:
     def checked(*arguments: str) -> Response:
         if (version := request.args["api-version"]) not in API_VERSIONS:
-            raise ArmError(
-                400, "InvalidResourceType", f"The resource type could not be found for api version '{version}'."
+            # Resource Manager answers this before the provider can.
+            message = (
+                f"No registered resource provider found for location '{REGION}' and API version '{version}' for type "
+                f"'hcpOpenShiftClusters'. The supported api-versions are '{', '.join(API_VERSIONS)}'."
             )
+            raise ArmError(400, "NoRegisteredProviderFound", message)
         return handler(*arguments)
 
     return checked

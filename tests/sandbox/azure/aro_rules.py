@@ -103,8 +103,6 @@ def change_problems(old: Json, new: Json, control_plane: str) -> Iterator[Proble
         yield from ((f"properties.platform.{key}", immutable) for key in changed)
     if old["autoRepair"] != new.get("autoRepair", old["autoRepair"]):
         yield "properties.autoRepair", immutable
-    if old["version"]["channelGroup"] != new["version"]["channelGroup"]:
-        yield "properties.version.channelGroup", immutable
     text = new["version"].get("id", "")
     if text == old["version"]["id"] or len(_numbers(text)) != 3:
         return

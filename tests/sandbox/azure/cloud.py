@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from .. import Json
 from ..context import Context
+from ..kubernetes.api import Api
 from ..kubernetes.cluster import Cluster
 from ..kubernetes.machines import Stage
-from ..openshift.identity import Identity
+from ..openshift.identity import CONFIG, Identity, conditions
 from ..openshift.sandboxed import Sandboxed
 from .arm import SUBSCRIPTION, Arm
 from .aro_backend import Backend, HcpCluster
@@ -29,6 +30,7 @@ class Azure:
         platform = {"type": "Azure", "azure": {"resourceGroupName": self.lab.managed_group.lower()}}
         self.sandboxed = Sandboxed(context)
         inside.installers += [Identity(inside, "4.21.5", platform, hosted=True).install, self.sandboxed.install]
+        inside.installers.append(_degrade_console)
         self.reset()
 
     def reset(self) -> None:
@@ -39,7 +41,9 @@ class Azure:
         self.arm.latency, self.arm.login.lifetime = 0, 3600
         self.compute.reset()
         self.aro.clusters, self.aro.stuck_at = [self.lab], Stage.READY
-        self.lab.state, self.lab.version = "Succeeded", "4.21"
+        self.aro.scales_from_zero = False
+        self.lab.state, self.lab.version, self.lab.complaint = "Succeeded", "4.21", ""
+        self.lab.max_nodes_total, self.lab.external_auths = 0, []
         self.aro.seed_pool(self.lab, "workers", "Standard_D4s_v6", "4.21.3", replicas=2)
 
     def environment(self) -> dict[str, str]:
@@ -59,3 +63,9 @@ class Azure:
             "openshift_resource_group": self.lab.resource_group,
             "openshift_nodepools": [{"name": "workers", "replicas": 3}],
         }
+
+
+def _degrade_console(api: Api) -> None:
+    """There is no OAuth server, so the console cannot work until the cluster has external auth."""
+    degraded = conditions("RouteHealth_StatusError", "route returns 503", Available=False, Degraded=True)
+    api.patch(f"{CONFIG}/clusteroperators/console/status", {"status": {"conditions": degraded}})

@@ -65,7 +65,8 @@ class Compute:
     def reset(self) -> None:
         self.limits = {family: 100 for family, _ in SIZES.values()} | {"cores": 200}
         self.restrictions: dict[str, list[Json]] = {}
-        self.failing = False
+        # Faults: a VM is made and fails, as for want of capacity; or Azure Policy refuses it, so that none exists.
+        self.failing = self.refusing = False
 
     def restrict(self, size: str, *zones: str) -> None:
         """Withhold a size in those zones or, with none, in the whole region."""

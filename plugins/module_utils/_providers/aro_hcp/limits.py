@@ -1,19 +1,23 @@
 # Copyright the runbook.openshift contributors
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
-"""What the resource provider would refuse, found without asking it."""
+"""What the service would refuse or never finish, found without asking it."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from difflib import get_close_matches
 
-from ..._core.checks import Check
+from ..._core.checks import Check, Rule
 from ..._core.data import listing
 from ..._core.versions import Version
 from ..model import Cluster, Step, bounds
 from ..rules import INSTANCE_TYPE, POOL_NAME, limits_check
 from .sizes import SIZES
+
+SCALE_FROM_ZERO = Rule(
+    "scale_from_zero", "An ARO HCP pool that may autoscale to 0 is not updated without a node: that would never end."
+)
 
 OLDEST_VERSION = "4.20.8"
 _NAME = re.compile(r"[a-zA-Z]([-a-zA-Z0-9]{0,13}[a-zA-Z0-9])?")
@@ -28,6 +32,28 @@ def checks(step: Step, cluster: Cluster) -> Iterator[Check]:
         if size := step.fields.get("instance_type"):
             yield _size(step.name, size)
     yield limits_check(step.name, "ARO HCP", list(_faults(step, cluster)))
+
+
+def zero_checks(step: Step, count_nodes: Callable[[], int]) -> Iterator[Check]:
+    if not step.after.get("autoscaling") or bounds(step.after)[0]:
+        return
+    if step.action != "create":
+        yield SCALE_FROM_ZERO.read(lambda: _has_node(step.name, count_nodes()))
+    if step.fields.get("autoscaling"):
+        yield SCALE_FROM_ZERO.warned(
+            f"{step.name}: with a min of 0, ARO HCP either keeps one node all the same, or cannot update the pool "
+            "while it has none.",
+            "Give autoscaling a min of 1. To run no node, give replicas: 0.",
+        )
+
+
+def _has_node(name: str, nodes: int) -> Check:
+    if nodes:
+        return SCALE_FROM_ZERO.passed(f"{name} has a node, so its update can end.")
+    return SCALE_FROM_ZERO.failed(
+        f"{name} has no node and a min of 0. ARO HCP would not end this update, nor take another, until a node comes.",
+        "In the same change, give autoscaling a min of 1, or give replicas.",
+    )
 
 
 def _name(name: str) -> Check:
@@ -64,6 +90,11 @@ def _faults(step: Step, cluster: Cluster) -> Iterator[str]:
         yield f"the oldest version for a pool is {OLDEST_VERSION}"
     if "subnet" in fields and _network(fields["subnet"]) != _network(cluster.details["subnet"]):
         yield f"the subnet must be in the cluster's virtual network, as {cluster.details['subnet']} is"
+    # The API accepts these two. They are refused behind it, and the operation then never ends.
+    if "subnet" in fields and fields["subnet"].lower() == (cluster.details["integration_subnet"] or "").lower():
+        yield "the cluster's integration subnet cannot hold nodes"
+    if (total := cluster.details["max_nodes_total"]) and fields.get("autoscaling") and bounds(after)[0] > total:
+        yield f"autoscaling's min is above the cluster's maxNodesTotal, which is {total}"
     for key, value in fields.get("labels", {}).items():
         if key in _RESERVED_KEYS or (key in _MACHINE_ROLE_KEYS and value in ("master", "infra")):
             yield f"the label {key}={value} is reserved"

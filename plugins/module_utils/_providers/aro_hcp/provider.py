@@ -5,7 +5,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 
 from ..._clients.azure import Azure, Operation
 from ..._clients.azure_compute import ComputeApi
@@ -86,6 +86,9 @@ class AroHcp(Provider):
         documents = self._compute.machines(self.cluster.details["managed_resource_group"])
         return [wire.read_machine(document, pools) for document in documents]
 
+    def lacks_sign_in(self) -> bool:
+        return not self._api.external_auths(*self._address)
+
     @cached_property
     def _releases(self) -> list[Json]:
         return self._api.versions(self.cluster.region)
@@ -103,14 +106,18 @@ class AroHcp(Provider):
     def preflight(self, steps: list[Step], pools: list[Pool], running: Mapping[str, int]) -> Iterator[Check]:
         growing = []
         for step in (step for step in steps if step.action != "delete"):
-            checks = list(limits.checks(step, self.cluster))
-            yield from checks
+            yield from limits.checks(step, self.cluster)
+            yield from limits.zero_checks(step, partial(self._node_count, step.name, pools, running))
             # Azure is not asked about a size that was just refused: one mistake gets one message.
             size_known = step.after.get("instance_type") in sizes.SIZES or step.action != "create"
             if size_known and (step.action == "create" or azure_capacity.adds(step, running)):
                 growing.append(step)
         if growing:
             yield from azure_capacity.checks(self._compute, self.cluster.region, growing, running)
+
+    def _node_count(self, name: str, pools: list[Pool], running: Mapping[str, int]) -> int:
+        """Without cluster access, its VMs tell."""
+        return running[name] if name in running else sum(machine.pool == name for machine in self.machines(pools))
 
     def send(self, step: Step) -> Operation:
         if step.action == "create":

@@ -5,8 +5,9 @@
 from __future__ import annotations
 
 import re
+from datetime import datetime, timedelta
 
-from ..._core.data import Json, dig, present, put
+from ..._core.data import Json, condition, dig, present, put
 from ..._core.versions import Version
 from ..model import OWNER_TAG, Cluster, Machine, Pool, Settings, State, Step
 
@@ -39,6 +40,8 @@ _STATES: dict[str, State] = {
 
 def read_cluster(document: Json) -> Cluster:
     properties = document["properties"]
+    requirements = condition(properties, "RequirementsValid")
+    unmet = requirements.get("message", "") if requirements.get("status") == "False" else ""
     return Cluster(
         name=document["name"],
         provider="aro_hcp",
@@ -55,6 +58,9 @@ def read_cluster(document: Json) -> Cluster:
             "resource_group": document["id"].split("/")[4],
             "managed_resource_group": dig(properties, "platform", "managedResourceGroup"),
             "subnet": dig(properties, "platform", "subnetId"),
+            "integration_subnet": dig(properties, "platform", "vnetIntegrationSubnetId"),
+            "max_nodes_total": dig(properties, "autoscaling", "maxNodesTotal") or None,
+            "unmet_requirements": unmet.splitlines(),
             "domain_prefix": dig(properties, "dns", "baseDomainPrefix"),
             "tags": document.get("tags") or {},
         },
@@ -66,10 +72,16 @@ def read_pool(document: Json, cluster: Cluster) -> Pool:
     scaling = properties.get("autoScaling")
     tags = dict(document.get("tags") or {})
     owner = tags.pop(OWNER_TAG, None)
+    created, modified = _time(document, "createdAt"), _time(document, "lastModifiedAt")
+    # Accepted begins an update too. The two times of a create may come from two readings of the clock.
+    never_updated = bool(created and modified and modified - created < timedelta(seconds=1))
+    queued = never_updated and properties.get("provisioningState") == "Accepted"
     return Pool(
         name=document["name"],
         id=document["id"],
-        state=_state(document),
+        state="creating" if queued else _state(document),
+        requested_at=modified,
+        queued=queued,
         settings={
             **{setting: dig(properties, *path) for setting, path in _PATHS.items()},
             "replicas": None if scaling else properties.get("replicas", 0),
@@ -138,6 +150,11 @@ def _properties(fields: Settings) -> Json:
 
 def _state(document: Json) -> State:
     return _STATES.get(dig(document, "properties", "provisioningState"), "updating")
+
+
+def _time(document: Json, name: str) -> datetime | None:
+    text = dig(document, "systemData", name)
+    return datetime.fromisoformat(text) if text else None
 
 
 def _active_versions(document: Json) -> list[str]:
