@@ -4,16 +4,13 @@ import threading
 from contextlib import contextmanager
 
 from sandbox.kubernetes.api import eventually
-from sandbox.kubernetes.kubelets import FAILS_ON, STARTS_IN
+from sandbox.kubernetes.kubelets import FAILS_ON, STARTS_IN, serves
 from sandbox.openshift.operator import rolled_out, workload, workload_path
 
 PODS = "/api/v1/namespaces/default/pods"
+JOBS = "/apis/batch/v1/namespaces/default/jobs"
+ROUTERS = "/api/v1/namespaces/openshift-ingress/pods"
 BUDGETS = "/apis/policy/v1/namespaces/default/poddisruptionbudgets"
-
-
-def serves(pod):
-    ready = any(each["type"] == "Ready" and each["status"] == "True" for each in pod["status"].get("conditions", []))
-    return ready and "deletionTimestamp" not in pod["metadata"]
 
 
 class Apps:
@@ -34,16 +31,16 @@ class Apps:
         return {pod["spec"]["nodeName"] for pod in self.api.items(f"{PODS}?labelSelector=app={name}") if serves(pod)}
 
     @contextmanager
-    def watching(self, name="shop"):
+    def watching(self, path=f"{PODS}?labelSelector=app=shop"):
         """Yields a list that gets the number of serving pods after every event."""
-        listed = self.api.request("GET", f"{PODS}?labelSelector=app={name}")
+        listed = self.api.request("GET", path)
         pods = {pod["metadata"]["uid"]: serves(pod) for pod in listed["items"]}
         counts, ended = [sum(pods.values())], threading.Event()
 
         def follow():
             version = listed["metadata"]["resourceVersion"]
             while not ended.is_set():
-                for event, pod in self.api.watch(f"{PODS}?labelSelector=app={name}", version, seconds=1):
+                for event, pod in self.api.watch(path, version, seconds=1):
                     version, pods[pod["metadata"]["uid"]] = (
                         pod["metadata"]["resourceVersion"],
                         event != "DELETED" and serves(pod),
@@ -59,5 +56,5 @@ class Apps:
             thread.join()
 
     def clear(self):
-        for path in (BUDGETS, *(workload_path(kind, "default") for kind in ("Deployment", "ReplicaSet")), PODS):
-            self.api.delete(path, gracePeriodSeconds=0)
+        for path in (BUDGETS, JOBS, *(workload_path(kind, "default") for kind in ("Deployment", "ReplicaSet")), PODS):
+            self.api.delete(path, gracePeriodSeconds=0, propagationPolicy="Background")

@@ -25,6 +25,7 @@ SURVEYS = {
     "nodepools": [
         *("nodepool_replace_pool", "nodepool_replace_name", "nodepool_replace_instance_type", "nodepool_replace_undo"),
         *("nodepool_replace_allow_unmanaged_pods", "nodepool_replace_allow_local_data"),
+        *("nodepool_replace_allow_unmanaged_pods_namespaces", "nodepool_replace_allow_local_data_namespaces"),
         *("nodepool_upgrade_version", "nodepool_upgrade_pools", "nodepool_upgrade_agree_to_version_gates"),
         *("nodepools_prune", "nodepools_soak_seconds", "nodepools_skip_checks", "nodepools_wait_timeout"),
     ],

@@ -53,16 +53,28 @@ options:
     description: Whether a drain may evict pods that no controller makes again.
     type: bool
     default: false
+  allow_unmanaged_pods_namespaces:
+    description: The namespaces in which a drain may evict such pods. A name may be a pattern, as in V(dev-*).
+    type: list
+    elements: str
+    default: []
   allow_local_data:
-    description: Whether a drain may evict pods that have an C(emptyDir) or C(hostPath) volume, whose data is lost.
+    description: Whether the data in C(emptyDir) volumes, C(hostPath) volumes and local PersistentVolumes may be lost
+      with a replaced pool. Scratch space, such as the platform's or an C(emptyDir) in memory, needs no waiver.
     type: bool
     default: false
+  allow_local_data_namespaces:
+    description: The namespaces whose local data may be lost. A name may be a pattern, as in V(dev-*).
+    type: list
+    elements: str
+    default: []
   soak_seconds:
     description: How long the health gate lets workloads run before it looks.
     type: int
     default: 60
   settle_timeout:
-    description: The seconds for which a drain may be blocked, or the health gate may wait for a recovery.
+    description: The seconds for which a drain may be blocked, or the health gate may wait for a recovery. A
+      running Job, build or pipeline does not count as a block, and has all of O(wait_timeout) to finish.
     type: int
     default: 600
 extends_documentation_fragment:
@@ -98,7 +110,7 @@ EXAMPLES = r"""
     pools:
       - {name: canary, version: control_plane}
       - {name: workers-2x, replaces: workers, instance_type: m5.2xlarge, version: control_plane}
-    allow_local_data: true
+    allow_local_data_namespaces: [build-cache, dev-*]
 """
 
 RETURN = r"""
@@ -112,10 +124,10 @@ nodepools:
 from ..module_utils._clients.kube_config import KUBE_OPTIONS
 from ..module_utils._core.runner import CHANGE_OPTIONS, WAIT_OPTIONS, run_change
 from ..module_utils._nodepools.gate import HEALTH_OPTIONS
+from ..module_utils._nodepools.losses import ALLOW_OPTIONS
 from ..module_utils._nodepools.reconcile import plan_set
 from ..module_utils._nodepools.request import GATE_OPTIONS, POOL_OPTIONS
 from ..module_utils._nodepools.stages import STAGE_OPTIONS
-from ..module_utils._nodepools.tenants import ALLOW_OPTIONS
 from ..module_utils._providers.registry import provider_options
 
 SPEC = {

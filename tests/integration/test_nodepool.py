@@ -82,7 +82,7 @@ def test_a_no_execute_taint_does_not_evict_unasked(module, api, writes):
     api.create("/api/v1/namespaces/default/pods", {"metadata": {"name": "shop"}, "spec": spec})
     eventually(lambda: api.get("/api/v1/namespaces/default/pods/shop")["status"]["phase"] == "Running", "the pod")
     result = module("nodepool", name="workers", taints=[{"key": "t", "effect": "NoExecute"}], fails=True)
-    assert "would evict 1 pod at once, ignoring disruption budgets: default/shop" in result["msg"]
+    assert "pods at once, ignoring disruption budgets: default/shop, " in result["msg"]
     assert writes() == []
 
 
@@ -279,7 +279,8 @@ def test_a_set_adds_up_quota_and_counts_all_deletions(module, aro, writes):
 
 
 def test_a_set_deletes_nothing_until_the_rest_is_ready(module, aro):
-    pools = [{"name": "workers", "state": "absent"}, NEW]
+    # The platform's budgets would hold the old nodes if there was no node for each second replica.
+    pools = [{"name": "workers", "state": "absent"}, NEW | {"replicas": 2}]
     aro.aro.stuck_at = Stage.BOOTED
     stuck = module("nodepool_set", pools=pools, wait=False, wait_timeout=1, fails=True)
     assert [change["action"] for change in stuck["changes"]] == ["create"]

@@ -1,13 +1,16 @@
 """Replacements and staged upgrades, with the real scheduler and eviction API."""
 
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import pytest
 
 from sandbox.kubernetes.api import eventually
+from sandbox.kubernetes.kubelets import complete, serves
 from sandbox.kubernetes.machines import NODES, POOL_LABEL, Stage
-from sandbox.openshift.operator import apart, workload_path
-from workloads import BUDGETS, PODS, Apps
+from sandbox.openshift.movers import Database, Virtualization
+from sandbox.openshift.operator import apart, workload, workload_path
+from workloads import BUDGETS, JOBS, PODS, Apps
 
 HEIR = {"name": "large", "replaces": "workers", "instance_type": "Standard_D8s_v5"}
 
@@ -22,7 +25,11 @@ def apps(aro):
 
 @pytest.fixture
 def converge(module):
-    return partial(module, "nodepool_set", soak_seconds=0, settle_timeout=3)
+    def run(**options):
+        patience = {"soak_seconds": 0, "settle_timeout": 4 if options.get("fails") else 60}
+        return module("nodepool_set", **patience | options)
+
+    return run
 
 
 def cordoned(apps):
@@ -69,7 +76,7 @@ def test_a_workload_without_a_budget_loses_one_pod_at_most_and_keeps_the_old_poo
         for _ in range(2):
             assert "is not Ready" in converge(pools=[HEIR], fails=True)["msg"]
     assert (min(counts), "workers" in aro.lab.pools) == (2, True)
-    converge(pools=[HEIR], undo=True, settle_timeout=30)
+    converge(pools=[HEIR], undo=True)
     eventually(lambda: len(apps.api.items(PODS)) == 3 and apps.nodes(), "the pods")
     assert list(aro.lab.pools) == ["workers"]
 
@@ -132,8 +139,73 @@ def test_bare_pods_and_local_data_stop_it_unless_allowed(converge, apps, aro, wr
         [],
     )
     aro.compute.reset()
-    converge(pools=[HEIR], allow_unmanaged_pods=True, allow_local_data="yes", settle_timeout=30)
+    assert converge(pools=[HEIR], allow_unmanaged_pods=True, allow_local_data="yes", check=True)["changed"]
+    converge(pools=[HEIR], allow_unmanaged_pods_namespaces=["default"], allow_local_data_namespaces="ci, def*")
     assert list(aro.lab.pools) == ["large"]
+
+
+def test_a_job_is_waited_for_and_so_is_a_pod_that_comes_during_the_health_gate(converge, apps, aro):
+    api, inside, old = apps.api, aro.lab.inside, aro.lab.pools["workers"].group
+    program = {"containers": [{"name": "a", "image": "a"}]}
+    job = {"backoffLimit": 0, "template": {"spec": program | {"restartPolicy": "Never"}}}
+    api.create(JOBS, {"metadata": {"name": "migration"}, "spec": job})
+    running = eventually(lambda: list(filter(serves, api.items(PODS))), "the Job")[0]
+    assert converge(pools=[HEIR], check=True)["status"]["running_jobs"] == "warn"
+
+    def on_old_nodes():
+        pods = api.items("/api/v1/pods?labelSelector=app!=kas-connection-checker,app!=konnectivity-agent,!k8s-app")
+        return [pod["metadata"]["name"] for pod in pods if pod["spec"].get("nodeName", "").startswith(old.label)]
+
+    def looks():
+        return sum("/daemonsets" in each["requestURI"] for each in inside.requests())
+
+    with ThreadPoolExecutor() as background:
+        run = background.submit(converge, pools=[HEIR])
+        eventually(lambda: on_old_nodes() == [running["metadata"]["name"]], "all else to leave", pause=0.3)
+        # This holds the gate shut.
+        ailing = workload("Deployment", "ailing", {"app": "ailing"}, {"nodeSelector": {"no": "where"}})
+        api.create(workload_path("Deployment", "default"), ailing)
+        before = looks()
+        complete(api, running)
+        eventually(lambda: looks() > before, "the gate", pause=0.3)
+        with inside.context.lock:
+            old.replicas = 3
+            inside.fleet.fill(old)
+        api.create(PODS, {"metadata": {"name": "late"}, "spec": program | {"nodeName": old.machines[2].name}})
+        api.delete(workload_path("Deployment", "default", "ailing"))
+        eventually(lambda: len(cordoned(apps)) == 3, "the new node's cordon")
+        assert (aro.lab.pools["workers"].state, serves(api.get(f"{PODS}/late"))) == ("Succeeded", True)
+        api.delete(f"{PODS}/late")
+        assert f"waiting for pod default/{running['metadata']['name']} to finish" in str(run.result()["progress"])
+    status = api.get(f"{JOBS}/migration")["status"]
+    assert (status.get("succeeded"), status.get("failed"), list(aro.lab.pools)) == (1, None, ["large"])
+
+
+def test_databases_virtual_machines_and_the_registry_follow_a_pool_to_another_zone(converge, apps, aro, writes):
+    context, heir = aro.lab.inside.context, HEIR | {"zone": 2}
+    database, machines = Database(context, apps.api), Virtualization(context, apps.api)
+    upgrade = partial(converge, pools=[], upgrade_version="latest_patch")
+    with database.running(sorted(node["metadata"]["name"] for node in apps.api.items(NODES))), machines.running("vm"):
+        machines.stuck.add("vm")
+        refused = upgrade(fails=True)
+        assert (refused["status"]["disruption_budgets"], refused["status"]["vm_migration"]) == ("warn", "fail")
+        assert "VMI vm is configured with an eviction strategy but is not live-migratable" in refused["msg"]
+        machines.stuck.clear()
+        planned = converge(pools=[heir], check=True)
+        assert (planned["status"]["vm_migration"], machines.evacuated, writes()) == ("pass", set(), [])
+        assert "openshift-image-registry/image-registry-" in str(planned["warnings"])
+
+        with apps.watching("/api/v1/namespaces/openshift-image-registry/pods") as registries:
+            done = converge(pools=[heir])
+        places = {pod["spec"]["nodeName"] for pod in (database.primary(), *machines.launchers())}
+    assert (places <= set(done["nodepools"][0]["nodes"]), len(machines.evacuated)) == (True, 1)
+    assert (min(registries), list(aro.lab.pools)) == (1, ["large"])
+    assert (
+        apps.api.get(workload_path("Deployment", "openshift-image-registry", "image-registry"))["status"][
+            "readyReplicas"
+        ]
+        == 2
+    )
 
 
 def test_a_list_that_would_fight_itself_is_refused(converge, writes):
@@ -160,8 +232,8 @@ def test_a_failed_canary_stops_the_other_pools_in_a_second_run_too(converge, app
 def test_an_operation_that_succeeds_early_ends_no_wait_not_even_a_resumed_one(converge, aro, monkeypatch):
     document = aro.lab.pool_document
 
-    def without_versions(pool):
-        found = document(pool)
+    def without_versions(*arguments):
+        found = document(*arguments)
         del found["properties"]["status"]["activeVersions"]
         return found
 

@@ -8,7 +8,8 @@ import pytest
 from sandbox.hypershift.objects import API
 from sandbox.hypershift.site import RELEASE
 from sandbox.kubernetes.api import eventually
-from workloads import Apps
+from sandbox.kubernetes.kubelets import serves
+from workloads import ROUTERS, Apps
 
 QUICK = {"soak_seconds": 0, "settle_timeout": 30, "report_unlisted": False}
 
@@ -104,6 +105,37 @@ def test_a_pool_is_created_changed_traced_and_deleted(subject, writes):
     assert pool(replicas=1)["nodepool"]["ready_nodes"] == 1
     assert pool(state="absent")["changed"]
     assert not pool(state="absent")["changed"]
+
+
+def replace_the_workers(call, inside, large):
+    """Every pool that the cluster came with. It returns the checks' statuses, and the counts of serving routers."""
+    old = call("nodepool_info")["nodepools"]
+    heirs = [
+        {"name": f"new-{index}", "replaces": pool["name"], "instance_type": large} for index, pool in enumerate(old)
+    ]
+    with Apps(inside.api).watching(ROUTERS) as routers:
+        done = call("nodepool_set", pools=heirs, **QUICK)
+    assert [pool["name"] for pool in call("nodepool_info")["nodepools"]] == [heir["name"] for heir in heirs]
+    assert min(routers) >= 1
+    assert done["status"]["pods_fit"] == "pass"
+    return done["status"], routers
+
+
+def test_the_default_workers_are_replaced_with_no_waiver_while_a_router_serves(subject):
+    """The hosted cluster has one node, so the second of each pair of replicas is Pending, before and after."""
+    eventually(lambda: any(map(serves, subject.inside.api.items(ROUTERS))), "a router")
+    upgrade = subject.call("nodepool_set", pools=[], upgrade_version="control_plane", check=True, **QUICK)
+    status, routers = replace_the_workers(subject.call, subject.inside, subject.large)
+    assert (status["metrics_history"], len(routers) > 2) == ("warn", True)
+    assert "fail" not in upgrade["status"].values()
+
+
+def test_the_default_workers_of_rosa_classic_are_replaced_with_no_waiver(module, rosa, user):
+    inside = rosa.classic.inside
+    kubeconfig = user(inside, "runbook-audit", "runbook-change")
+    replace_the_workers(
+        partial(module, provider="rosa", cluster="rosa-classic", kubeconfig=kubeconfig), inside, "m5.2xlarge"
+    )
 
 
 def test_two_of_three_pods_serve_throughout_a_replacement_and_an_upgrade(subject, writes):

@@ -20,6 +20,7 @@ from .hypershift.site import NAME, Site
 from .kubernetes.cluster import Cluster
 from .ocm.cloud import Rosa
 from .onprem.site import Premises
+from .openshift.residents import Residents
 
 # Whatever could lead a command to a real cluster or cloud.
 _FOREIGN = ("AZURE_", "ANSIBLE_AZURE_", "K8S_AUTH_", "KUBE", "IDENTITY_", "MSI_", "OCM_", "ROSA_", "RHCS_")
@@ -39,6 +40,9 @@ class World:
         self.private = Site(self.azure.arm, self.azure.compute, self.clusters)
         self.services = [self.azure.arm, self.rosa.ocm]
         self.premises = Premises(self.clusters["onprem"])
+        self._lab_pods = Residents(self.clusters["aro-lab"], hosted=True)
+        self.clusters["aro-lab"].installers += [self._lab_pods.install, self._lab_pods.settle]
+        self.clusters["onprem"].installers.append(Residents(self.clusters["onprem"], hosted=False).install)
         self.inventory = self.folder / "inventory.yml"
         self.inventory.write_text(yaml.safe_dump(self._groups()))
 
@@ -65,6 +69,8 @@ class World:
         self.rosa.reset()
         self.private.reset()
         self.premises.reset()
+        if self.clusters["aro-lab"].started:
+            self._lab_pods.settle(self.clusters["aro-lab"].api)
 
     def secrets(self) -> list[str]:
         """A part of each credential that must show nowhere."""

@@ -238,16 +238,18 @@ class Kube:
             if error.status not in (404, 409):
                 raise
 
-    def evict(self, pod: Json) -> None:
+    def evict(self, pod: Json, *, dry_run: bool = False) -> None:
         """Only that very pod. A refusal is not repeated here: a budget's 429 lasts until another pod is Ready."""
         name, namespace, uid = (pod["metadata"][key] for key in ("name", "namespace", "uid"))
         doing = f"evict pod {namespace}/{name}"
-        self._run.permit_write(f"a request to {doing}")
+        if not dry_run:
+            self._run.permit_write(f"a request to {doing}")
+        query = {"dryRun": "All" if dry_run else None}
         body = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": name}}
         body["deleteOptions"] = {"preconditions": {"uid": uid}}
         try:
             with self._request(
-                "POST", f"{PODS.within(namespace).path(name)}/eviction", doing, None, body, once=True
+                "POST", f"{PODS.within(namespace).path(name)}/eviction", doing, query, body, once=True
             ) as reply:
                 reply.read()
         except ApiError as error:

@@ -9,12 +9,12 @@ from .._clients.kube_watch import View
 from .._core.data import Json, dig
 
 _CLAIMS = Resource("persistentvolumeclaims")
-_VOLUMES = Resource("persistentvolumes")
+VOLUMES = Resource("persistentvolumes")
 
 
 def demands(view: View, pod: Json) -> list[Json]:
     """The node selectors of a pod's bound volumes."""
     names = [dig(volume, "persistentVolumeClaim", "claimName") for volume in pod["spec"].get("volumes") or []]
     claims = [view.get(_CLAIMS.within(pod["metadata"]["namespace"]), name) for name in names if name]
-    bound = [view.get(_VOLUMES, name) for claim in claims if (name := dig(claim, "spec", "volumeName"))]
+    bound = [view.get(VOLUMES, name) for claim in claims if (name := dig(claim, "spec", "volumeName"))]
     return list(filter(None, (dig(volume, "spec", "nodeAffinity", "required") for volume in bound)))

@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from .checks import Check
 from .data import Json, dig
 from .errors import RunbookError
 from .plan import Change
@@ -23,6 +24,8 @@ class Run:
     check_mode: bool = False
     writable: bool = False
     applied: list[Change] = field(default_factory=list)
+    # By id, what a look during the change has made of a check that the plan deferred.
+    second_looks: dict[str, Check] = field(default_factory=dict)
 
     def permit_write(self, what: str) -> None:
         """Clients call this before each write. It passes only once the preflight has, and never in check mode."""

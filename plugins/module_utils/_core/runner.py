@@ -64,6 +64,8 @@ def run_change(spec: Json, make_plan: Callable[[Run], Plan]) -> None:
             run.writable = not module.check_mode
             result.update(plan.result if module.check_mode else plan.apply())
         finally:
+            looked = [run.second_looks.get(each.id, each) if each.status == "deferred" else each for each in checks]
+            result.update(_findings(looked))
             changes = planned if module.check_mode else _in_order(run.applied, planned)
             result.update(changed=bool(changes), changes=[asdict(change) for change in changes])
             if module._diff:

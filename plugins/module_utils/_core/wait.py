@@ -50,6 +50,13 @@ def within(seconds: float, pending: Callable[[], str | None], error: Callable[[s
         yield waiting_for
 
 
+def once_readable(read: Callable[[], T]) -> Waiting[T]:
+    """What `read` returns, after any passing outage."""
+    found: list[T] = []
+    yield from until(lambda: found.append(read()))
+    return found[0]
+
+
 def when_free(write: Callable[[], T]) -> Waiting[T]:
     """Send a write, and again for as long as the service answers that the resource is busy."""
     attempt = Polled(write)

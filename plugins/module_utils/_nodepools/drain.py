@@ -2,32 +2,45 @@
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 """Emptying nodes through the eviction API: one node at a time, and of each workload one pod at a time.
 
-So a workload that has no disruption budget stays up too.
+So a workload that has no disruption budget stays up too. Nothing here knows of pools.
 """
 
 from __future__ import annotations
 
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import Literal, NamedTuple
 
 from .._clients.kube import BUDGETS, NODES, PODS, Kube
 from .._clients.kube_watch import Watched
-from .._core.data import Json, count, dig, listing, timestamp
+from .._core.data import Json, dig, listing, timestamp
 from .._core.errors import ApiError, RunbookError
 from .._core.run import Run
 from .._core.wait import Polled, Waiting, until
 from .._scheduling.budgets import objection
+from .._scheduling.eviction import (
+    controller_of,
+    do_not_evict_mark,
+    has_to_leave,
+    is_virtual_machine,
+    runs_to_completion,
+    tolerates_cordon,
+)
 from .._scheduling.nodes import annotations_of, is_ready, name_of, uid_of
-from .._scheduling.workloads import UNFINISHED, Workload, full_name, is_evictable, is_live, unschedulable, workload_of
-from .tenants import LOSSES, slim
+from .._scheduling.workloads import UNFINISHED, Workload, full_name, is_live, unschedulable, workload_of
+from .hindrances import DO_NOT_EVICT, RUNNING_JOBS, webhook_words
+from .losses import unwaived_loss
+from .tenants import slim
 
 CORDONED = "runbook.openshift/cordoned"
 RETRY_SECONDS = 2
 # How long a controller may take to make the pod that follows an evicted one.
 REACTION_SECONDS = 5
+# How often a workload's pod may come to a node after its cordon. The scheduler can be a moment behind.
+MAX_RETURNS = 3
 
 
 def cordon(node: Json) -> Json | None:
@@ -43,6 +56,13 @@ def uncordon(node: Json) -> Json | None:
     return {"metadata": {"annotations": {CORDONED: None}}, "spec": {"unschedulable": None}}
 
 
+class _Hold(NamedTuple):
+    """Why a pod is not evicted now: it is not its `turn`, its eviction is `refused`, or it is `running` to its end."""
+
+    kind: Literal["turn", "refused", "running"]
+    text: str
+
+
 @dataclass
 class _Move:
     """A workload's last eviction: the pod, how many were Ready before, and when that pod was last seen."""
@@ -53,108 +73,186 @@ class _Move:
 
 
 class Drain:
-    """`leaving` gives the nodes as they are now: an autoscaler may add one meanwhile."""
+    """`leaving` gives the nodes as they are now: an autoscaler may add one meanwhile.
 
-    def __init__(self, run: Run, kube: Kube, leaving: Callable[[], list[Json]]) -> None:
+    `excused` is given all pods, and returns the uids of the Pending ones that need not be waited for while another pod
+    of their workload is Ready. The task needs the option `settle_timeout`, and may have those of `ALLOW_OPTIONS`.
+    """
+
+    def __init__(
+        self,
+        run: Run,
+        kube: Kube,
+        leaving: Callable[[], list[Json]],
+        excused: Callable[[list[Json]], set[str]] = lambda _: set(),
+    ) -> None:
         self._run, self._kube, self._leaving = run, kube, leaving
-        self._pods = Watched(kube, PODS, None, slim, fieldSelector=UNFINISHED)
+        self.pods = Watched(kube, PODS, None, slim, fieldSelector=UNFINISHED)
         self._budgets = Polled(lambda: kube.items(BUDGETS))
+        self._excused = Polled(lambda: excused(self.pods()))
+        # The uids of the pods that were evicted, and of those that were on a node at its cordon and still are.
+        self.evicted: set[str] = set()
+        self._tenants: set[str] = set()
+        self._cordoned: set[str] = set()
+        self._returns = Counter[Workload]()
         self._moves: dict[Workload, _Move] = {}
-        self._evicted: set[str] = set()
         self._refused: dict[str, tuple[float, str]] = {}
+        self._progressed = 0.0
+
+    def finish(self, blocked: Callable[[str], RunbookError]) -> Waiting[None]:
+        """Call it again for another look. `blocked` is given the holds once nothing has moved for `settle_timeout`."""
         self._progressed = time.monotonic()
+        yield from until(lambda: self._advance(blocked))
 
-    def finish(self) -> Waiting[str]:
-        yield from until(self._advance)
-        return f"drained ({count(len(self._evicted), 'pod')} evicted)"
-
-    def _advance(self) -> str | None:
+    def _advance(self, blocked: Callable[[str], RunbookError]) -> str | None:
         nodes = {name_of(node): node for node in self._leaving()}
         if open_nodes := [name for name, node in nodes.items() if cordon(node)]:
             for name in open_nodes:
                 self._kube.update(NODES, name, cordon)
             return ""
-        family: dict[Workload, list[Json]] = defaultdict(list)
-        for pod in self._pods():
-            family[workload_of(pod)].append(pod)
-        left = [pod for pods in family.values() for pod in pods if pod["spec"].get("nodeName") in nodes]
-        left = [pod for pod in left if is_evictable(pod)]
-        staying = [pod for pod in left if is_live(pod) and uid_of(pod) not in self._evicted]
-        first = min((pod["spec"]["nodeName"] for pod in staying), default=None)
-        holds = [
-            hold
-            for pod in staying
-            if pod["spec"]["nodeName"] == first and (hold := self._move(pod, family[workload_of(pod)], nodes))
-        ]
-        holds += [hold for each in list(self._moves) if (hold := self._unreplaced(each, family[each], nodes))]
-        if holds and time.monotonic() - self._progressed > self._run.params["settle_timeout"]:
-            raise RunbookError(
-                f"The drain is blocked: {listing(dict.fromkeys(holds))}. No pool was deleted, "
-                "and its nodes stay cordoned",
-                "Remove the cause and run again, or go back with undo (in roles: nodepool_replace_undo).",
-                code="drain_blocked",
-            )
-        if staying or holds:
-            stuck = time.monotonic() - self._progressed > REACTION_SECONDS and holds
-            return f"draining {first or 'the last node'}" + (f": {holds[0]}" if stuck else "")
-        # A pod on a node that is down never ends.
-        now = timestamp(datetime.now(UTC))
-        ending = [
-            full_name(pod)
-            for pod in left
-            if is_ready(nodes[pod["spec"]["nodeName"]]) or pod["metadata"].get("deletionTimestamp", "~") > now
-        ]
-        return f"waiting for the end of {listing(ending, 3)}" if ending else None
+        pods = self.pods()
+        families: dict[Workload, list[Json]] = defaultdict(list)
+        for pod in pods:
+            families[workload_of(pod)].append(pod)
+        left = [pod for pod in pods if pod["spec"].get("nodeName") in nodes and has_to_leave(pod)]
+        self._take_stock(nodes, left)
+        node, holds = self._work(left, families)
+        holds += [_Hold("turn", text) for each in list(self._moves) if (text := self._unreplaced(each, families[each]))]
+        if not (node or holds):
+            return _ending([pod for pod in left if not is_live(pod) or uid_of(pod) in self.evicted], nodes)
 
-    def _move(self, pod: Json, family: list[Json], leaving: Json) -> str | None:
+        now = time.monotonic()
+        obstacles = dict.fromkeys(hold.text for hold in holds if hold.kind != "running")
+        if not obstacles or any(_migrates(pod, families[workload_of(pod)]) for pod in left):
+            self._progressed = now
+        if now - self._progressed > self._run.params["settle_timeout"]:
+            raise blocked(listing(obstacles))
+        stalled = now - self._progressed > REACTION_SECONDS
+        shown = list(obstacles) if stalled else [hold.text for hold in holds if hold.kind == "running"]
+        return f"draining {node or 'the last node'}" + (f": {listing(shown, 2)}" if shown else "")
+
+    def _take_stock(self, nodes: dict[str, Json], left: list[Json]) -> None:
+        """A tenant that has gone is progress, whoever moved it."""
+        present = set(map(uid_of, left))
+        if not self._tenants <= present:
+            self._progressed = time.monotonic()
+        self._tenants &= present
+        self._tenants |= {uid_of(pod) for pod in left if pod["spec"]["nodeName"] not in self._cordoned}
+        self._cordoned |= nodes.keys()
+
+    def _work(self, left: list[Json], families: dict[Workload, list[Json]]) -> tuple[str | None, list[_Hold]]:
+        """Evict what can go from the first node, and return that node and the holds.
+
+        Where nothing can go, the next node has its turn. A database's primary moves only once a replica has.
+        """
+        by_node: dict[str, list[Json]] = defaultdict(list)
+        for pod in left:
+            if is_live(pod) and uid_of(pod) not in self.evicted and not self._stays(pod):
+                by_node[pod["spec"]["nodeName"]].append(pod)
+        holds: list[_Hold] = []
+        for node in sorted(by_node):
+            outcomes = [self._spared(pod) or self._move(pod, families[workload_of(pod)]) for pod in by_node[node]]
+            holds += filter(None, outcomes)
+            if any(hold is None or hold.kind == "turn" for hold in outcomes):
+                return node, holds
+        return min(by_node, default=None), holds
+
+    def _stays(self, pod: Json) -> bool:
+        """A pod that came in spite of the cordon would come again, however often it was evicted."""
+        return uid_of(pod) not in self._tenants and tolerates_cordon(pod) and not self._spared(pod)
+
+    def _spared(self, pod: Json) -> _Hold | None:
+        """Why we will not ask for its eviction."""
+        name = full_name(pod)
+        if runs_to_completion(pod):
+            if not self._run.overrides(RUNNING_JOBS.id):
+                return _Hold("running", f"waiting for pod {name} to finish")
+        elif (mark := do_not_evict_mark(pod)) and not self._run.overrides(DO_NOT_EVICT.id):
+            return _Hold("refused", f"pod {name} asks not to be evicted ({mark})")
+        if loss := unwaived_loss(self._run, pod):
+            return _Hold("refused", f"{loss} would be lost")
+        if uid_of(pod) not in self._tenants and self._returns[workload_of(pod)] >= MAX_RETURNS:
+            return _Hold("refused", f"pod {name} keeps coming back to its cordoned node, as with a fixed nodeName")
+        return None
+
+    def _move(self, pod: Json, family: list[Json]) -> _Hold | None:
         """Evict a pod, or say what holds it."""
         workload, now = workload_of(pod), time.monotonic()
-        for rule, option, suffers, how in LOSSES:
-            if suffers(pod) and not (self._run.params[option] or self._run.overrides(rule.id)):
-                return f"pod {full_name(pod)} {how}"
-        paced = is_ready(pod) and workload.kind not in ("Pod", "Job")
-        if paced and (hold := self._unreplaced(workload, family, leaving) or _unready(family, leaving)):
-            return hold
-        due, reason = self._refused.get(uid_of(pod), (0, ""))
-        if now < due:
-            return reason
-        try:
-            self._kube.evict(pod)
-        except ApiError as error:
-            if not error.transient:
-                raise
-            reason = objection(pod, self._budgets()) or error.cause
-            self._refused[uid_of(pod)] = now + RETRY_SECONDS, reason
-            return reason
-        self._evicted.add(uid_of(pod))
+        replaced = controller_of(pod) and not runs_to_completion(pod) and not is_virtual_machine(pod)
+        paced = replaced and is_ready(pod)
+        if paced and (text := self._unreplaced(workload, family) or self._unready(family, self._serving(family) - 1)):
+            return _Hold("turn", text)
+        if reason := self._evict(pod):
+            return _Hold("refused", reason)
         self._progressed = now
+        self._returns[workload] += uid_of(pod) not in self._tenants
         if paced:
             self._moves[workload] = _Move(pod, self._serving(family) + 1, now)
         return None
 
-    def _serving(self, family: list[Json]) -> int:
-        return sum(is_live(pod) and is_ready(pod) and uid_of(pod) not in self._evicted for pod in family)
+    def _evict(self, pod: Json) -> str | None:
+        """The reason for a refusal that may pass."""
+        due, reason = self._refused.get(uid_of(pod), (0, ""))
+        if time.monotonic() < due:
+            return reason
+        try:
+            self._kube.evict(pod)
+        except ApiError as error:
+            if words := webhook_words(error):
+                reason = f"pod {full_name(pod)} is held: {words}"
+            elif error.status == 403 and "being terminated" in error.cause:
+                reason = f"pod {full_name(pod)} is in a namespace that is being deleted"
+            elif error.transient:
+                reason = objection(pod, self._budgets()) or error.cause
+            else:
+                raise
+            self._refused[uid_of(pod)] = time.monotonic() + RETRY_SECONDS, reason
+            return reason
+        self.evicted.add(uid_of(pod))
+        return None
 
-    def _unreplaced(self, workload: Workload, family: list[Json], leaving: Json) -> str | None:
+    def _serving(self, family: list[Json]) -> int:
+        return sum(is_live(pod) and is_ready(pod) and uid_of(pod) not in self.evicted for pod in family)
+
+    def _unreplaced(self, workload: Workload, family: list[Json]) -> str | None:
         if not (move := self._moves.get(workload)):
             return None
-        now = time.monotonic()
-        if self._serving(family) < move.ready:
-            if hold := _unready(family, leaving):
-                return hold
+        now, serving = time.monotonic(), self._serving(family)
+        if serving < move.ready:
+            if text := self._unready(family, serving):
+                return text
             if uid_of(move.pod) in map(uid_of, family):
                 # It may use all of its grace period.
                 move.seen = self._progressed = now
             if now - move.seen < REACTION_SECONDS:
                 return f"pod {full_name(move.pod)} has no successor yet"
         del self._moves[workload]
+        self._progressed = now
+        return None
+
+    def _unready(self, family: list[Json], serving: int) -> str | None:
+        """A pod of the workload that should be Ready by now. `serving` is how many can serve meanwhile."""
+        for pod in family:
+            if not is_live(pod) or is_ready(pod) or uid_of(pod) in self._tenants:
+                continue
+            why = unschedulable(pod)
+            if not (why and serving and uid_of(pod) in self._excused()):
+                return f"pod {full_name(pod)} is not Ready" + (f" ({why})" if why else "")
         return None
 
 
-def _unready(family: list[Json], leaving: Json) -> str | None:
-    """A pod of the workload that should be serving elsewhere by now."""
-    for pod in family:
-        if is_live(pod) and not is_ready(pod) and pod["spec"].get("nodeName") not in leaving:
-            why = unschedulable(pod)
-            return f"pod {full_name(pod)} is not Ready" + (f" ({why})" if why else "")
-    return None
+def _migrates(pod: Json, family: list[Json]) -> bool:
+    """While a VM migrates, it has a second pod on another node. That can take minutes for each GiB."""
+    places = (other["spec"].get("nodeName") for other in family if is_live(other))
+    return is_virtual_machine(pod) and any(place not in (None, pod["spec"]["nodeName"]) for place in places)
+
+
+def _ending(left: list[Json], nodes: dict[str, Json]) -> str | None:
+    """The pods that are still stopping. One on a node that is down never ends, so it has only its grace period."""
+    now = timestamp(datetime.now(UTC))
+    names = [
+        full_name(pod)
+        for pod in left
+        if is_ready(nodes[pod["spec"]["nodeName"]]) or pod["metadata"].get("deletionTimestamp", "~") > now
+    ]
+    return f"waiting for the end of {listing(names, 3)}" if names else None

@@ -19,7 +19,7 @@ from .._core.jobs import in_parallel
 from .._core.run import Run
 from .._core.wait import Polled, Waiting, within
 from .._scheduling.nodes import is_ready, name_of
-from .._scheduling.workloads import full_name
+from .._scheduling.workloads import Workload, full_name
 
 HEALTH_GATE = Rule("health_gate", "After nodes were changed, no node, operator or workload is worse than before.")
 
@@ -32,6 +32,10 @@ HEALTH_OPTIONS: Json = {
 class Ailment(NamedTuple):
     degree: int
     text: str
+
+
+def ailment_name(workload: Workload) -> str:
+    return f"{workload.kind} {workload}"
 
 
 def _node(node: Json) -> Json:
@@ -89,13 +93,13 @@ class Gate:
             )
         return HEALTH_GATE.passed("All nodes, operators and workloads are healthy.")
 
-    def passing(self, known: dict[str, int], after: str, consequence: str) -> Waiting[str]:
+    def passing(self, known: dict[str, int], after: str, consequence: str, *, soak: bool = True) -> Waiting[str]:
         """Each thing that ails after the soak has to be seen to recover. What falls ill later is not this change's."""
         kube, params = self._kube, self._run.params
         if not kube or self._run.overrides(HEALTH_GATE.id):
             return "health gate skipped"
         soaked = time.monotonic() + params["soak_seconds"]
-        while time.monotonic() < soaked:
+        while soak and time.monotonic() < soaked:
             yield f"soaking for {params['soak_seconds']}s"
         suspects: list[set[str]] = []
 

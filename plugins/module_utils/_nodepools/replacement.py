@@ -4,21 +4,26 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from .._clients.kube import NODES, Kube
 from .._clients.kube_watch import View
 from .._core.checks import Check, Rule
-from .._core.data import Json, listing
+from .._core.data import Json, count, listing
 from .._core.errors import ApiError, InputError, RunbookError
 from .._core.plan import Change
-from .._core.wait import Polled, Waiting, within
+from .._core.wait import Polled, Waiting, once_readable, within
 from .._providers.model import Pool, Step
 from .._scheduling.nodes import name_of
+from .._scheduling.workloads import workload_of
 from . import tenants
 from .drain import Drain, uncordon
-from .fitting import PODS_FIT, fit_check, future_nodes, without
+from .fitting import PODS_FIT, Fit, future_nodes, without
+from .gate import ailment_name
+from .hindrances import hold_checks
+from .losses import loss_checks
 from .planner import change_of
 from .request import Request
 from .rollout import Rollout
@@ -71,6 +76,8 @@ class Replacement:
         self._site, self._settles = site, settles
         self._open: list[Succession] = []
         self._findings: list[Check] = []
+        # The pods that can be scheduled only once the old nodes are gone.
+        self._held_back: list[Json] = []
         for request in (each for each in requests if each.present and each.replaces):
             old = site.pool(request.replaces)
             settled = site.record.content.get("settled", {}).get(request.key) == str(request.replaces).lower()
@@ -125,13 +132,14 @@ class Replacement:
                 "Give kubeconfig (in roles: openshift_kubeconfig).",
             )
         if site.kube and self.changes():
-            drains = self.drains or bool(self._reopened)
-            yield tenants.drain_rights(site.kube, site.record, drains=drains)
+            edited = [node for pool in self.old + self._reopened for node in pool.own(site.nodes)]
+            yield tenants.drain_rights(site.kube, site.record, edited if self.drains or self._reopened else None)
         if site.kube and self.drains:
             try:
-                moving = tenants.tenants(site.pods, self._leaving(site.nodes))
-                yield from tenants.losses(moving, site.run.params, ours=True)
-                yield tenants.budgets_check(site.kube, moving, strict=False)
+                leaving = self._leaving(site.nodes)
+                moving = tenants.tenants(site.pods, leaving)
+                yield from loss_checks(site.kube, moving, leaving, site.run.params, ours=True)
+                yield from hold_checks(site.run, site.kube, moving, site.pods, ours=True)
                 yield self._fit(site.kube, site.pods, site.nodes, steps, site.pools)
             except ApiError as error:
                 yield PODS_FIT.unreadable(error)
@@ -156,6 +164,8 @@ class Replacement:
         if self.drains:
             site.finish({names: self._empty(rollout, steps, names)})
         rollout.delete(self.deletions, wait=True)
+        if self._held_back:
+            site.finish({names: site.gate.passing(self._ailing, f"deleting {names}", "", soak=False)})
         if self.old or self._reopened or self._to_settle:
             settled = {heir.key: str(heir.replaces).lower() for heir in self._to_settle}
             site.record.edit(lambda record: {"drain": None, "settled": record.get("settled", {}) | settled})
@@ -164,6 +174,36 @@ class Replacement:
 
     def _empty(self, rollout: Rollout, steps: list[Step], names: str) -> Waiting[str]:
         site, kube = self._site, self._site.require_kube()
+        if not site.run.overrides(PODS_FIT.id):
+            yield from self._await_fit(rollout, steps, names)
+        for change in self._drain_changes():
+            site.run.made(change)
+
+        def leaving() -> list[Json]:
+            return self._leaving(rollout.nodes() or [])
+
+        def staying() -> list[Json]:
+            return without(rollout.nodes() or [], leaving())
+
+        def fit(pods: list[Json]) -> Fit:
+            return Fit(View(kube), pods, leaving(), self._ailing)
+
+        drain = Drain(site.run, kube, leaving, lambda pods: fit(pods).excused(staying()))
+        yield from drain.finish(_blocked)
+        # The gate takes minutes, in which a node or a pod may come. So the last thing before the deletion is a look.
+        gated = None
+        while gated != len(drain.evicted):
+            gated = len(drain.evicted)
+            self._held_back = yield from once_readable(lambda: fit(drain.pods()).held_back(staying()))
+            known = Counter(self._ailing) + Counter(ailment_name(workload_of(pod)) for pod in self._held_back)
+            gate = yield from site.gate.passing(known, f"draining {names}", "No pool was deleted.")
+            yield from drain.finish(_blocked)
+        site.run.second_looks[PODS_FIT.id] = PODS_FIT.passed(f"The pods of {names} have moved to other nodes.")
+        return f"drained ({count(gated, 'pod')} evicted), {gate}"
+
+    def _await_fit(self, rollout: Rollout, steps: list[Step], names: str) -> Waiting[None]:
+        """A new node gets some of its labels a while after it is Ready."""
+        kube = self._site.require_kube()
 
         def misfit() -> str | None:
             check = self._fit(kube, tenants.all_pods(kube), rollout.nodes() or [], steps, rollout.pools())
@@ -172,15 +212,12 @@ class Replacement:
         def error(state: str) -> RunbookError:
             return RunbookError(f"{names} was not drained. [{PODS_FIT.id}] {state}", code="preflight")
 
-        # A new node gets some of its labels a while after it is Ready.
-        if not site.run.overrides(PODS_FIT.id):
-            yield from within(site.run.params["settle_timeout"], Polled(misfit), error)
-        for change in self._drain_changes():
-            site.run.made(change)
-        drained = yield from Drain(site.run, kube, lambda: self._leaving(rollout.nodes() or [])).finish()
-        known = site.record.content.get("drain", {}).get("ailing", {})
-        gate = yield from site.gate.passing(known, f"draining {names}", "No pool was deleted.")
-        return f"{drained}, {gate}"
+        yield from within(self._site.run.params["settle_timeout"], Polled(misfit), error)
+
+    @property
+    def _ailing(self) -> dict[str, int]:
+        """What ailed when the replacement began."""
+        return dict(self._site.record.content.get("drain", {}).get("ailing", {}))
 
     def _leaving(self, nodes: list[Json]) -> list[Json]:
         return [node for pool in self.old for node in pool.own(nodes)]
@@ -193,11 +230,18 @@ class Replacement:
             if each.old and (step := step_of.get(each.heir.key)):
                 own = pool_of[each.heir.key].own(nodes) if each.heir.key in pool_of else []
                 future += future_nodes(step.name, step.after, own, each.old, each.old.own(nodes))
-        doomed = [node for step in steps if step.action == "delete" and step.pool for node in step.pool.own(nodes)]
+        doomed = [step.pool for step in steps if step.action == "delete" and step.pool]
         leaving = self._leaving(nodes)
+        gone = leaving + [node for pool in doomed for node in pool.own(nodes)]
         # A node that we cordoned is opened again first.
-        staying = [_reopened(node) for node in without(nodes, leaving + doomed)]
-        return fit_check(View(kube), pods, leaving, staying, future)
+        staying = [_reopened(node) for node in without(nodes, gone)]
+        involved = {pool.key for pool in self.old + doomed} | {each.heir.key for each in self._open}
+        reserve = {
+            pool.name: future_nodes(pool.name, pool.settings, pool.own(nodes), self.old[0], self.old[0].own(nodes))
+            for pool in pools
+            if pool.settings.get("autoscaling") and pool.key not in involved
+        }
+        return Fit(View(kube), pods, leaving, self._ailing).check(staying + future, reserve)
 
     def _drain_changes(self) -> list[Change]:
         return [
@@ -208,6 +252,14 @@ class Replacement:
 
     def _uncordon_change(self, pool: Pool) -> Change:
         return Change("uncordon", "nodepool", pool.name, {"cordoned": True}, {"cordoned": False})
+
+
+def _blocked(holds: str) -> RunbookError:
+    return RunbookError(
+        f"The drain is blocked: {holds}. No pool was deleted, and its nodes stay cordoned",
+        "Remove the cause and run again, or go back with undo (in roles: nodepool_replace_undo).",
+        code="drain_blocked",
+    )
 
 
 def _reopened(node: Json) -> Json:

@@ -13,6 +13,8 @@ from .._core.errors import ApiError
 from .._core.plan import Change
 from .._providers.model import Step
 from . import tenants
+from .hindrances import DISRUPTION_BUDGETS, hold_checks
+from .losses import loss_checks
 from .planner import change_of
 from .rollout import Rollout
 from .site import Site
@@ -34,10 +36,10 @@ def budget_checks(site: Site, steps: list[Step], *, under_way: bool = False) -> 
     if site.kube and nodes:
         try:
             moving = tenants.tenants(site.pods, nodes)
-            yield from tenants.losses(moving, site.run.params, ours=False)
-            yield tenants.budgets_check(site.kube, moving, strict=True, under_way=under_way)
+            yield from loss_checks(site.kube, moving, nodes, site.run.params, ours=False)
+            yield from hold_checks(site.run, site.kube, moving, site.pods, ours=False, under_way=under_way)
         except ApiError as error:
-            yield tenants.DISRUPTION_BUDGETS.unreadable(error)
+            yield DISRUPTION_BUDGETS.unreadable(error)
 
 
 class Upgrade:
@@ -66,7 +68,7 @@ class Upgrade:
     def checks(self) -> Iterator[Check]:
         site = self._site
         if site.kube and self.active:
-            yield tenants.drain_rights(site.kube, site.record, drains=False)
+            yield tenants.drain_rights(site.kube, site.record)
         yield from budget_checks(site, self._turns, under_way=bool(self._begun))
 
     def carry_out(self, rollout: Rollout) -> None:

@@ -5,9 +5,10 @@
 from __future__ import annotations
 
 from .._core.data import Json, dig
+from .eviction import is_postgres_instance
 from .fit import picks
-from .nodes import is_ready, labels_of
-from .workloads import full_name
+from .nodes import is_ready, labels_of, name_of, uid_of
+from .workloads import full_name, is_live, unschedulable, workload_of
 
 
 def covering(pod: Json, budgets: list[Json]) -> list[Json]:
@@ -32,6 +33,22 @@ def objection(pod: Json, budgets: list[Json]) -> str | None:
     if status.get("disruptionsAllowed") or (lenient and not is_ready(pod)):
         return None
     return f"pod {full_name(pod)} is held by budget {full_name(own[0])}, which needs {needed} healthy and has {healthy}"
+
+
+def may_lift(pod: Json, budgets: list[Json], pods: list[Json]) -> bool:
+    """Whether the budget that holds a pod can be expected to let it go, once its node is cordoned and another is there.
+
+    CloudNativePG then hands the primary's role to a replica, and a replica that found no node may find one.
+    """
+    own = covering(pod, budgets)
+    if len(own) != 1:
+        return False
+    others = [each for each in pods if is_live(each) and uid_of(each) != uid_of(pod)]
+    if is_postgres_instance(pod) and name_of(own[0]).endswith("-primary"):
+        return any(workload_of(each) == workload_of(pod) and is_ready(each) for each in others)
+    status = own[0].get("status") or {}
+    waiting = [each for each in others if unschedulable(each) and covering(each, own)]
+    return bool(waiting) and status.get("currentHealthy", 0) + len(waiting) > status.get("desiredHealthy", 0)
 
 
 def recovering(budget: Json) -> bool:

@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from .._core.data import Json, dig
 from .fit import amounts, meets, obstacle, picks, requests_of
 from .nodes import labels_of, name_of
+from .spread import Spread, hard_constraints
 from .workloads import full_name
 
 _APART = ("spec", "affinity", "podAntiAffinity", "requiredDuringSchedulingIgnoredDuringExecution")
@@ -34,8 +35,9 @@ def homeless(pods: list[Json], nodes: list[Json], residents: list[Json], volumes
     left = {}
     for pod in sorted(pods, key=urgency):
         name, reasons = full_name(pod), Counter[str]()
+        spread = seats.spread(pod)
         for node in nodes:
-            if not (reason := barred[name][name_of(node)] or seats.take(pod, needs[name], node)):
+            if not (reason := barred[name][name_of(node)] or seats.take(pod, needs[name], node, spread)):
                 break
             reasons[reason] += 1
         else:
@@ -57,13 +59,20 @@ class _Seats:
             if node := self._nodes.get(pod["spec"].get("nodeName")):
                 self._seat(pod, requests_of(pod["spec"]), node)
 
-    def take(self, pod: Json, need: Counter[str], node: Json) -> str | None:
+    def spread(self, pod: Json) -> Spread | None:
+        if not hard_constraints(pod):
+            return None
+        return Spread(pod, list(self._nodes.values()), self._seated[pod["metadata"]["namespace"]])
+
+    def take(self, pod: Json, need: Counter[str], node: Json, spread: Spread | None) -> str | None:
         """Seat a pod, or say why not."""
         free = self._free.get(name_of(node))
         if free is not None and (short := [name for name in need if free[name] < need[name]]):
             return f"short of {short[0]}"
         if any(self._clashes(pod, term, node) for term in dig(pod, *_APART) or []):
             return "beside a pod that it avoids"
+        if spread and (key := spread.broken_by(node)):
+            return f"against its topology spread by {key}"
         self._seat(pod, need, node)
         return None
 

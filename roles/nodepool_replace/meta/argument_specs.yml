@@ -34,10 +34,21 @@ argument_specs:
         description: Whether to evict pods that no controller makes again.
         type: bool
         default: false
+      nodepool_replace_allow_unmanaged_pods_namespaces:
+        description: The namespaces in which to evict such pods. A name may be a pattern, as in C(dev-*).
+        type: list
+        elements: str
+        default: []
       nodepool_replace_allow_local_data:
-        description: Whether to evict pods that have an C(emptyDir) or C(hostPath) volume.
+        description: Whether the data in C(emptyDir) volumes, C(hostPath) volumes and local PersistentVolumes may be
+          lost. The platform's scratch space needs no waiver.
         type: bool
         default: false
+      nodepool_replace_allow_local_data_namespaces:
+        description: The namespaces whose local data may be lost. A name may be a pattern, as in C(dev-*).
+        type: list
+        elements: str
+        default: []
       nodepool_replace_soak_seconds:
         description: How long the moved pods run before the health gate looks.
           Defaults to C(nodepools_soak_seconds), or 60.
@@ -52,6 +63,7 @@ argument_specs:
         elements: str
         default: []
       nodepool_replace_wait_timeout:
-        description: The seconds to wait for each of the new nodes, the drain and the deletion.
+        description: The seconds to wait for each of the new nodes, the drain and the deletion. The drain includes the
+          wait for running Jobs, builds and pipelines.
         type: int
         default: 3600

@@ -22,6 +22,7 @@ from ..kubernetes.machines import Group, Machine
 from ..kubernetes.streams import Stream, Streams
 from ..openshift import crds
 from ..openshift.identity import CONFIG, Identity
+from ..openshift.residents import Residents
 from ..web import reply
 from . import program
 from .objects import API, path_of
@@ -127,6 +128,7 @@ class Site:
             guest.api.patch(f"{CONFIG}/infrastructures/cluster/status", {"status": {"infrastructureName": infra_id}})
         elif infra_id:
             guest.installers[:] = [Identity(guest, "4.22.1", {"type": "Azure"}, hosted=True, infra_id=infra_id).install]
+            guest.installers.append(Residents(guest, hosted=True).install)
         return guest
 
     def balance(self, namespace: str, service: str | None) -> str:

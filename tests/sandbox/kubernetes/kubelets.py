@@ -15,6 +15,8 @@ SECONDS_TO_DRAIN = 40
 # Annotations by which a pod says how its program behaves: the simulated seconds that it takes to start, and a kubelet
 # version or VM size on which it never gets Ready.
 STARTS_IN, FAILS_ON = "sandbox/starts-in", "sandbox/fails-on"
+# The simulated seconds after which its program is done, and those that it takes to stop when it is told to.
+RUNS_FOR, ENDS_IN = "sandbox/runs-for", "sandbox/ends-in"
 # An annotation of a node whose VM cannot run VMs.
 NO_KVM = "sandbox/no-kvm"
 _KATA_STATE = "kataconfiguration.openshift.io/kata-ds-rpm-install"
@@ -24,14 +26,18 @@ def pod_path(pod: Json) -> str:
     return f"/api/v1/namespaces/{pod['metadata']['namespace']}/pods/{pod['metadata']['name']}"
 
 
+def serves(pod: Json) -> bool:
+    ready = any(each["type"] == "Ready" and each["status"] == "True" for each in pod["status"].get("conditions", []))
+    return ready and "deletionTimestamp" not in pod["metadata"]
+
+
+def complete(api: Api, pod: Json) -> None:
+    """Its program ends well."""
+    _report(api, pod, {"phase": "Succeeded", "conditions": [{"type": "Ready", "status": "False"}]})
+
+
 def run_pods(api: Api, context: Context) -> None:
-    def later(seconds: float, work: Callable[[], object]) -> None:
-        if not seconds:
-            work()
-            return
-        timer = threading.Timer(seconds * context.pace, context.attempt, [work])
-        timer.daemon = True
-        timer.start()
+    later = partial(_later, context)
 
     def start(pod: Json, attempt: int = 1) -> None:
         notes, needs_vm = pod["metadata"].get("annotations", {}), "runtimeClassName" in pod["spec"]
@@ -42,13 +48,9 @@ def run_pods(api: Api, context: Context) -> None:
                 later(5, partial(start, pod, attempt + 1))
             return
         traits = node and (node["status"]["nodeInfo"]["kubeletVersion"], *node["metadata"]["labels"].values())
-        status = _running(pod, ready=notes.get(FAILS_ON) not in traits)
-        api.request(
-            "PATCH",
-            f"{pod_path(pod)}/status",
-            {"metadata": {"uid": pod["metadata"]["uid"]}, "status": status},
-            ignore=(404, 409, 422),
-        )
+        _report(api, pod, _running(pod, ready=notes.get(FAILS_ON) not in traits))
+        if RUNS_FOR in notes:
+            later(float(notes[RUNS_FOR]), partial(complete, api, pod))
 
     for event, pod in api.watch("/api/v1/pods?fieldSelector=spec.nodeName!="):
         metadata = pod["metadata"]
@@ -56,9 +58,24 @@ def run_pods(api: Api, context: Context) -> None:
             continue
         if "deletionTimestamp" in metadata:
             finish = partial(api.delete, pod_path(pod), gracePeriodSeconds=0, preconditions={"uid": metadata["uid"]})
-            later(SECONDS_TO_DRAIN * (metadata["deletionGracePeriodSeconds"] >= 3600), finish)
+            usual = SECONDS_TO_DRAIN * (metadata["deletionGracePeriodSeconds"] >= 3600)
+            later(float(metadata.get("annotations", {}).get(ENDS_IN, usual)), finish)
         elif pod["status"]["phase"] == "Pending":
             later(float(metadata.get("annotations", {}).get(STARTS_IN, 0)), partial(start, pod))
+
+
+def _later(context: Context, seconds: float, work: Callable[[], object]) -> None:
+    if not seconds:
+        work()
+        return
+    timer = threading.Timer(seconds * context.pace, context.attempt, [work])
+    timer.daemon = True
+    timer.start()
+
+
+def _report(api: Api, pod: Json, status: Json) -> None:
+    patch = {"metadata": {"uid": pod["metadata"]["uid"]}, "status": status}
+    api.request("PATCH", f"{pod_path(pod)}/status", patch, ignore=(404, 409, 422))
 
 
 def _sandbox_trouble(node: Json) -> str:

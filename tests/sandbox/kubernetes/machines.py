@@ -37,6 +37,8 @@ class Machine:
     stage: Stage = Stage.CREATING
     published: Stage = Stage.CREATING
     leaving_since: float | None = None
+    # The uids of the pods that its drain found at first.
+    tenants: set[str] | None = None
 
 
 @dataclass(eq=False)
@@ -75,6 +77,8 @@ class Fleet:
         self._context = context
         self._api: Api | None = None
         self.groups: list[Group] = []
+        # By group, the nodes that were removed since the last tick, and whose pods are still there.
+        self._vacated: dict[str, list[str]] = {}
         context.repeat(self.tick)
 
     def attach(self, api: Api) -> None:
@@ -87,10 +91,17 @@ class Fleet:
             self.groups.append(group)
 
     def fill(self, group: Group) -> None:
-        """Give a group all its machines at once, as if they had been running for long."""
+        """Give a group all its machines at once, as if they had been running for long.
+
+        They take the names of a like group that was just removed, so the platform's pods need not start again.
+        """
         with self._context.lock:
+            names = self._vacated.get(group.label, [])
             while len(group.machines) < group.replicas:
-                self._launch(group)
+                machine = self._launch(group)
+                if names:
+                    machine.name = names.pop(0)
+                    self._collect(machine.name, spare_critical=True)
             for machine in group.machines:
                 machine.stage = Stage.READY
             self.tick()
@@ -116,12 +127,15 @@ class Fleet:
     def tick(self) -> None:
         with self._context.lock:
             now = self._context.now()
+            while self._vacated:
+                for name in self._vacated.popitem()[1]:
+                    self._collect(name)
             for group in self.groups:
                 self._scale(group, now)
                 for machine in list(group.machines):
                     reached = [stage for stage in Stage if stage <= min(now - machine.born, group.stuck_at)]
                     machine.stage = max([machine.stage, *reached])
-                    drained = machine.leaving_since and (not self._api or _drain(self._api, machine.name))
+                    drained = machine.leaving_since and (not self._api or _drain(self._api, machine))
                     if drained and now - (machine.leaving_since or now) >= SECONDS_TO_LEAVE:
                         self._destroy(group, machine)
                     elif self._api:
@@ -150,8 +164,13 @@ class Fleet:
         group.machines.remove(machine)
         if self._api and machine.published >= Stage.REGISTERED:
             self._api.delete(f"{NODES}/{machine.name}")
-            # Kubernetes would collect these only after 40 s.
-            for pod in self._api.items(f"/api/v1/pods?fieldSelector=spec.nodeName={machine.name}"):
+            self._vacated.setdefault(group.label, []).append(machine.name)
+
+    def _collect(self, node: str, *, spare_critical: bool = False) -> None:
+        """Kubernetes would delete the pods of a node that is gone only after 40 s."""
+        assert self._api
+        for pod in self._api.items(f"/api/v1/pods?fieldSelector=spec.nodeName={node}"):
+            if not (spare_critical and pod["spec"].get("priorityClassName")):
                 self._api.delete(pod_path(pod), gracePeriodSeconds=0)
 
 
@@ -164,8 +183,13 @@ def kubelet_version(release: str) -> str:
     return f"v1.{int(minor) + 13}.{patch}"
 
 
-def _drain(api: Api, name: str) -> bool:
-    """As Cluster API does before it deletes a machine: cordon, and evict for as long as it takes. True once empty."""
+def _drain(api: Api, machine: Machine) -> bool:
+    """As Cluster API does before it deletes a machine: cordon, and evict for as long as it takes. True once empty.
+
+    Cluster API also evicts each pod that comes back to the node, until the scheduler happens to choose another node.
+    Here such a pod ends with the machine.
+    """
+    name = machine.name
     if not (node := api.get(f"{NODES}/{name}")):
         return True
     if not node["spec"].get("unschedulable"):
@@ -176,6 +200,9 @@ def _drain(api: Api, name: str) -> bool:
         if "kubernetes.io/config.mirror" not in pod["metadata"].get("annotations", {})
         and not any(owner["kind"] == "DaemonSet" for owner in pod["metadata"].get("ownerReferences", []))
     ]
+    if machine.tenants is None:
+        machine.tenants = {pod["metadata"]["uid"] for pod in pods}
+    pods = [pod for pod in pods if pod["metadata"]["uid"] in machine.tenants]
     for pod in (pod for pod in pods if "deletionTimestamp" not in pod["metadata"]):
         eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": pod["metadata"]["name"]}}
         api.request("POST", f"{pod_path(pod)}/eviction", eviction, ignore=(403, 404, 409, 429, 500))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from .. import Json
 from .identity import CONFIG
 from .monitoring_config import NAMESPACES, PLATFORM, USER, Invalid, minor_version, parse
-from .operator import LINUX, Operator, apart, workload, workload_path
+from .operator import LINUX, Operator, apart, scratch, workload, workload_path
 
 
 class Part(NamedTuple):
@@ -38,6 +38,10 @@ _PARTS = {
         Part("thanosRuler", "StatefulSet", "thanos-ruler-user-workload", 2, "3m 48Mi"),
         Part("alertmanager", "StatefulSet", "alertmanager-user-workload", 2, "8m 105Mi"),
     ],
+}
+_EMPTY_DIRS = {
+    "metrics-server": ["audit-log"],
+    "kube-state-metrics": ["volume-directive-shadow"],
 }
 
 
@@ -84,6 +88,7 @@ class Monitoring(Operator):
         pod = {
             "nodeSelector": {key: value or "" for key, value in (settings.get("nodeSelector") or LINUX).items()},
             "tolerations": settings.get("tolerations") or [],
+            "volumes": scratch(*_EMPTY_DIRS.get(part.name, [])),
             "priorityClassName": "system-cluster-critical",
             **({"affinity": apart(labels)} if part.replicas > 1 else {}),
         }
@@ -93,6 +98,8 @@ class Monitoring(Operator):
             if claim := settings.get("volumeClaimTemplate"):
                 claim_spec = {"accessModes": ["ReadWriteOnce"], **claim["spec"]}
                 spec["volumeClaimTemplates"] = [{"metadata": {"name": "db"}, "spec": claim_spec}]
+            else:
+                pod["volumes"] = scratch(f"{part.name}-{'data' if part.key == 'thanosRuler' else 'db'}")
         elif part.replicas > 1:
             spec["strategy"] = {"rollingUpdate": {"maxUnavailable": 1}}
         requests = settings.get("resources", {}).get("requests")

@@ -40,6 +40,10 @@ def apart(labels: Json) -> Json:
     return {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}
 
 
+def scratch(*names: str) -> list[Json]:
+    return [{"name": name, "emptyDir": {}} for name in names]
+
+
 def digest(document: Json) -> str:
     return hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()[:10]
 

@@ -13,6 +13,7 @@ from .monitoring_config import NAMESPACES, Webhook
 from .node_agents import NodeAgents
 from .operator import Operator
 from .registry import CONFIGS, NAMESPACE, Registry
+from .residents import Residents
 
 _REGISTRY = {"managementState": "Managed", "replicas": 2, "httpSecret": "registry-http-secret", "storage": {"s3": {}}}
 _SETTINGS: dict[str, Json] = {
@@ -39,6 +40,7 @@ class Platform:
         agents = NodeAgents(context, api, hosted=hosted)
         create_namespaces(api, *agents.namespaces, *NAMESPACES.values(), NAMESPACE)
         create_namespaces(api, "openshift-ingress", "openshift-ingress-operator")
+        Residents(self._identity.cluster, hosted=hosted, operated=True).install(api)
         storage.add_class(api)
         context.repeat(lambda: storage.provision(api))
         self.webhook = Webhook(context, api, self._identity.cluster.name)
