@@ -10,7 +10,9 @@ version_added: 0.1.0
 description:
   - Does what C(hypershift create cluster azure) does. It first checks all that only a new cluster could cure, then
     makes the Secrets, the HostedCluster and its NodePools, and follows the Private Link, the control plane and the
-    nodes. A step that is stuck is explained as by M(runbook.openshift.private_link_info).
+    nodes. A Private Link that is stuck is explained as by M(runbook.openshift.private_link_info).
+  - The wait shows the operator's own reason. It stops early when the operator refuses the cluster's configuration or
+    release, or Azure refuses a VM.
   - Give the infrastructure as O(infra) or O(infra_json), which beat the options of the same meaning. With neither,
     what is absent of it is created from those options, under the same infra ID.
   - Of a cluster that exists, also one that the program made, it changes what the task states and the API allows. That
@@ -51,7 +53,11 @@ options:
         description: As O(node_pool_replicas).
         type: int
   release_image:
-    description: The OpenShift release. Changing it upgrades the control plane, and not the pools.
+    description:
+      - The OpenShift release, by tag or by digest. A cluster that is not V(Public) needs 4.22 or later.
+      - Changing it upgrades the control plane, and not the pools. A downgrade stops at the check
+        C(release_downgrade). A jump over a minor release stops at C(upgrade_path), and so does a digest that the
+        cluster neither ran nor is offered.
     type: str
   pull_secret:
     description: The pull secret's file, or its content.
@@ -97,7 +103,8 @@ options:
     elements: str
   external_dns_domain:
     description: The domain of C(api-<cluster>) and C(oauth-<cluster>). For a private cluster it must not be
-      C(apps.<cluster>.<base_domain>) or any parent of that.
+      C(apps.<cluster>.<base_domain>) or any parent of that. Unless the cluster is V(Private), the operator's
+      external-dns must serve this domain from a public zone.
     type: str
   oauth_publishing_strategy:
     description: V(Route) (the default) or V(LoadBalancer).
@@ -112,14 +119,15 @@ options:
     description: The same for the router and registry on the nodes.
     type: str
   network_type:
-    description: V(OVNKubernetes) (the default), V(OpenShiftSDN), V(Calico) or V(Other).
+    description: V(OVNKubernetes) (the default), V(Calico) or V(Other).
     type: str
   cluster_cidr:
-    description: The pods' ranges. V(10.132.0.0/14) unless set.
+    description: The pods' ranges. V(10.132.0.0/14) unless set. They must not overlap the services' ranges, the
+      nodes' subnet or the address 172.20.0.1.
     type: list
     elements: str
   service_cidr:
-    description: The services' ranges. V(172.31.0.0/16) unless set.
+    description: The services' ranges. V(172.31.0.0/16) unless set. The same limits hold for them.
     type: list
     elements: str
   machine_cidr:
@@ -127,7 +135,7 @@ options:
     type: list
     elements: str
   etcd_storage_size:
-    description: The size of each etcd volume. V(8Gi) unless set.
+    description: The size of each etcd volume, with its unit. V(8Gi) unless set.
     type: str
   etcd_storage_class:
     description: Their storage class.
@@ -220,7 +228,8 @@ options:
     description: Whether it is ephemeral.
     type: bool
   encryption_at_host:
-    description: V(Enabled) (the API's default, which the subscription must have registered) or V(Disabled).
+    description: V(Enabled) (the default) or V(Disabled). For V(Enabled) the subscription must have registered the
+      feature C(Microsoft.Compute/EncryptionAtHost).
     type: str
   diagnostics_storage_account_type:
     description: Boot diagnostics. V(Disabled), V(Managed) or V(UserManaged).

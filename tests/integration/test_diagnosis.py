@@ -62,8 +62,9 @@ def test_the_service(private, start, world):
     stopped = start(wait=True, wait_timeout=4, fails=True)
     assert "has privateLinkServiceNetworkPolicies Enabled" in stopped["msg"]
     assert any("Run private_link with the name pls-nat-subnet" in line for line in stopped["progress"])
+    eventually(lambda: condition(private.live, "Available")["status"] == "True", "the control plane")
     result = private("private_link_info")
-    assert [hop["status"] for hop in result["path"]] == ["pass", "deferred", "fail", "pass", "deferred"]
+    assert [hop["status"] for hop in result["path"]] == ["pass", "deferred", "fail", "pass", "pass"]
     assert (result["services"][0]["waiting_for"], result["services"][0]["cause"]) == (SERVICE, "nat_subnet_policy")
     world.azure.arm.faults.append(forbid("GET", "loadBalancers"))
     assert private("private_link_info")["status"]["private_link"] == "unknown"

@@ -9,11 +9,14 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
 from sandbox.azure.arm import OTHER_SUBSCRIPTION, SUBSCRIPTION
+from sandbox.azure.features import ENCRYPTION_AT_HOST
 from sandbox.azure.identities import ROLES
 from sandbox.azure.login import CLIENT_ID, TENANT
 from sandbox.azure.network import LINKS, POLICIES
 from sandbox.hypershift.objects import API
-from sandbox.hypershift.site import BASE_DOMAIN, HUB, RELEASE, vnet
+from sandbox.hypershift.operator import DEPLOYMENT, EXTERNAL_DNS
+from sandbox.hypershift.releases import Release
+from sandbox.hypershift.site import BASE_DOMAIN, DNS_GROUP, HUB, RELEASE, vnet
 from sandbox.kubernetes.api import eventually
 
 SECRETS = "/api/v1/namespaces/clusters/secrets"
@@ -25,6 +28,11 @@ TUNNEL = {"provider": "hypershift", "port_forward": True}
 def link(private, zone, name, to):
     body = {"location": "global", "properties": {"virtualNetwork": {"id": to}}}
     private.store.seed(f"{zone}/virtualNetworkLinks/{name}", body)
+
+
+def with_image(deployment, image):
+    deployment["spec"]["template"]["spec"]["containers"][0]["image"] = image
+    return {"spec": deployment["spec"]}
 
 
 def secrets(private):
@@ -58,6 +66,112 @@ def test_each_gotcha_stops_it_before_a_write(private, writes, tmp_path, upstream
     assert writes() == []
 
 
+def test_what_the_api_accepts_but_would_never_come_up_is_refused(private, writes, monkeypatch):
+    private.prepare()
+    infra = private.infra()["infra"]
+    writes()
+
+    def failed(**options):
+        result = private.cluster(infra=infra, fails=True, **options)
+        return {check["id"]: check["summary"] for check in result["checks"] if check["status"] == "fail"}
+
+    private.site.features.states[ENCRYPTION_AT_HOST] = "NotRegistered"
+    with monkeypatch.context() as patch:
+        patch.delitem(private.site.public_key, "kid")
+        said = failed(
+            release_image=Release("4.21.5").tagged,
+            cluster_cidr="10.0.0.0/14",
+            node_pool_replicas=500,
+            endpoint_access="PublicAndPrivate",
+            external_dns_domain="hcp.other.example",
+        )
+    assert said.keys() == {
+        *("release_private", "cluster_ranges", "quota", "encryption_at_host", "external_dns", "oidc_issuer")
+    }
+    assert "the nodes' subnet 10.0.0.0/24" in said["cluster_ranges"]
+    assert "only for hcp.sandbox.example" in said["external_dns"]
+
+    private.store.remove(f"{DNS_GROUP}/providers/Microsoft.Network/dnszones/hcp.{BASE_DOMAIN}")
+    plain = {"node_pool_replicas": 1, "encryption_at_host": "Disabled", "endpoint_access": "PublicAndPrivate"}
+    said = failed(release_image=Release("5.1.0").tagged, instance_type="Standard_D5s_v5", **plain)
+    assert said.keys() == {"release_supported", "size_available", "external_dns"}
+    assert "no public DNS zone" in said["external_dns"]
+    private.api.delete(EXTERNAL_DNS)
+    assert "runs no external-dns" in failed(**plain)["external_dns"]
+    assert writes() == []
+
+
+def test_a_release_given_by_tag_comes_up_and_moves_only_forward(private, writes):
+    private.prepare()
+    options = {"infra": private.infra()["infra"], "node_pool_replicas": 1, "etcd_storage_size": "8192Mi"}
+    assert private.cluster(**options, release_image=Release("4.22.1").tagged)["available"]
+    assert private.live["status"]["version"]["history"][0]["image"] == Release("4.22.1").pinned
+    writes()
+    again = private.cluster(**options, release_image=Release("4.22.1").tagged)
+    assert (again["changed"], again["verdict"], again.get("progress")) == (False, "pass", None)
+
+    def move(version, **options):
+        return private("hosted_cluster", release_image=Release(version).tagged, **options)
+
+    assert move("4.22.0", fails=True)["status"]["release_downgrade"] == "fail"
+    assert writes() == []
+    stopped = move("4.21.5", skip_checks=["release_downgrade", "release_private"], fails=True)
+    assert (stopped["failure"]["code"], "y-stream downgrade" in stopped["msg"]) == ("operation_failed", True)
+
+    private.operator.not_upgradeable = "An administrator has to acknowledge removed APIs."
+    assert move("4.22.1")["verdict"] == "pass"
+    private.api.patch(DEPLOYMENT, with_image(private.api.get(DEPLOYMENT), "hypershift-operator:5.0.0"))
+    private.operator.announce(private.api.get(DEPLOYMENT))
+    assert "[upgrade_ready]" in move("5.0.0", fails=True)["msg"]
+    stopped = move("5.0.0", skip_checks=["upgrade_ready"], fails=True)
+    assert (stopped["failure"]["code"], "acknowledge removed APIs" in stopped["msg"]) == ("operation_failed", True)
+
+    # A patch release is not held back.
+    assert any("upgrading to 4.22.2" in line for line in move("4.22.2")["progress"])
+    latest = private.live["status"]["version"]["history"][0]
+    assert (latest["version"], latest["state"]) == ("4.22.2", "Completed")
+
+
+def test_a_configuration_that_the_operator_refuses_ends_the_wait(private):
+    private.prepare()
+    stopped = private.cluster(service_cidr="10.133.0.0/16", skip_checks=["cluster_ranges"], fails=True)
+    assert stopped["failure"]["code"] == "operation_failed"
+    assert all(each in stopped["msg"] for each in ("ValidConfiguration", "10.133.0.0/16 and 10.132.0.0/14"))
+
+
+def test_a_release_that_is_missing_or_too_old_ends_the_wait(private):
+    private.prepare()
+    stopped = private.cluster(release_image=Release("4.22.9").tagged, node_pool_replicas=-1, fails=True)
+    assert (stopped["failure"]["code"], "manifest unknown" in stopped["msg"]) == ("operation_failed", True)
+    stopped = private("hosted_cluster", release_image=Release("4.21.5").pinned, fails=True)
+    assert (stopped["status"]["release_private"], stopped["failure"]["code"]) == ("warn", "operation_failed")
+    assert "4.21.5 has no private clusters" in stopped["msg"]
+
+
+def test_azures_refusal_of_a_vm_ends_the_wait(private):
+    private.prepare()
+    private.site.features.states[ENCRYPTION_AT_HOST] = "NotRegistered"
+    stopped = private.cluster(node_pool_replicas=1, skip_checks=["encryption_at_host"], fails=True)
+    assert stopped["failure"]["code"] == "operation_failed"
+    assert "Azure refuses a VM (InvalidParameter): The property 'securityProfile.encryptionAtHost'" in stopped["msg"]
+    assert "is not enabled for this subscription" in private("nodepool_info", **TUNNEL)["checks"][-1]["summary"]
+
+    pool = {"name": "second", "instance_type": "Standard_D4s_v5", "replicas": 1, "version": "4.22.1", **TUNNEL}
+    assert private("nodepool", **pool, fails=True)["status"]["encryption_at_host"] == "fail"
+    private.site.compute.restrict("Standard_D4s_v5")
+    stopped = private("nodepool", **pool, encryption_at_host=False, skip_checks=["size_available"], fails=True)
+    assert stopped["failure"]["code"] == "operation_failed"
+    assert "Azure refuses a VM (SkuNotAvailable)" in stopped["msg"]
+
+    # With no node, an upgrade ends on the management cluster.
+    private("hosted_cluster", release_image=Release("4.22.2").tagged, node_pool_replicas=0)
+    status = private.live["status"]
+    assert [status[side]["history"][0]["state"] for side in ("controlPlaneVersion", "version")] == [
+        "Completed",
+        "Partial",
+    ]
+
+
 def test_every_option_is_accepted_under_strict_validation(private, world, upstream):
     private.prepare()
     options = yaml.safe_load("""
@@ -69,7 +183,8 @@ def test_every_option_is_accepted_under_strict_validation(private, world, upstre
          disable_cluster_capabilities: imageregistry, annotations: {b: true}, pods_labels: {c: d},
          node_selector: {e: f}, tolerations: [{key: g, effect: noschedule}],
          image_content_sources: [{source: a.example/x, mirrors: [b.example/x]}], node_pool_replicas: "1",
-         availability_zones: [1, "2"], arch: ARM64, node_upgrade_type: inplace, auto_repair: true,
+         availability_zones: [1, "2"], arch: ARM64, instance_type: Standard_D4pds_v5, node_upgrade_type: inplace,
+         auto_repair: true,
          root_disk_size: 64, disk_storage_account_type: standard_lrs, enable_ephemeral_disk: true,
          encryption_at_host: disabled, diagnostics_storage_account_type: usermanaged,
          diagnostics_storage_account_uri: "https://x.blob.core.windows.net/", marketplace_publisher: azureopenshift,
@@ -234,7 +349,7 @@ def test_access(private, module, tmp_path, writes):
 def test_peers_and_a_destroy_that_is_resumed(private, writes):
     private.prepare()
     before = private.azure()
-    private.cluster()
+    private.cluster(node_pool_replicas=1)
     link(private, ZONE, "peered-vnet-link", HUB.lower())
     linked = private("private_link_peer", vnets=[HUB.upper(), HUB])
     assert (len(linked["changes"]), [each["name"] for each in linked["links"]].count("peered-vnet-link")) == (2, 1)
@@ -262,6 +377,7 @@ def test_peers_and_a_destroy_that_is_resumed(private, writes):
     private.operator.paused = True
     stopped = private("hosted_cluster", state="absent", wait_timeout=3, fails=True)
     assert ("Do not remove the finalizers" in stopped["msg"], len(private.names(ROLES))) == (True, 18)
+    assert "removing the nodes of private-hc" in stopped["msg"]
     assert stopped["changes"] == planned["changes"][:3]
     assert private.live["metadata"]["finalizers"] == [
         "hypershift.openshift.io/finalizer",

@@ -62,6 +62,11 @@ def test_a_fault_in_the_last_step_stops_the_first_write(playbook, private, write
     assert (played.changed, writes()) == ({"private-hc": 0}, [])
 
 
+def test_a_vnet_in_the_pods_range_stops_it_before_the_vnet_exists(playbook, private, writes):
+    played = playbook("private_cluster", fails=True, private_cluster_vnet_cidr="10.132.0.0/16")
+    assert ("overlaps the nodes' subnet 10.132.0.0/24" in played.output, writes()) == (True, [])
+
+
 def test_what_cannot_be_read_stops_it_too(playbook, private, writes, world):
     played = playbook("private_cluster", fails=True, private_cluster_oidc_issuer_url="https://127.0.0.1:1/oidc")
     assert ("[oidc_issuer] No answer from https://127.0.0.1:1" in played.output, writes()) == (True, [])

@@ -15,7 +15,7 @@ from ansible_collections.runbook.openshift.plugins.module_utils._core.given impo
 from ansible_collections.runbook.openshift.plugins.module_utils._core.jobs import Job, carry_out
 from ansible_collections.runbook.openshift.plugins.module_utils._core.plan import Change
 from ansible_collections.runbook.openshift.plugins.module_utils._core.wait import Waiter
-from ansible_collections.runbook.openshift.plugins.module_utils._hosted_cluster import render
+from ansible_collections.runbook.openshift.plugins.module_utils._hosted_cluster import networks, render
 from ansible_collections.runbook.openshift.plugins.module_utils._hosted_cluster.naming import COMPONENTS, Naming
 from ansible_collections.runbook.openshift.plugins.module_utils._hosted_cluster.request import (
     SUBSCRIPTIONS,
@@ -113,6 +113,47 @@ def test_rendering_has_all_of_the_private_example(upstream):
 
     assert within(cluster, rendering.cluster(render.secret_names("demo"))) == cluster
     assert within(pool, rendering.pools()[0]) == pool
+
+
+@pytest.mark.parametrize(
+    ("typed", "canonical"),
+    {
+        "8192Mi": "8Gi",
+        " 8 GiB": "8Gi",
+        "1.5gi": "1536Mi",
+        "8000M": "8G",
+        "10GB": "10G",
+        "8589934592": "8589934592",
+    }.items(),
+)
+def test_a_size_is_written_as_the_operator_would(typed, canonical):
+    assert settings_of({"etcd_storage_size": typed}) == {"etcd_storage_size": canonical}
+
+
+@pytest.mark.parametrize(
+    "options", [{"etcd_storage_size": 8}, {"etcd_storage_size": "big"}, {"network_type": "OpenShiftSDN"}]
+)
+def test_a_value_that_could_never_work_is_refused(options):
+    with pytest.raises(InputError, match="cannot be"):
+        settings_of(options)
+
+
+@pytest.mark.parametrize(
+    ("options", "subnet", "said"),
+    [
+        ({"machine_cidr": "10.0.0.0/16", "cluster_cidr": "10.132.0.0/14, fd01::/48"}, "10.0.0.0/24", "do not overlap"),
+        ({"service_cidr": "10.133.0.0/16"}, "10.0.0.0/24", "cluster_cidr 10.132.0.0/14 overlaps service_cidr"),
+        ({"service_cidr": "172.20.0.0/16"}, "10.0.0.0/24", "the API's own address 172.20.0.1"),
+        ({"machine_cidr": "172.16.0.0/12"}, "10.0.0.0/24", "service_cidr 172.31.0.0/16 overlaps machine_cidr"),
+        ({}, "10.132.0.0/24", "cluster_cidr 10.132.0.0/14 overlaps the nodes' subnet"),
+        ({}, "100.64.0.0/24", "OVN-Kubernetes' own range"),
+        ({"network_type": "Other"}, "100.64.0.0/24", "do not overlap"),
+        ({"service_cidr": "fd02::/112"}, "10.0.0.0/24", "mix IPv4 and IPv6"),
+    ],
+)
+def test_ranges(options, subnet, said):
+    document = render.Rendering("clusters", "demo", settings_of(options) | {"infra_id": "x"}).cluster({})
+    assert said in networks.ranges_check(document["spec"]["networking"], [IPv4Network(subnet)]).summary
 
 
 def test_a_role_assignment_has_the_programs_name():

@@ -11,7 +11,7 @@ from .._clients.azure_resources import Resources
 from .._clients.kube import SECRETS
 from .._clients.kube_rights import Right, rights_check
 from .._clients.kube_watch import View
-from .._clients.management import HOSTED_CLUSTERS, LINK_SERVICES, Hosted, all_hosted_clusters
+from .._clients.management import HOSTED_CLUSTERS, LINK_SERVICES, NODE_POOLS, Hosted, all_hosted_clusters
 from .._core.checks import Check, Rule
 from .._core.data import Json, dig, listing
 from .._core.errors import RunbookError
@@ -138,8 +138,10 @@ class _Destroy:
             found = view.get(self._clusters, self._hosted.name)
             if not (others := [each for each in dig(found, "metadata", "finalizers") or [] if each != FINALIZER]):
                 return None
+            if pools := self._hosted.own(view.items(NODE_POOLS.within(self._hosted.namespace))):
+                return f"the operator is removing the nodes of {listing(map(name_of, pools))}"
             if served and view.items(LINK_SERVICES.within(self._hosted.control_plane)):
-                return "the operators are removing the nodes, the DNS zones and the Private Link"
+                return "the operators are removing the DNS zones and the Private Link"
             return f"the operator is removing the control plane (finalizer {listing(others)})"
 
         yield from until(pending)

@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 import base64
+import hashlib
 from typing import Any
 
 from .._clients.https import Https
@@ -69,13 +70,31 @@ def _check(web: Https, url: str, key: bytes | None) -> Check:
     if not key:
         return ISSUER.passed(f"The issuer {url} publishes its keys.")
     number = modulus(key) or 0
-    own = base64.urlsafe_b64encode(number.to_bytes((number.bit_length() + 7) // 8)).decode().rstrip("=")
-    if own not in (str(dig(each, "n")).rstrip("=") for each in keys):
+    own = _base64url(number.to_bytes((number.bit_length() + 7) // 8))
+    if not (matching := [each for each in keys if str(dig(each, "n")).rstrip("=") == own]):
         return ISSUER.failed(
             f"The issuer {url} does not publish the signing key, so Azure would refuse every token of the cluster.",
             "Give the private key that the issuer was made with.",
         )
+    if (kid := _key_id(key)) not in (each.get("kid") for each in matching):
+        return ISSUER.failed(
+            f"The issuer {url} publishes the signing key, but not under the ID by which the cluster's tokens name it.",
+            f"Set that key's kid to {kid} in {discovery['jwks_uri']}.",
+        )
     return ISSUER.passed(f"The issuer {url} publishes the signing key.")
+
+
+def _key_id(data: bytes) -> str:
+    """As the Kubernetes API server derives it."""
+    with needs("cryptography"):
+        from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
+
+    public = _load(data).public_key().public_bytes(Encoding.DER, PublicFormat.SubjectPublicKeyInfo)
+    return _base64url(hashlib.sha256(public).digest())
+
+
+def _base64url(data: bytes) -> str:
+    return base64.urlsafe_b64encode(data).decode().rstrip("=")
 
 
 def _load(data: bytes) -> Any:

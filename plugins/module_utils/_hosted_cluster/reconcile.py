@@ -4,6 +4,7 @@
 
 from __future__ import annotations
 
+from dataclasses import asdict
 from functools import partial
 
 from .._clients.azure_ids import ResourceId
@@ -19,8 +20,8 @@ from .._core.run import Run
 from .._providers.hypershift.wire import AzureCluster, read_cluster
 from .._providers.rules import CLUSTER_STATE, IMMUTABLE
 from .._scheduling.nodes import name_of
-from . import drift, preflight
-from .arrival import has_arrived, wait_for_cluster
+from . import drift, networks, preflight, public_name, release
+from .arrival import Arrival
 from .destroy import plan_destroy
 from .files import given_mapping, identities_document, read_identities
 from .infra import Infra
@@ -66,16 +67,18 @@ class _Cluster:
             self._update(live) if live else self._found(rendering.cluster(secrets.references), secrets.signing_key)
         )
         self._pools(pools := Pools(hosted, rendering, live, initial))
+        self._checks += self._service_checks(document, pools)
         if self._trials and not any(check.id == IMMUTABLE.id and check.status == "fail" for check in self._checks):
             self._checks.append(preflight.accepted(run, hosted, self._trials))
 
         def apply() -> Json:
-            if live and not self._jobs and has_arrived(hosted, live, pools.existing):
+            arrival = Arrival(run, hosted, live or {}, pools.all, pools.names)
+            if live and not self._jobs and arrival.is_over():
                 return _describe(live, exists=True)
             waiter = run.waiter()
             waiter.finish({"objects": carry_out(run, self._jobs)})
             if run.params["wait"]:
-                wait_for_cluster(run, hosted, pools.names, waiter)
+                arrival.wait(waiter)
             return _describe(hosted.read(), exists=True)
 
         return Plan(self._checks, changes_of(self._jobs), _describe(document, exists=bool(live)), apply)
@@ -130,6 +133,7 @@ class _Cluster:
         self._checks += [
             check_issuer(cluster.issuer, signing_key, self._azure.settings.get("azure_ca_cert")),
             preflight.unique(hosted, cluster.infra_id, cluster.group),
+            networks.RANGES.read(self._ranges_check, document),
             *(preflight.private_link(self._run, hosted, self._azure, cluster) if cluster.topology != "Public" else []),
         ]
         shown = {
@@ -142,6 +146,25 @@ class _Cluster:
         }
         self._create(KIND, HOSTED_CLUSTERS.within(hosted.namespace), document, shown)
         return document
+
+    def _ranges_check(self, document: Json) -> Check:
+        planned = [*self._run.planned("subnet", "create"), *map(asdict, changes_of(self._jobs))]
+        nodes = networks.node_ranges(self._azure, AzureCluster.of(document).subnet, planned)
+        return networks.ranges_check(document["spec"]["networking"], nodes)
+
+    def _service_checks(self, document: Json, pools: Pools) -> list[Check]:
+        """What the API would accept, but the operator or Azure would not. Only what this task changes is judged."""
+        run, live = self._run, self._live or {}
+
+        def changes(name: str) -> bool:
+            return not live or drift.current(live, name) != drift.current(document, name)
+
+        checks = pools.capacity_checks(run, AzureCluster.of(document))
+        if changes("release_image"):
+            checks += release.checks(run, self._kube, document, live, pools.all)
+        if changes("endpoint_access"):
+            checks += public_name.checks(run, self._kube, self._azure, document)
+        return checks
 
     def _update(self, live: Json) -> Json:
         if live["metadata"].get("deletionTimestamp"):

@@ -4,7 +4,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
+from fractions import Fraction
 from typing import Any
 
 from .._clients import azure_ids as ids
@@ -22,6 +24,7 @@ Reader = Callable[[Any, str], Any]
 
 NAT_SUBNET = "endpoint_access_private_nat_subnet_id"
 SUBSCRIPTIONS = "endpoint_access_private_additional_allowed_subscriptions"
+_MEBIBYTE = 2**20
 _AVAILABILITY = ("SingleReplica", "HighlyAvailable")
 _CAPABILITIES = ("ImageRegistry", "openshift-samples", "Insights", "baremetal", "Console", "NodeTuning", "Ingress")
 
@@ -46,6 +49,18 @@ def _as_is(value: Any, _what: str) -> Any:
     return value
 
 
+def _quantity(value: str, what: str) -> str:
+    """In Kubernetes' canonical form. The operator writes that back, and the API would refuse it as a change."""
+    match = re.fullmatch(r"(\d{1,15}(?:\.\d{1,9})?) *(?:([kmgt])(i?))?b?", value.lower())
+    if match:
+        base, units = (1024, ("", "Ki", "Mi", "Gi", "Ti")) if match[3] else (1000, ("", "k", "M", "G", "T"))
+        size = Fraction(match[1]) * base ** " kmgt".index(match[2] or " ")
+        if size.denominator == 1 and size >= _MEBIBYTE:
+            power = max(power for power in range(len(units)) if size % base**power == 0)
+            return f"{size // base**power}{units[power]}"
+    raise InputError(f"{what} cannot be '{value}'", "Give a whole number and its unit, as in 8Gi.")
+
+
 def _texts(values: Json, _what: str) -> Json:
     return {key.strip(): text(value, key) for key, value in values.items()}
 
@@ -61,7 +76,7 @@ _STRINGS: dict[str, Reader] = {
     **dict.fromkeys(("base_domain", "external_dns_domain", "kas_dns_name"), domain),
     **dict.fromkeys(("control_plane_availability_policy", "infra_availability_policy"), _choice(*_AVAILABILITY)),
     "oauth_publishing_strategy": _choice("Route", "LoadBalancer"),
-    "network_type": _choice("OVNKubernetes", "OpenShiftSDN", "Calico", "Other"),
+    "network_type": _choice("OVNKubernetes", "Calico", "Other"),
     "olm_catalog_placement": _choice("management", "guest"),
     "feature_set": _choice("TechPreviewNoUpgrade", "DevPreviewNoUpgrade"),
     "arch": _choice("amd64", "arm64"),
@@ -72,7 +87,8 @@ _STRINGS: dict[str, Reader] = {
     "diagnostics_storage_account_type": _choice("Disabled", "Managed", "UserManaged"),
     "encryption_at_host": _choice("Enabled", "Disabled"),
     "image_generation": _choice("Gen1", "Gen2"),
-    **dict.fromkeys(("release_image", "resource_group_name", "etcd_storage_size", "etcd_storage_class"), _as_is),
+    "etcd_storage_size": _quantity,
+    **dict.fromkeys(("release_image", "resource_group_name", "etcd_storage_class"), _as_is),
     **dict.fromkeys(("instance_type", "disk_encryption_set_id", "diagnostics_storage_account_uri"), _as_is),
     **{f"marketplace_{part}": _as_is for part in MARKETPLACE},
 }

@@ -61,6 +61,8 @@ def describe(pool: Pool, nodes: list[Json] | None) -> Json:
 
 def complaints(pool: Pool, vms: int | None = None) -> list[str]:
     """What the service's conditions hold against a pool. With the number of its VMs, less the false alarms."""
+    if pool.complaints is not None:
+        return pool.complaints
     bad = {"RequirementsValid": "False", "Available": "False", "Ready": "False", "Degraded": "True"}
     said = []
     for entry in pool.conditions:
@@ -155,7 +157,8 @@ def diagnose(pool: Pool, nodes: list[Json] | None, machines: list[Machine] | Non
 
 def _under_way(pool: Pool, vms: int | None) -> Diagnosis:
     if said := " ".join(complaints(pool, vms)):
-        return Diagnosis("warn", f"it is {pool.state}, and may be stuck. {said}", _remedy_for(said), _CUSTOMER)
+        remedy = pool.remedy or _remedy_for(said)
+        return Diagnosis("warn", f"it is {pool.state}, and may be stuck. {said}", remedy, _CUSTOMER)
     if pool.busy_minutes >= USUAL_MINUTES:
         remedy = "Look for a PodDisruptionBudget that holds a node that is to go, and for a VM that is no node."
         return Diagnosis("warn", f"it has been {pool.state} for {pool.busy_minutes} minutes.", remedy)
@@ -192,6 +195,8 @@ def _remedy_for(complaint: str) -> str:
 
 def _likely_cause(pool: Pool, nodes: list[Json] | None, machines: list[Machine] | None) -> tuple[str, str, str | None]:
     said = " ".join(complaints(pool, vm_count(pool, nodes, machines)))
+    if pool.remedy:
+        return said, pool.remedy, _CUSTOMER
     if said and any("Valid" in entry["type"] and entry["status"] == "False" for entry in pool.conditions):
         return said, _remedy_for(said), _CUSTOMER
     own = [machine for machine in machines or [] if machine.pool == pool.name]

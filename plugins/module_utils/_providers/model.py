@@ -56,6 +56,9 @@ class Pool:
     # When the service got the last request, and whether that is a create which it has not begun.
     requested_at: datetime | None = None
     queued: bool = False
+    # Where its conditions need more than quoting: what they hold against it, and the next step if that is a refusal.
+    complaints: list[str] | None = None
+    remedy: str = ""
 
     @property
     def key(self) -> str:

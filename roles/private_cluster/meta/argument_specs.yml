@@ -12,7 +12,8 @@ argument_specs:
         type: str
         required: true
       private_cluster_release_image:
-        description: The OpenShift release.
+        description: The OpenShift release, 4.22 or later. A later one upgrades the control plane of a cluster that
+          exists, and an earlier one stops the run.
         type: str
         required: true
       private_cluster_pull_secret:
@@ -48,7 +49,8 @@ argument_specs:
           give the one that it has.
         type: str
       private_cluster_vnet_cidr:
-        description: The range of the cluster's VNet. C(10.0.0.0/16) unless set. Peered VNets must not overlap it.
+        description: The range of the cluster's VNet. C(10.0.0.0/16) unless set. Peered VNets must not overlap it,
+          and the nodes' subnet must lie outside the ranges of pods and services.
         type: str
       private_cluster_iam:
         description: More options of M(runbook.openshift.hosted_cluster_iam), such as C(output_file).

@@ -44,7 +44,7 @@
       endpoint_access_private_nat_subnet_id: "{{ __private_link_subnet.nat_subnet_id | default('') }}"
       node_pool_replicas: 2
     generate_ssh: "{{ 'ssh_key' not in private_cluster_options }}"
-    planned_changes: "{{ __private_cluster_prepared }}"
+    planned_changes: "{{ __private_cluster_prepared + __private_cluster_infra.changes }}"
     skip_checks: "{{ private_cluster_skip_checks }}"
     wait_timeout: "{{ private_cluster_wait_timeout }}"
   vars:

@@ -20,6 +20,7 @@ _SERIES = {
     "D{}as_v4": ("standardDASv4Family", (2, 4, 8, 16)),
     "D{}as_v5": ("standardDASv5Family", (2, 4, 8, 16)),
     "D{}ps_v5": ("standardDPSv5Family", (2, 4, 8, 16)),
+    "D{}pds_v5": ("standardDPDSv5Family", (2, 4, 8, 16)),
     "D{}ps_v6": ("StandardDpsv6Family", (2, 4, 8, 16)),
     "E{}s_v5": ("standardESv5Family", (2, 4, 8, 16, 32)),
     "F{}s_v2": ("standardFSv2Family", (2, 4, 8, 16)),
@@ -100,7 +101,7 @@ class Compute:
 
     def _sku(self, size: str) -> Json:
         family, vcpus = SIZES[size]
-        capabilities = {"vCPUs": vcpus, "EphemeralOSDiskSupported": size.endswith(("_v2", "_v3"))}
+        capabilities = {"vCPUs": vcpus, "EphemeralOSDiskSupported": size.endswith(("_v2", "_v3", "ds_v5"))}
         return {
             "resourceType": "virtualMachines",
             "name": size,

@@ -6,6 +6,8 @@ from .. import Json
 from ..kubernetes.api import Api, timestamp
 
 API = "/apis/hypershift.openshift.io/v1beta1"
+# A condition's status, reason and message.
+State = tuple[str, str, str]
 
 
 def path_of(found: Json) -> str:
@@ -16,8 +18,8 @@ def condition(found: Json, kind: str) -> Json:
     return next((each for each in found.get("status", {}).get("conditions", []) if each["type"] == kind), {})
 
 
-def report(api: Api, found: Json, conditions: dict[str, tuple[str, str, str]], **fields: object) -> bool:
-    """Set conditions, each a status, a reason and a message, and other fields. True if that changed anything."""
+def report(api: Api, found: Json, conditions: dict[str, State], **fields: object) -> bool:
+    """Set conditions and other fields. True if that changed anything."""
     status = found.get("status", {})
     generation, compared = found["metadata"]["generation"], ("status", "reason", "message", "observedGeneration")
     common = {"lastTransitionTime": timestamp(), "observedGeneration": generation}

@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 import base64
+import json
 import threading
 import uuid
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from .. import Json
-from ..kubernetes.api import Api, timestamp
+from ..kubernetes.api import Api
+from . import releases
 from .link import CONDITIONS, GUEST_FINALIZER, Links
-from .objects import API, condition, hold, path_of, report
-from .pools import FINALIZER, NodePools, version_in
+from .objects import API, State, condition, hold, path_of, report
+from .pools import FINALIZER, NodePools
+from .validation import validate
 
 if TYPE_CHECKING:
     from .site import Site
 
 _PREFIX = "hypershift.openshift.io"
 DEPLOYMENT = "/apis/apps/v1/namespaces/hypershift/deployments/operator"
+EXTERNAL_DNS = "/apis/apps/v1/namespaces/hypershift/deployments/external-dns"
+SECONDS_TO_START, SECONDS_PER_STAGE, SECONDS_TO_DELETE_NODES = 4, 2, 8
 _WAITING = {"Available": ("False", "WaitingForAvailable", "Waiting for hosted control plane to be healthy")}
 _REFERENCES: list[Callable[[Json], Json]] = [
     lambda spec: spec["pullSecret"],
@@ -40,17 +45,28 @@ class HyperShift:
         # Faults: it does nothing, and the management cluster's subnet has no address left.
         self.paused = self.out_of_addresses = False
         self.pools = NodePools(site, api)
-        self._started: set[str] = set()
+        # A fault: why the guest's ClusterVersion is not Upgradeable.
+        self.not_upgradeable = ""
+        self._applied: dict[str, Json] = {}
+        self._since: dict[tuple[str, str], float] = {}
         site.context.repeat(self.sync, min(0.5 * site.context.pace, 0.2))
 
     def sync(self) -> None:
         with self.turn:
             clusters = [] if self.paused else self.api.items(f"{API}/hostedclusters")
-            if clusters and (operator := self.api.get(DEPLOYMENT)):
+            if not self.paused and (operator := self.api.get(DEPLOYMENT)):
+                self.announce(operator)
                 for cluster in clusters:
                     self._reconcile(cluster, operator)
         if not clusters:
             self._site.context.stopped.wait(0.3)
+
+    def announce(self, operator: Json) -> None:
+        data = {"supported-versions": json.dumps({"versions": releases.supported_by(operator)})}
+        path = "/api/v1/namespaces/hypershift/configmaps/supported-versions"
+        if self.api.get(path).get("data") != data:
+            body = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "supported-versions"}, "data": data}
+            self.api.apply(path, body, "operator")
 
     def forget(self, cluster: Json) -> None:
         """Take away a cluster's nodes and control plane."""
@@ -63,7 +79,7 @@ class HyperShift:
         # Kubernetes' own controller would take five seconds more.
         if found := self.api.get(space):
             self.api.request("PUT", f"{space}/finalize", found | {"spec": {"finalizers": []}}, ignore=(404, 409))
-        self._started.discard(cluster["metadata"]["uid"])
+        self._applied.pop(cluster["metadata"]["uid"], None)
 
     def _reconcile(self, cluster: Json, operator: Json) -> None:
         links = self.api.items(f"{API}/namespaces/{control_plane_of(cluster)}/azureprivatelinkservices")
@@ -76,19 +92,90 @@ class HyperShift:
         if not cluster["spec"].get("clusterID"):
             self.api.patch(path_of(cluster), {"spec": {"clusterID": str(uuid.uuid4())}})
             return
-        if cluster["metadata"]["uid"] not in self._started and not self._start(cluster):
+        if not self._write_back(cluster):
             return
-        private = cluster["spec"]["platform"]["azure"].get("topology", "Public") != "Public"
-        routers = _routers(cluster) if private else []
+        if not cluster.get("status", {}).get("version", {}).get("desired", {}).get("version"):
+            report(self.api, cluster, {}, version=releases.before_the_api(cluster))
+        validity = validate(cluster, releases.supported_by(operator))
+        report(self.api, cluster, validity)
+        uid = cluster["metadata"]["uid"]
+        if validity["Progressing"][1] != "Blocked" and (uid in self._applied or self._start(cluster)):
+            self._applied[uid] = cluster["spec"]
+        if uid in self._applied:
+            self._run_control_plane(cluster, self._applied[uid], links)
+        elif validity["Progressing"][1] == "Blocked":
+            report(self.api, cluster, {"Available": ("False", "WaitingForAvailable", validity["Progressing"][2])})
+        else:
+            report(self.api, cluster, _WAITING)
+
+    def _run_control_plane(self, cluster: Json, applied: Json, links: list[Json]) -> None:
+        """The control plane operator comes from the release, and knows only the last spec that was not blocked."""
+        release = releases.look_up(applied["release"]["image"])
+        assert release
+        topology = applied["platform"]["azure"].get("topology", "Public") if release.minor >= 22 else "Public"
+        routers = [] if topology == "Public" else _routers(cluster)
         for name in {*routers} - {link["metadata"]["name"] for link in links}:
             self._request_link(cluster, name)
-        mirrored = {kind: _mirror(links, kind) for kind in CONDITIONS}
-        linked = len(links) == len(routers) and all(link.get("status", {}).get("baseDomainDNSZoneID") for link in links)
-        if linked or condition(cluster, "Available").get("status") == "True":
-            self._publish(cluster, mirrored)
-            self.pools.run(cluster)
-        else:
+        mirrored = {kind: _mirror(links, kind) for kind in CONDITIONS if links}
+        up = "kubeconfig" in cluster["status"]
+        starting = not up and self._age(cluster, "start") < SECONDS_TO_START
+        if starting or (not up and len(links) < len(routers)):
             report(self.api, cluster, mirrored | _WAITING)
+            return
+        self._roll_out(cluster, release)
+        if cluster["status"]["version"]["desired"]["version"]:
+            self._publish(cluster, mirrored | {"Available": self._availability(cluster, topology)})
+            linked = all(link.get("status", {}).get("baseDomainDNSZoneID") for link in links)
+            self.pools.run(cluster, reachable=linked)
+
+    def _roll_out(self, cluster: Json, release: releases.Release) -> None:
+        """Each stage is a write of its own."""
+        stage = releases.next_stage(cluster["status"], release, has_nodes=self.pools.has_nodes(cluster))
+        first = not cluster["status"]["version"]["desired"]["version"]
+        which = [(field, value["history"][0]["state"], len(value["history"])) for field, value in stage.items()]
+        if stage and (first or self._age(cluster, str(which)) >= SECONDS_PER_STAGE):
+            report(self.api, cluster, {}, **stage)
+        if (latest := cluster["status"]["version"]["history"][0]).get("version"):
+            working = ("True", "ClusterOperatorsNotAvailable", f"Working towards {latest['version']}")
+            done = ("False", "FromClusterVersion", f"Cluster version is {latest['version']}")
+            held = ("False", "AdminAckRequired", self.not_upgradeable)
+            conditions = {
+                "ClusterVersionProgressing": done if latest["state"] == "Completed" else working,
+                "ClusterVersionUpgradeable": held if self.not_upgradeable else ("True", "FromClusterVersion", ""),
+            }
+            report(self.api, cluster, conditions)
+
+    def _availability(self, cluster: Json, topology: str) -> State:
+        """Nothing here looks at the Private Link. A public API is called by its public name."""
+        host = _hostname(cluster, "APIServer")
+        if topology != "Private" and _strategy(cluster, "APIServer")["type"] == "Route" and not self._resolves(host):
+            said = f'Get "https://{host}:443/healthz": dial tcp: lookup {host}: no such host'
+            return "False", "KASLoadBalancerNotReachable", said
+        return "True", "AsExpected", "The hosted control plane is available"
+
+    def _resolves(self, host: str) -> bool:
+        """external-dns writes only to a zone whose own name passes its filter."""
+        if not (deployment := self.api.get(EXTERNAL_DNS)):
+            return False
+        arguments = deployment["spec"]["template"]["spec"]["containers"][0]["args"]
+        filters = tuple(f".{each.partition('=')[2]}" for each in arguments if each.startswith("--domain-filter="))
+        with self._site.context.lock:
+            zones = [f".{zone['name']}" for zone in self._site.store.below("/subscriptions", "dnszones")]
+        return any(host.endswith(zone) and zone.endswith(filters) for zone in zones)
+
+    def _write_back(self, cluster: Json) -> bool:
+        """With its finalizer the operator writes the whole object back, and so each quantity in canonical form."""
+        size = cluster["spec"]["etcd"]["managed"]["storage"]["persistentVolume"].get("size", "")
+        if not size.endswith("Mi") or int(size[:-2]) % 1024:
+            return True
+        volume = {"persistentVolume": {"size": f"{int(size[:-2]) // 1024}Gi"}}
+        patch = {"spec": {"etcd": {"managed": {"storage": volume}}}}
+        return bool(self.api.request("PATCH", path_of(cluster), patch, ignore=(404, 422)))
+
+    def _age(self, cluster: Json, what: str) -> float:
+        """Simulated seconds since that was first asked."""
+        now = self._site.context.now()
+        return now - self._since.setdefault((cluster["metadata"]["uid"], what), now)
 
     def _start(self, cluster: Json) -> bool:
         metadata, namespace = cluster["metadata"], control_plane_of(cluster)
@@ -128,7 +215,6 @@ class HyperShift:
                 "POST", path, body, ignore=(403, 404)
             ):
                 return False
-        self._started.add(metadata["uid"])
         return True
 
     def _request_link(self, cluster: Json, name: str) -> None:
@@ -166,14 +252,10 @@ class HyperShift:
         }
         self.api.create(f"{API}/namespaces/{namespace}/azureprivatelinkservices", link)
 
-    def _publish(self, cluster: Json, mirrored: dict[str, tuple[str, str, str]]) -> None:
-        name, status, image = (
-            cluster["metadata"]["name"],
-            cluster.get("status", {}),
-            cluster["spec"]["release"]["image"],
-        )
+    def _publish(self, cluster: Json, conditions: dict[str, State]) -> None:
+        name = cluster["metadata"]["name"]
         host = _hostname(cluster, "APIServer") or f"api.{name}.hypershift.local"
-        if "kubeconfig" not in status:
+        if "kubeconfig" not in cluster["status"]:
             guest = self._site.guest(name, cluster["spec"]["infraID"])
             text = guest.control_plane.kubeconfig(
                 f"https://{host}:443", "system:admin", ["system:masters"]
@@ -183,32 +265,22 @@ class HyperShift:
                 "data": {"kubeconfig": base64.b64encode(text).decode()},
             }
             self.api.create(f"/api/v1/namespaces/{cluster['metadata']['namespace']}/secrets", secret)
-        history = [dict(each) for each in status.get("version", {}).get("history", [])]
-        if not history or history[0]["image"] != image:
-            history.insert(
-                0,
-                {
-                    "image": image,
-                    "version": version_in(image),
-                    "state": "Partial",
-                    "startedTime": timestamp(),
-                    "completionTime": None,
-                    "verified": False,
-                },
-            )
-        elif history[0]["state"] != "Completed":
-            history[0] |= {"state": "Completed", "completionTime": timestamp()}
-        desired = {"image": image, "version": version_in(image)}
         report(
             self.api,
             cluster,
-            mirrored | {"Available": ("True", "AsExpected", "The hosted control plane is available")},
+            conditions,
             kubeconfig={"name": f"{name}-admin-kubeconfig"},
             controlPlaneEndpoint={"host": host, "port": 443},
-            version={"desired": desired, "history": history, "availableUpdates": [], "observedGeneration": 1},
         )
 
     def _delete(self, cluster: Json, links: list[Json]) -> None:
+        """The nodes go first, with no drain. The links go with the control plane."""
+        if pools := self.pools.of(cluster):
+            for pool in pools:
+                self.api.delete(path_of(pool))
+            if not self.pools.has_nodes(cluster) or self._age(cluster, "delete") >= SECONDS_TO_DELETE_NODES:
+                self.pools.forget(cluster)
+            return
         for link in links:
             self.api.delete(path_of(link))
         if not links and FINALIZER in cluster["metadata"].get("finalizers", []):
@@ -233,7 +305,7 @@ def _routers(cluster: Json) -> list[str]:
     return ["private-router"] + ["oauth-openshift"] * (_strategy(cluster, "OAuthServer")["type"] == "LoadBalancer")
 
 
-def _mirror(links: list[Json], kind: str) -> tuple[str, str, str]:
+def _mirror(links: list[Json], kind: str) -> State:
     found = [each for link in links if (each := condition(link, kind))]
     if failed := [each["message"] for each in found if each["status"] == "False"]:
         return "False", "AzureError", "; ".join(failed)

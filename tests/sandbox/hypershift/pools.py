@@ -1,41 +1,48 @@
-"""The HyperShift operator's NodePool controller."""
+"""The HyperShift operator's NodePool controller, and Cluster API's provider for Azure behind it."""
 
 from __future__ import annotations
 
-import re
+import json
 from collections import Counter
 from typing import TYPE_CHECKING
 
 from .. import Json
+from ..azure.arm import REGION, ArmError
 from ..azure.compute import SIZES, Placement
+from ..azure.features import ENCRYPTION_AT_HOST
 from ..kubernetes.api import Api
 from ..kubernetes.machines import Group, Stage, kubelet_version
-from .objects import API, hold, path_of, report
+from .objects import API, State, hold, path_of, report
+from .releases import look_up
+from .validation import not_in_registry, version_fault
 
 if TYPE_CHECKING:
     from .site import Site
 
 FINALIZER = "hypershift.openshift.io/finalizer"
+SECONDS_TO_TOKEN, SECONDS_TO_PAYLOAD = 9, 10
+_MOST_CHARACTERS = 1000
 _WELL = ("True", "AsExpected", "")
-
-
-def version_in(image: str) -> str:
-    return match[0] if (match := re.search(r"4\.\d+\.\d+", image)) else "4.22.0"
 
 
 class NodePools:
     def __init__(self, site: Site, api: Api) -> None:
         self._site, self._api = site, api
         self.groups: dict[tuple[str, str], tuple[Placement, Group]] = {}
+        self._tokens: dict[tuple[str, str], float] = {}
 
     def of(self, cluster: Json) -> list[Json]:
         pools = self._api.items(f"{API}/namespaces/{cluster['metadata']['namespace']}/nodepools")
         return [pool for pool in pools if pool["spec"]["clusterName"] == cluster["metadata"]["name"]]
 
-    def run(self, cluster: Json) -> None:
+    def run(self, cluster: Json, *, reachable: bool) -> None:
+        """A VM boots in any case, but joins only once it can reach the control plane."""
         for pool in self.of(cluster):
             with self._site.context.lock:
-                self._reconcile(cluster, pool)
+                self._reconcile(cluster, pool, reachable)
+
+    def has_nodes(self, cluster: Json) -> bool:
+        return any(group.ready for key, (_, group) in self.groups.items() if key[0] == cluster["metadata"]["name"])
 
     def forget(self, cluster: Json) -> None:
         for key in [key for key in self.groups if key[0] == cluster["metadata"]["name"]]:
@@ -50,9 +57,9 @@ class NodePools:
             self._site.guest(key[0]).fleet.remove(placed[1])
             self._site.compute.placed.remove(placed)
 
-    def _reconcile(self, cluster: Json, pool: Json) -> None:
+    def _reconcile(self, cluster: Json, pool: Json, reachable: bool) -> None:
         spec, key = pool["spec"], (cluster["metadata"]["name"], pool["metadata"]["name"])
-        version, fleet = version_in(spec["release"]["image"]), self._site.guest(key[0]).fleet
+        fleet, azure = self._site.guest(key[0]).fleet, spec["platform"]["azure"]
         if "deletionTimestamp" in pool["metadata"]:
             if key in self.groups:
                 self.groups[key][1].replicas = 0
@@ -62,37 +69,71 @@ class NodePools:
             hold(self._api, pool, FINALIZER, False)
             return
         hold(self._api, pool, FINALIZER)
-        own = version_in(cluster["spec"]["release"]["image"])
-        if _numbers(version) > _numbers(own):
-            message = (
-                f"Failed to get release image: the latest version supported is: {own}. Attempting to use: {version}"
-            )
-            report(self._api, pool, {"ValidReleaseImage": ("False", "ValidationFailed", message)})
+        release = look_up(spec["release"]["image"])
+        if (fault := _release_fault(cluster, pool)) or not release:
+            refusal = ("False", "ValidationFailed", f"Failed to get release image: {fault}")
+            report(self._api, pool, {"ValidReleaseImage": refusal})
             return
         if key not in self.groups:
-            azure = spec["platform"]["azure"]
             placement = Placement(
                 cluster["spec"]["platform"]["azure"]["resourceGroup"], azure["vmSize"], azure.get("availabilityZone")
             )
-            self.groups[key] = placement, Group(key[1], 0, version, placement.describe, vcpus=SIZES[placement.size][1])
+            group = Group(key[1], 0, release.version, placement.describe, vcpus=SIZES[placement.size][1])
+            self.groups[key] = placement, group
             self._site.compute.placed.append(self.groups[key])
-            fleet.add(self.groups[key][1])
+            fleet.add(group)
         group, scaling = self.groups[key][1], spec.get("autoScaling")
         group.replicas = (
             min(max(group.replicas, scaling["min"]), scaling["max"]) if scaling else spec.get("replicas", 0)
         )
         group.labels, group.taints = spec.get("nodeLabels", {}), spec.get("taints", [])
-        fleet.upgrade(group, version)
-        self._report(pool, group)
+        group.stuck_at = Stage.READY if reachable else Stage.BOOTED
+        fleet.upgrade(group, release.version)
+        refused = self._refusal(azure)
+        group.blocked = bool(refused)
+        self._report(pool, group, refused)
 
-    def _report(self, pool: Json, group: Group) -> None:
+    def _refusal(self, azure: Json) -> ArmError | None:
+        """What Azure would answer to one more VM."""
+        size, compute = azure["vmSize"], self._site.compute
+        registered = self._site.features.states[ENCRYPTION_AT_HOST] == "Registered"
+        if azure.get("encryptionAtHost", "Enabled") == "Enabled" and not registered:
+            return ArmError(
+                400,
+                "InvalidParameter",
+                "The property 'securityProfile.encryptionAtHost' is not valid because the "
+                f"'{ENCRYPTION_AT_HOST}' feature is not enabled for this subscription.",
+            )
+        for rule in compute.restrictions.get(size, []):
+            if rule["type"] == "Location" or azure.get("availabilityZone") in rule["restrictionInfo"]["zones"]:
+                said = f"The requested VM size {size} is currently not available in location '{REGION}'."
+                return ArmError(409, "SkuNotAvailable", said)
+        if quota := compute.lacks_quota(size, 1):
+            said = f"Operation could not be completed as it results in exceeding approved {quota} Cores quota."
+            # The real answer goes on with figures and links.
+            return ArmError(409, "OperationNotAllowed", said.ljust(900))
+        return None
+
+    def _payload(self, pool: Json, version: str) -> State:
+        """The controller reads each version's token Secret before it makes it."""
+        now = self._site.context.now()
+        age = now - self._tokens.setdefault((pool["metadata"]["uid"], version), now)
+        if age < SECONDS_TO_TOKEN:
+            return "False", "NotFound", f'Secret "token-{pool["metadata"]["name"]}-5d2c41f7" not found'
+        if age < SECONDS_TO_PAYLOAD:
+            return "Unknown", "Unknown", "Unable to get status data from token secret"
+        return _WELL
+
+    def _report(self, pool: Json, group: Group, refused: ArmError | None) -> None:
         joined = Counter(machine.version for machine in group.machines if machine.stage == Stage.READY)
         rolled = group.settled and joined.keys() <= {group.version}
         applied = group.version if rolled else pool.get("status", {}).get("version", "")
-        waiting = ("False", "WaitingForAvailableMachines", "Minimum availability is not reached")
+        short = f"Minimum availability requires {group.replicas} replicas, current {group.ready} available"
         conditions = {
             "ValidReleaseImage": _WELL,
-            "Ready": _WELL if group.ready >= group.replicas else waiting,
+            "ValidGeneratedPayload": self._payload(pool, group.version),
+            "AllMachinesReady": _machines(group, refused),
+            "Ready": _WELL if group.ready >= group.replicas else ("False", "WaitingForAvailableMachines", short),
             "UpdatingVersion": (str(applied != group.version), "AsExpected", ""),
         }
         versions = [
@@ -114,5 +155,56 @@ class NodePools:
         )
 
 
-def _numbers(version: str) -> list[int]:
-    return list(map(int, version.split(".")))
+def _release_fault(cluster: Json, pool: Json) -> str:
+    """A pool may not be ahead of the newest release whose rollout has ended."""
+    image, own = pool["spec"]["release"]["image"], look_up(cluster["spec"]["release"]["image"])
+    if not (release := look_up(image)):
+        return f"failed to look up release image metadata: {not_in_registry(image)}"
+    ended = [each["version"] for each in cluster["status"]["version"]["history"] if each["completionTime"]]
+    latest = ended[0] if ended else (own or release).version
+    return version_fault(release, pool.get("status", {}).get("version"), latest)
+
+
+def _machines(group: Group, refused: ArmError | None) -> State:
+    """`AllMachinesReady`, which alone has Azure's answer."""
+    states = {
+        machine.name: "Creating: virtualmachine creating or updating"
+        if machine.stage < Stage.BOOTED
+        else "WaitingForNodeRef"
+        for machine in group.machines
+        if machine.stage < Stage.READY
+    }
+    surge = any(machine.version != group.version for machine in group.machines)
+    unmade = max(group.replicas + surge - len(group.machines), 0) if refused else 0
+    if refused:
+        states |= {f"{group.label}-{index}": _as_the_sdk_words(refused) for index in range(unmade)}
+    if states:
+        reasons = ",".join(sorted({state.partition(":")[0] for state in states.values()}))
+        lines = ""
+        for name, state in sorted(states.items()):
+            if len(lines + (line := f"Machine {name}: {state}\n")) > _MOST_CHARACTERS:
+                lines += "... too many similar errors\n"
+                break
+            lines += line
+        return "False", reasons, f"{len(states)} of {len(group.machines) + unmade} machines are not ready\n{lines}"
+    if group.machines:
+        return "True", "AsExpected", "All is well"
+    if group.replicas:
+        return "False", "NotFound", "No Machines are created"
+    return "False", "AsExpected", "NodePool set to no replicas"
+
+
+def _as_the_sdk_words(error: ArmError) -> str:
+    rule = "-" * 80
+    return "\n".join(
+        [
+            "Failed: virtualmachine failed to create or update. err: failed to create or update resource "
+            "(service: virtualmachine): PUT https://management.azure.example/virtualMachines",
+            rule,
+            f"RESPONSE {error.status}: {error.status}",
+            f"ERROR CODE: {error.body['error']['code']}",
+            rule,
+            json.dumps(error.body, indent=2),
+            rule,
+        ]
+    )

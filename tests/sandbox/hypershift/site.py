@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import base64
+import hashlib
 import json
 from functools import cached_property
 
@@ -13,6 +15,7 @@ from .. import Json
 from ..azure import network
 from ..azure.arm import OTHER_SUBSCRIPTION, REGION, SUBSCRIPTION, Arm
 from ..azure.compute import Compute
+from ..azure.features import Features
 from ..azure.identities import Directory
 from ..azure.login import CLIENT_ID, TENANT
 from ..azure.store import GROUP, Quick, Store
@@ -57,6 +60,7 @@ class Site:
         self.store.kinds[GROUP] = Quick(self.store)
         network.install(self.store)
         self.directory = Directory(self.store)
+        self.features = Features(arm)
         arm.has_group = lambda path: path.lower() in self.store.items
         self._operator: HyperShift | None = None
         self._seen: object = None
@@ -65,7 +69,7 @@ class Site:
         self.issuer, self.folder = f"{arm.url}/oidc", self.context.folder
         discovery = {"issuer": self.issuer, "jwks_uri": f"{self.issuer}/openid/v1/jwks"}
         arm.app.add_url_rule("/oidc/.well-known/openid-configuration", "discovery", lambda: reply(discovery))
-        arm.app.add_url_rule("/oidc/openid/v1/jwks", "keys", lambda: reply({"keys": [self._public_key]}))
+        arm.app.add_url_rule("/oidc/openid/v1/jwks", "keys", lambda: reply({"keys": [self.public_key]}))
         self._key = rsa.generate_private_key(65537, 2048)
         form = (serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
         credentials = {
@@ -171,8 +175,12 @@ class Site:
         self._seed()
 
     @cached_property
-    def _public_key(self) -> Json:
-        return dict(jwt.algorithms.RSAAlgorithm.to_jwk(self._key.public_key(), as_dict=True))
+    def public_key(self) -> Json:
+        """As ccoctl publishes it, under the ID that the API server writes into each token."""
+        public = self._key.public_key()
+        der = public.public_bytes(serialization.Encoding.DER, serialization.PublicFormat.SubjectPublicKeyInfo)
+        kid = base64.urlsafe_b64encode(hashlib.sha256(der).digest()).decode().rstrip("=")
+        return {**jwt.algorithms.RSAAlgorithm.to_jwk(public, as_dict=True), "use": "sig", "alg": "RS256", "kid": kid}
 
     def _forward(self, stream: Stream) -> None:
         port, guest = int(stream.query["port"][0]), self._clusters[stream.pod.removeprefix("kube-apiserver-")]
@@ -202,6 +210,7 @@ class Site:
             api.delete("/apis/apps/v1/namespaces/hypershift/deployments")
             self.install_operator(api)
             operator.paused = operator.out_of_addresses = operator.links.denied = False
+            operator.not_upgradeable = ""
         for name in ("hypershift-calls.jsonl", f"{NAME}-kubeconfig"):
             (self.folder / name).unlink(missing_ok=True)
 
@@ -210,9 +219,11 @@ class Site:
             self.store.items.clear()
             self.store.operations.clear()
             self.directory.reset()
+            self.features.reset()
             for group in (MANAGEMENT_GROUP, DNS_GROUP, HUB.partition("/providers")[0]):
                 self.store.seed(group, {"location": REGION})
-            self.store.seed(f"{DNS_GROUP}/providers/Microsoft.Network/dnszones/{BASE_DOMAIN}", {"location": "global"})
+            for zone in (BASE_DOMAIN, f"hcp.{BASE_DOMAIN}"):
+                self.store.seed(f"{DNS_GROUP}/providers/Microsoft.Network/dnszones/{zone}", {"location": "global"})
             self.store.seed(HUB, vnet("10.50.0.0/16", subnet("default", "10.50.0.0/24")))
             self.store.seed(
                 MANAGEMENT_VNET, vnet("10.0.0.0/16", subnet("master", "10.0.0.0/24"), subnet("worker", "10.0.1.0/24"))

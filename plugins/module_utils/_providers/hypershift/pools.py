@@ -10,6 +10,9 @@ from copy import deepcopy
 from ..._core.data import Json, condition, dig, present, put
 from ..._core.versions import Version
 from ..model import OWNER_TAG, Pool, Settings, State, Step, bounds
+from .refusals import is_invalid, pool_complaints, pool_refusal
+from .releases import Releases
+from .wire import current_conditions
 
 _AZURE = ("platform", "azure")
 _ROLLING = ("management", "replace", "rollingUpdate")
@@ -31,25 +34,6 @@ FIXED = (*(name for name, path in _PATHS.items() if path[:2] == _AZURE), "disk_t
 
 _UPDATING = ("UpdatingVersion", "UpdatingConfig", "UpdatingPlatformMachineTemplate")
 _MINUTES = {"h": 60, "m": 1, "s": 1 / 60, "ms": 0}
-_TAG = re.compile(r"(?<=:)\d+\.\d+\.\d+(-[er]c\.\d+)?(?=(-\w+)?$)")
-
-
-class Releases:
-    """A pool names its release by an image. The control plane's history says which version each image is."""
-
-    def __init__(self, cluster: Json) -> None:
-        history = dig(cluster, "status", "version", "history") or []
-        self._image = cluster["spec"]["release"]["image"]
-        self.images = {entry["version"]: entry["image"] for entry in reversed(history) if entry.get("version")}
-
-    def version(self, pool: Json) -> str | None:
-        image = pool["spec"]["release"]["image"]
-        known = next((version for version, each in self.images.items() if each == image), None)
-        return known or (match[0] if (match := _TAG.search(image)) else dig(pool, "status", "version"))
-
-    def image(self, version: str) -> str | None:
-        """For a release that the cluster never ran, its own image under another tag."""
-        return self.images.get(version) or (_TAG.sub(version, self._image) if _TAG.search(self._image) else None)
 
 
 def read_pool(document: Json, releases: Releases) -> Pool:
@@ -66,9 +50,11 @@ def read_pool(document: Json, releases: Releases) -> Pool:
         active_versions=sorted({*in_use, dig(document, "status", "version")} - {None, ""}, key=Version.of),
         conditions=[
             {key: entry.get(key, "") for key in ("type", "status", "reason", "message")}
-            for entry in _current_conditions(document)
+            for entry in current_conditions(document)
         ],
         in_place=spec["management"]["upgradeType"] == "InPlace",
+        complaints=[f"{each[0].upper()}{each[1:]}." for each in pool_complaints(document)],
+        remedy=refusal.remedy if (refusal := pool_refusal(document)) else "",
     )
 
 
@@ -91,23 +77,18 @@ def _settings(spec: Json) -> Settings:
     }
 
 
-def _current_conditions(document: Json) -> list[Json]:
-    """Those that are about an earlier spec say nothing of this one."""
-    generation = document["metadata"].get("generation", 0)
-    conditions = dig(document, "status", "conditions") or []
-    return [entry for entry in conditions if entry.get("observedGeneration", generation) >= generation]
-
-
 def _state(document: Json, settings: Settings) -> State:
     if document["metadata"].get("deletionTimestamp"):
         return "deleting"
-    states = {entry["type"]: entry["status"] for entry in _current_conditions(document)}
-    if any(kind.startswith("Valid") and status == "False" for kind, status in states.items()):
+    if is_invalid(document):
         return "failed"
+    states = {entry["type"]: entry["status"] for entry in current_conditions(document)}
     fewest, most = bounds(settings)
     there = fewest <= (dig(document, "status", "replicas") or 0) <= most
     ready = not fewest or condition(document, "Ready").get("status") == "True"
-    if states and there and ready and not any(states.get(kind) == "True" for kind in _UPDATING):
+    # A pool whose release cannot be read is left as it was, with none of the conditions of an update.
+    updating = states.get("ValidReleaseImage") == "False" or any(states.get(kind) == "True" for kind in _UPDATING)
+    if states and there and ready and not updating:
         return "succeeded"
     return "updating" if dig(document, "status", "version") else "creating"
 

@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
 
 from ..._clients.azure import Azure
@@ -14,6 +15,7 @@ from ..._core.checks import Check
 from ..._core.data import Json, dig
 from ..._core.errors import RunbookError
 from ..._core.jobs import Operation
+from ..._core.run import Run
 from ..._core.typed import DNS_LABEL
 from ..._scheduling.nodes import name_of
 from .. import azure_capacity
@@ -22,13 +24,19 @@ from ..aro_hcp.wire import read_machine
 from ..base import Provider, Recorded, Traits
 from ..model import Cluster, Machine, Pool, Settings, Step, bounds
 from ..rules import POOL_NAME, QUOTA, limits_check, surge_faults
+from . import capacity, wire
 from . import pools as nodepools
-from . import wire
+from .refusals import Patience, pool_refusal
+from .releases import Releases, minor_of
 
 
 class HyperShift(Provider):
     name = "hypershift"
     title = "HyperShift"
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self._patience: Patience | None = None
 
     @cached_property
     def hosted(self) -> Hosted:
@@ -43,8 +51,8 @@ class HyperShift(Provider):
         return dig(self._document, "spec", "platform", "azure") or {}
 
     @cached_property
-    def _releases(self) -> nodepools.Releases:
-        return nodepools.Releases(self._document)
+    def _releases(self) -> Releases:
+        return Releases(self._document)
 
     @cached_property
     def _compute(self) -> ComputeApi | None:
@@ -74,8 +82,15 @@ class HyperShift(Provider):
         return bool(own) and own == self.cluster.details["infra_id"]
 
     def pools(self) -> list[Pool]:
-        releases = self._releases
-        return [nodepools.read_pool(document, releases) for document in self.hosted.pools()]
+        """The operator never gives up, so a pool counts as failed once we have seen it refused for long enough."""
+        documents, pools = self.hosted.pools(), []
+        refusals = {name_of(document): pool_refusal(document) for document in documents}
+        self._patience = self._patience or Patience(refusals)
+        for document in documents:
+            pool = nodepools.read_pool(document, self._releases)
+            hopeless = self._patience.has_run_out(pool.name, refusals[pool.name])
+            pools.append(replace(pool, state="failed") if hopeless and pool.state in ("creating", "updating") else pool)
+        return pools
 
     def machines(self, pools: list[Pool]) -> list[Machine] | None:
         if not self._compute:
@@ -104,7 +119,7 @@ class HyperShift(Provider):
             if step.after.get("instance_type") and (step.action == "create" or azure_capacity.adds(step, running))
         ]
         if growing and self._compute:
-            yield from azure_capacity.checks(self._compute, self.cluster.region, growing, running)
+            yield from capacity.checks(self._compute, self.cluster.region, growing, running)
         elif growing:
             remedy = "Sign in to Azure to have it checked." if self._azure else "Look it up in the cloud's console."
             yield QUOTA.warned("The cloud's quota for the added nodes was not checked.", remedy)
@@ -142,6 +157,9 @@ class HyperShift(Provider):
             yield "disk_size_gib must be 16 or more"
         if "version" in fields and not self._releases.image(fields["version"]):
             yield f"no release image is known for {fields['version']}"
+        completed = self._releases.completed
+        if "version" in fields and completed and minor_of(fields["version"]) > minor_of(completed):
+            yield f"the control plane has completed only {completed}, so give that as version, or wait for its upgrade"
         if step.pool and step.pool.in_place and fields.keys() & {"max_surge", "max_unavailable"}:
             yield "a pool that is upgraded in place has no max_surge or max_unavailable"
         yield from surge_faults(after)

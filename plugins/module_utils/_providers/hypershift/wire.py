@@ -11,6 +11,7 @@ from ..._clients.azure_ids import ResourceId
 from ..._core.data import Json, condition, dig
 from ..._core.errors import InputError
 from ..model import Cluster, State
+from .releases import Releases
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,21 @@ def is_available(document: Json) -> bool:
     return condition(document, "Available").get("status") == "True"
 
 
+def current_conditions(document: Json) -> list[Json]:
+    """Those that are about an earlier spec say nothing of this one."""
+    generation = document["metadata"].get("generation", 0)
+    conditions = dig(document, "status", "conditions") or []
+    return [entry for entry in conditions if entry.get("observedGeneration", generation) >= generation]
+
+
+def current_condition(document: Json, kind: str) -> Json:
+    return next((entry for entry in current_conditions(document) if entry["type"] == kind), {})
+
+
+def has_nodes(pools: list[Json]) -> bool:
+    return any(dig(pool, "status", "replicas") for pool in pools)
+
+
 def read_cluster(document: Json) -> Cluster:
     metadata, spec = document["metadata"], document["spec"]
     azure, endpoint = dig(spec, "platform", "azure") or {}, dig(document, "status", "controlPlaneEndpoint") or {}
@@ -117,10 +133,11 @@ def read_cluster(document: Json) -> Cluster:
 def _state(document: Json) -> State:
     if document["metadata"].get("deletionTimestamp"):
         return "deleting"
-    history = dig(document, "status", "version", "history") or []
+    releases = Releases(document)
     if not is_available(document):
-        return "failed" if any(entry["state"] == "Completed" for entry in history) else "creating"
-    return "updating" if len(history) > 1 and history[0]["state"] != "Completed" else "succeeded"
+        return "failed" if releases.completed else "creating"
+    begun = current_condition(document, "Progressing").get("status") == "True"
+    return "updating" if begun or releases.upgrading(has_nodes=True) else "succeeded"
 
 
 def _optional(text: str | None) -> ResourceId | None:
