@@ -143,7 +143,8 @@ kubelet_configs:
 _GATES = r"""
   agree_to_version_gates:
     description: Whether to give the agreements that ROSA asks for before some upgrades. Without it the task quotes
-      them, and stops.
+      them, and stops. Set it for one run, since it agrees to every gate. Gates that are only about STS need no
+      agreement of yours.
     type: bool
     default: false
 """

@@ -1,13 +1,16 @@
 """Provider rosa, against the simulated OCM."""
 
 import json
+from datetime import UTC, datetime, timedelta
 from functools import partial
 
 import pytest
 
+from sandbox.kubernetes.api import eventually
 from sandbox.kubernetes.machines import Stage
-from sandbox.ocm.backend import SUBNETS, RosaCluster
+from sandbox.ocm.backend import CLUSTER_TAGS, SUBNETS, Policy, RosaCluster
 from sandbox.ocm.frontend import error
+from sandbox.ocm.releases import API_GATE, STS_GATE
 from sandbox.web import Fault
 
 NEW = {"name": "batch", "instance_type": "m5.xlarge", "zone": "us-east-1b", "replicas": 1}
@@ -28,6 +31,18 @@ def pool(call):
 
 def bodies(rosa, method):
     return [entry["body"] for entry in rosa.ocm.requests if entry["method"] == method and entry["body"]]
+
+
+def old_pool(rosa, version="4.19.28"):
+    return rosa.backend.seed_pool(rosa.hcp, "old", 1, version={"id": f"openshift-v{version}"})
+
+
+def schedule(pool, wait, **more):
+    """Somebody's policy to 4.19.30, which the simulator never starts. It returns the policy's document."""
+    start = (datetime.now(UTC) + wait).strftime("%Y-%m-%dT%H:%M:%SZ")
+    document = {"schedule_type": "manual", "version": "4.19.30", "next_run": start, "state": {"value": "scheduled"}}
+    pool.policies.append(Policy(document | more, float("inf")))
+    return pool.policies[-1].document
 
 
 @pytest.mark.oldest
@@ -67,6 +82,8 @@ def test_hcp_extras_change_in_place_and_are_inherited_by_a_replacement(pool, ros
     new = pool(name="bigger", replaces="workers-0", instance_type="m5.2xlarge", zone="us-east-1c")["nodepool"]
     assert [new[key] for key in extras] == ["20%", 30, False, ["tuned-1"]]
     assert SUBNETS[new["subnet"]] == "us-east-1c"
+    assert (new["tags"], list(bodies(rosa, "POST")[-1]["aws_node_pool"]["tags"])) == ({}, ["runbook-openshift-owner"])
+    assert not pool(name="bigger", tags=CLUSTER_TAGS)["changed"]
 
 
 @pytest.mark.parametrize(
@@ -74,6 +91,15 @@ def test_hcp_extras_change_in_place_and_are_inherited_by_a_replacement(pool, ros
     [
         (NEW | {"name": "Batch"}, "lower-case letters"),
         (NEW | {"instance_type": "Standard_D4s_v5"}, "is not an EC2 instance type"),
+        (NEW | {"instance_type": "m5.xlarg"}, "m5.xlarg is not offered in us-east-1b"),
+        (NEW | {"instance_type": "m6g.xlarge", "zone": "c"}, "of that size: m5.xlarge, r5.xlarge."),
+        (
+            NEW | {"cluster": "rosa-classic", "instance_type": "m6g.xlarge", "zone": None, "replicas": 3},
+            "m6g.xlarge is not offered in us-east-1c",
+        ),
+        (NEW | {"replicas": 501}, "at most 500 nodes"),
+        ({"name": "worker", "cluster": "rosa-classic", "autoscaling": {"min": 3, "max": 252}}, "at most 249 nodes"),
+        (NEW | {"tags": {"aws:x": "y"}}, "tag aws:x has a reserved prefix"),
         (NEW | {"zone": None}, "zone or subnet must be given"),
         (NEW | {"zone": "us-east-1f"}, "its subnet must be given"),
         (NEW | {"version": "4.19.31"}, "ahead of the control plane, which runs 4.19.30"),
@@ -105,7 +131,9 @@ def test_a_cluster_that_is_not_ready_and_the_services_own_refusal(pool, rosa, wr
     rosa.hcp.state = "hibernating"
     assert ("this one is hibernating" in pool(fails=True, **NEW)["msg"], writes()) == (True, [])
     rosa.hcp.state = "ready"
+    rosa.ocm.faults.append(Fault("POST", "aws_inquiries", 403, error(403, "Forbidden")))
     refused = pool(fails=True, **NEW | {"instance_type": "m9.tiny"})
+    assert refused["status"]["instance_type"] == "warn"
     assert "400 CLUSTERS-MGMT-400: Machine type 'm9.tiny' is not supported (operation " in refused["msg"]
     assert not refused["changed"]
 
@@ -127,10 +155,55 @@ def test_a_post_is_repeated_only_when_it_did_not_work(fault, posts, pool, rosa, 
 
 def test_a_stuck_pool_times_out_with_the_services_words_and_can_still_be_changed(pool, call, rosa):
     rosa.backend.stuck_at = Stage.BOOTED
-    result = pool(wait_timeout=2, fails=True, **NEW)
-    assert "Minimum availability requires 1 replicas, current 0 available" in result["msg"]
-    assert call("nodepool_info", name="batch")["nodepools"][0]["health"]["status"] == "warn"
+    pool(wait=False, **NEW)
+    stuck = rosa.hcp.pools["batch"]
+    eventually(lambda: "WaitingForNodeRef" in stuck.status()["message"], "the VM")
+    assert "WaitingForAvailableMachines: WaitingForNodeRef" in pool(wait_timeout=1, fails=True, **NEW)["msg"]
+
+    def health(**access):
+        return call("nodepool_info", name="batch", **access)["nodepools"][0]["health"]
+
+    inside = {"kubeconfig": rosa.hcp.inside.admin_kubeconfig}
+    assert health()["status"] == "unknown"
+    dead = health(**inside)
+    assert (dead["status"], dead["cause"]) == (
+        "fail",
+        "0 of 1 nodes Ready. WaitingForAvailableMachines: WaitingForNodeRef.",
+    )
+    schedule(stuck, timedelta(0), state={"value": "started"})
+    assert health(**inside)["status"] == "warn"
+    stuck.policies.clear()
+    stuck.groups[0].stuck_at = Stage.LABELLED
+    eventually(lambda: stuck.groups[0].machines[0].published == Stage.LABELLED, "a node that is not Ready yet")
+    assert health(**inside)["status"] == "warn"
     assert pool(name="batch", replicas=0)["nodepool"]["state"] == "succeeded"
+
+
+def test_a_wait_ends_early_when_ec2_refuses_the_instances_or_the_cluster_goes(pool, rosa):
+    rosa.backend.stuck_at = Stage.CREATING
+    refused = pool(wait_timeout=10, fails=True, **NEW)
+    assert (refused["failure"]["code"], refused["changed"]) == ("operation_failed", True)
+    assert "InstanceProvisionFailed" in refused["msg"]
+    assert "Service Quotas" in refused["msg"]
+    rosa.hcp.state = "uninstalling"
+    assert "the cluster is uninstalling" in pool(fails=True, **NEW)["msg"]
+
+
+@pytest.mark.parametrize("flag", ["hosted_control_plane_enabled", "enabled"])
+def test_a_pool_is_created_although_the_clusters_release_is_withdrawn(flag, pool, rosa):
+    rosa.backend.withdrawn["4.19.30"] = flag
+    made = pool(wait=False, **NEW)
+    assert (made["nodepool"]["version"], made["status"]["version_available"]) == ("4.19.30", "pass")
+
+
+def test_a_withdrawn_release_is_refused_only_where_the_task_names_it(pool, rosa):
+    rosa.backend.withdrawn["4.19.28"] = "enabled"
+    old_pool(rosa)
+    assert pool(check=True, replaces="old", **NEW)["status"]["version_available"] == "warn"
+    assert pool(version="4.19.28", fails=True, **NEW)["status"]["version_available"] == "fail"
+    for name in [name for name in rosa.hcp.pools if name != "old"]:
+        rosa.hcp.pools[name].document = rosa.hcp.pools[name].document | {"version": {"id": "openshift-v4.19.28"}}
+    assert pool(wait=False, **NEW)["nodepool"]["version"] == "4.19.30"
 
 
 def test_tokens_are_renewed_during_a_wait_and_a_rotated_offline_token_is_kept(pool, rosa):
@@ -175,9 +248,11 @@ def test_clusters_are_paged_and_a_shared_name_is_refused(call, rosa):
 
 
 def test_an_upgrade_needs_a_path_and_an_agreement_and_is_resumed(pool, rosa, writes):
-    rosa.backend.seed_pool(rosa.hcp, "old", 1, version={"id": "openshift-v4.18.20"})
+    old_pool(rosa, "4.18.20")
     assert "it can reach: 4.19.30, 4.19.28." in pool(name="old", version="4.19.29", fails=True)["msg"]
-    assert "removes some Kubernetes APIs" in pool(name="old", version="4.19.30", fails=True)["msg"]
+    gated = pool(name="old", version="4.19.30", fails=True)["msg"]
+    assert all(API_GATE[part] in gated for part in ("description", "warning_message", "documentation_url"))
+    assert STS_GATE["description"] not in gated
     upgrade = partial(pool, name="old", version="4.19.30", agree_to_version_gates=True)
     assert (upgrade(check=True)["changed"], writes()) == (True, [])
 
@@ -186,12 +261,58 @@ def test_an_upgrade_needs_a_path_and_an_agreement_and_is_resumed(pool, rosa, wri
     rosa.backend.upgrade_failure, group = "", rosa.hcp.pools["old"].groups[0]
     group.blocked = True
     assert upgrade(wait=False)["changed"]
-    assert "already has an upgrade policy (manual, to 4.19.30)" in upgrade(version="4.19.28", fails=True)["msg"]
+    assert "already has an upgrade policy (manual, to 4.19.30, " in upgrade(version="4.19.28", fails=True)["msg"]
     writes()
-    assert "upgrading to 4.19.30" in upgrade(wait_timeout=1, fails=True)["msg"]
+    eventually(lambda: "delayed" in str(rosa.hcp.pools["old"].policies), "the policy's start")
+    waited = upgrade(wait_timeout=1, fails=True)["msg"]
+    assert "upgrading to 4.19.30" in waited
+    assert "its upgrade policy is delayed (The upgrade takes longer than expected)" in waited
     group.blocked = False
     resumed = upgrade()
     assert (resumed["changed"], resumed["nodepool"]["version"], writes()) == (False, "4.19.30", [])
+
+
+def test_an_upgrade_follows_the_clusters_channel_group_and_needs_no_agreement_to_an_sts_gate(pool, rosa):
+    old_pool(rosa, "4.18.20")
+    rosa.hcp.channel_group, rosa.hcp.agreements = "fast", {API_GATE["id"]}
+    assert pool(name="old", version="4.19.27", wait=False)["changed"]
+    assert rosa.hcp.agreements == {API_GATE["id"], STS_GATE["id"]}
+
+
+def test_an_upgrade_that_ocm_refuses_in_a_dry_run_fails_check_mode(pool, rosa):
+    old_pool(rosa)
+    rosa.ocm.faults.append(Fault("POST", "upgrade_policies", 400, error(400, "The cluster has limited support")))
+    assert "has limited support" in pool(name="old", version="4.19.30", check=True, fails=True)["msg"]
+
+
+@pytest.mark.parametrize("kind", ["manual", "automatic"])
+def test_an_upgrade_that_is_scheduled_for_a_later_day_is_not_taken_for_done(kind, pool, rosa, writes):
+    policy = schedule(old_pool(rosa), timedelta(days=20), schedule_type=kind)
+    upgrade = partial(pool, name="old", version="4.19.30")
+    planned = upgrade(check=True, fails=True)
+    assert planned["status"]["upgrade_policy"] == "fail"
+    assert "old runs 4.19.28" in planned["msg"]
+    assert f"{kind}, to 4.19.30, scheduled for {policy['next_run']}" in planned["msg"]
+    left = upgrade(skip_checks=["upgrade_policy"])
+    assert (left["changed"], left["nodepool"]["version"], writes()) == (False, "4.19.28", [])
+
+
+def test_a_resumed_wait_says_when_the_upgrade_starts_and_ends_when_it_fails(pool, rosa):
+    old = old_pool(rosa)
+    policy = schedule(old, timedelta(minutes=9))
+    upgrade = partial(pool, name="old", version="4.19.30", fails=True)
+    assert f"its upgrade policy is scheduled for {policy['next_run']}" in upgrade(wait_timeout=1)["msg"]
+
+    def fail_once_seen(exchange, _):
+        if exchange["path"].endswith("upgrade_policies"):
+            policy["state"] = {"value": "failed", "description": "a node did not drain"}
+        return []
+
+    rosa.ocm.validators.append(fail_once_seen)
+    try:
+        assert "did not carry it out: a node did not drain" in upgrade()["msg"]
+    finally:
+        rosa.ocm.validators.remove(fail_once_seen)
 
 
 def test_nodes_are_traced_and_red_hats_own_are_no_strays(call, rosa, world):

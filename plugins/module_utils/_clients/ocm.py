@@ -61,9 +61,16 @@ class Ocm:
             raise
 
     def items(self, doing: str, path: str, **query: str) -> list[Json]:
+        return self._pages(doing, "GET", path, query)
+
+    def inquire(self, doing: str, path: str, body: Json) -> list[Json]:
+        """A list that is asked for with a POST. Nothing is stored."""
+        return self._pages(doing, "POST", path, {}, json=body)
+
+    def _pages(self, doing: str, method: str, path: str, query: Json, **request: Any) -> list[Json]:
         found: list[Json] = []
         for number in itertools.count(1):
-            page = self._request(doing, "GET", path, params={**query, "page": number, "size": PAGE_SIZE})
+            page = self._request(doing, method, path, params={**query, "page": number, "size": PAGE_SIZE}, **request)
             found += page.get("items") or []
             if not page.get("items") or len(found) >= page.get("total", len(found) + 1):
                 break

@@ -214,7 +214,7 @@ def _likely_cause(pool: Pool, nodes: list[Json] | None, machines: list[Machine] 
         )
     if nodes is None or machines is None:
         remedy = "Look for its VMs in the cloud's console, and at the quota. New nodes take up to 20 minutes."
-        return "The cause is unknown, as its nodes or VMs were not read.", remedy, None
+        return " ".join(complaints(pool)) or "The cause is unknown, as its nodes or VMs were not read.", remedy, None
     if len(own) > len(nodes):
         return (
             f"{count(len(own) - len(nodes), 'VM')} did not join, most likely for want of a route to the control plane.",

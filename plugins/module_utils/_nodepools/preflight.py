@@ -4,12 +4,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 
 from .._clusters.listing import state_check
 from .._core.checks import Check, Rule
 from .._core.data import Json, listing
-from .._core.errors import RunbookError
+from .._core.errors import ApiError, RunbookError
 from .._core.versions import Version
 from .._providers.base import Provider
 from .._providers.model import Pool, Settings, Step, bounds
@@ -18,15 +19,17 @@ from .health import failed_pool_check, machines_of
 
 REQUIRED_SETTINGS = Rule("required_settings", "A new pool has a VM size, and a node count or autoscaling.")
 VERSION_SKEW = Rule("version_skew", "A pool is not ahead of the control plane, nor over two minor versions behind.")
-VERSION_AVAILABLE = Rule("version_available", "The service offers the version in the pool's channel group.")
+VERSION_AVAILABLE = Rule("version_available", "The service offers the version. One that is inherited only warns.")
 DOWNGRADE = Rule("downgrade", "A pool's version does not go down. ARO HCP itself would accept that.")
 LAST_POOL = Rule("last_pool", "The cluster keeps at least one pool.")
 
 MAX_SKEW = 2
 
 
-def checks(provider: Provider, steps: list[Step], pools: list[Pool], nodes: list[Json] | None) -> Iterator[Check]:
-    """`steps` are those that write."""
+def checks(
+    provider: Provider, steps: list[Step], pools: list[Pool], nodes: list[Json] | None, wanted: Mapping[str, Settings]
+) -> Iterator[Check]:
+    """`steps` are those that write. `wanted` has what the task gave for each pool, by its name in lower case."""
     yield state_check(provider.cluster)
     for step in steps:
         if step.action == "create":
@@ -34,7 +37,7 @@ def checks(provider: Provider, steps: list[Step], pools: list[Pool], nodes: list
         elif step.action != "delete" and step.pool and step.pool.state == "failed" and provider.traits.takes_turns:
             yield failed_pool_check(step, step.pool, nodes, machines_of(provider, pools))
         if "version" in step.fields:
-            yield from _version(provider, step)
+            yield from _version(provider, step, named="version" in wanted.get(step.name.lower(), {}))
         if kata.LABEL in step.after.get("labels", {}) and step.fields.keys() & {"labels", "taints"}:
             yield kata.size_check(step.name, [step.after.get("instance_type") or ""])
             yield kata.taint_check(step.name, step.after.get("taints", []))
@@ -44,16 +47,27 @@ def checks(provider: Provider, steps: list[Step], pools: list[Pool], nodes: list
 
 
 def default_version(provider: Provider, pools: list[Pool], settings: Settings) -> str | None:
-    """The version of the newest pool or, with none, the newest release that the control plane allows."""
+    """The version of the newest pool or, if that is not offered, the newest release that the control plane allows."""
     if "version" not in provider.traits.settings:
         return None
-    if in_use := [pool.settings["version"] for pool in pools if pool.state == "succeeded" and pool.settings["version"]]:
-        return str(max(in_use, key=Version.of))
+    in_use = [pool.settings["version"] for pool in pools if pool.state == "succeeded" and pool.settings["version"]]
+    if not in_use:
+        if allowed := _newest_allowed(provider, settings):
+            return allowed
+        series = Version.of(provider.cluster.version).series
+        raise RunbookError(f"The service lists no {series} release for a new pool", "Give version.", code="not_found")
+    newest: str = max(in_use, key=Version.of)
+    # The check version_available reports a list that cannot be read.
+    with suppress(ApiError):
+        if newest not in provider.versions(_channel(provider, settings)):
+            return _newest_allowed(provider, settings) or newest
+    return newest
+
+
+def _newest_allowed(provider: Provider, settings: Settings) -> str | None:
     series = Version.of(provider.cluster.version).series
     releases = [each for each in provider.versions(_channel(provider, settings)) if not ahead(each, provider)]
-    if offered := [each for each in releases if Version.of(each).series == series]:
-        return max(offered, key=Version.of)
-    raise RunbookError(f"The service lists no {series} release for a new pool", "Give version.", code="not_found")
+    return max((each for each in releases if Version.of(each).series == series), key=Version.of, default=None)
 
 
 def _channel(provider: Provider, settings: Settings) -> str:
@@ -76,7 +90,7 @@ def _required(step: Step, pools: list[Pool]) -> Iterator[Check]:
         )
 
 
-def _version(provider: Provider, step: Step) -> Iterator[Check]:
+def _version(provider: Provider, step: Step, *, named: bool) -> Iterator[Check]:
     text, old = step.fields["version"], step.before.get("version")
     wanted, control_plane = Version.of(text), Version.of(provider.cluster.version)
     if old and wanted < Version.of(old):
@@ -97,15 +111,23 @@ def _version(provider: Provider, step: Step) -> Iterator[Check]:
         )
     else:
         yield VERSION_SKEW.passed(f"{step.name}: {text} fits the control plane's {control_plane.series}.")
-        yield VERSION_AVAILABLE.read(_offered, provider, step)
+        yield VERSION_AVAILABLE.read(_offered, provider, step, named)
 
 
-def _offered(provider: Provider, step: Step) -> Check:
+def _offered(provider: Provider, step: Step, named: bool) -> Check:
     text, channel = step.fields["version"], _channel(provider, step.after)
     offered = sorted(provider.versions(channel), key=Version.of, reverse=True)
     if text in offered:
         return VERSION_AVAILABLE.passed(f"{step.name}: {text} is offered in the {channel} channel group.")
+    if step.upgrades and text in provider.reachable(step.before, step.name):
+        return VERSION_AVAILABLE.passed(f"{step.name}: {text} is offered as an upgrade of this pool.")
+    offered = [each for each in offered if not ahead(each, provider)]
     near = [each for each in offered if Version.of(each).series == Version.of(text).series] or offered
+    if not named:
+        return VERSION_AVAILABLE.warned(
+            f"{step.name} takes {text} from another pool, but the {channel} channel group no longer offers it.",
+            f"If the service refuses it, give version as one that is: {listing(near)}.",
+        )
     return VERSION_AVAILABLE.failed(
         f"{step.name}: {text} is not offered in the {channel} channel group.",
         f"Give version as one that is: {listing(near)}.",

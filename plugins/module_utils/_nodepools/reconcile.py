@@ -132,7 +132,7 @@ class _Pools:
             )
         yield from self._planned.checks
         if writes:
-            yield from preflight.checks(site.provider, writes, site.pools, access.nodes)
+            yield from preflight.checks(site.provider, writes, site.pools, access.nodes, self.wanted)
         if site.kube and self._edits:
             yield from marks.checks(site.kube, self._edits)
 

@@ -70,7 +70,7 @@ class Rollout:
 
         def pending() -> str | None:
             self._mark(step, marks)
-            return self._unsettled(step, outdated) or self._unmarked(step, marks)
+            return self._commented(step, self._unsettled(step, outdated)) or self._unmarked(step, marks)
 
         yield from until(pending)
         self._machines.expire()
@@ -96,7 +96,7 @@ class Rollout:
     def _follow(self, step: Step, operation: Operation) -> Waiting[None]:
         finished = Polled(operation.finished)
         try:
-            yield from until(lambda: None if finished() else self._status(step))
+            yield from until(lambda: None if finished() else self._commented(step, self._status(step)))
         except RunbookError as error:
             if error.code == "operation_failed" and step.action != "delete":
                 raise self._explained(step, error) from error
@@ -173,6 +173,10 @@ class Rollout:
             in_use = f" (in use: {listing(pool.active_versions)})" if pool.active_versions else ""
             return f"upgrading to {version}{in_use}, {self._status(step)}"
         return None
+
+    def _commented(self, step: Step, status: str | None) -> str | None:
+        pool = self._pool(step)
+        return self._provider.explain(step, pool, status) if pool and status else status
 
     def _status(self, step: Step) -> str:
         pool, nodes = self._pool(step), self._own(step)

@@ -10,7 +10,7 @@ from .._clients.kube import CLUSTER_VERSIONS
 from .._core.data import dig, listing
 from .._core.errors import InputError, RunbookError
 from .._core.versions import Version
-from .._providers.model import Settings
+from .._providers.model import Pool, Settings
 from .._scheduling import kata
 from .._scheduling.taints import taint_text
 from . import preflight
@@ -29,7 +29,7 @@ def resolved(site: Site, request: Request) -> Request:
     wanted = with_kata(provider.spell(request.wanted), current, request.kata)
     if wanted.get("version") in (LATEST_PATCH, CONTROL_PLANE):
         chosen = site.run.chosen("nodepool", request.name, "version")
-        wanted["version"] = chosen or _release(site, wanted["version"], current | wanted, current.get("version"))
+        wanted["version"] = chosen or _release(site, wanted["version"], current | wanted, model)
     return replace(request, wanted=wanted)
 
 
@@ -46,9 +46,10 @@ def with_kata(wanted: Settings, current: Settings, asked: bool | None) -> Settin
     return wanted | {key: value for key, value in marks.items() if asked or key in wanted}
 
 
-def _release(site: Site, word: str, settings: Settings, current: str | None) -> str:
+def _release(site: Site, word: str, settings: Settings, model: Pool | None) -> str:
     """Never one before the pool's own."""
     provider = site.provider
+    current: str | None = model.settings.get("version") if model else None
     if word == CONTROL_PLANE:
         return max(filter(None, [current, _control_plane(site)]), key=Version.of)
     if site.run.approved is not None and current:
@@ -57,7 +58,7 @@ def _release(site: Site, word: str, settings: Settings, current: str | None) -> 
     start = current or preflight.default_version(provider, site.pools, settings) or ""
     later = [
         each
-        for each in provider.reachable(settings | {"version": start})
+        for each in provider.reachable(settings | {"version": start}, model.name if model else None)
         if Version.of(each).series == Version.of(start).series and not preflight.ahead(each, provider)
     ]
     return max([start, *later], key=Version.of)

@@ -85,6 +85,14 @@ class Provider(ABC):
         """None when the service does not show its VMs."""
         return None
 
+    def under_way(self, pool: Pool, nodes: list[Json] | None) -> bool:
+        """Whether the service is at work on a pool. One that has no operations calls a broken pool busy too."""
+        return pool.busy
+
+    def explain(self, step: Step, pool: Pool, status: str) -> str:
+        """The status of a wait, with what else the service says. It raises where waiting cannot help."""
+        return status
+
     def manages(self, node: Json) -> bool:
         """Whether a node that is in no pool is the service's own."""
         return False
@@ -97,8 +105,8 @@ class Provider(ABC):
     def versions(self, channel_group: str) -> list[str]:
         """The releases that the service offers for pools."""
 
-    def reachable(self, settings: Settings) -> list[str]:
-        """The releases to which a pool can be upgraded."""
+    def reachable(self, settings: Settings, pool: str | None) -> list[str]:
+        """The releases to which a pool can be upgraded. `pool` is None for one that does not exist yet."""
         return self.versions(settings.get("channel_group") or self.traits.channel_group)
 
     @abstractmethod

@@ -10,34 +10,35 @@ from .. import Json
 from ..context import Context
 from ..kubernetes.cluster import Cluster
 from ..kubernetes.machines import Group, Machine, Stage
-from . import rules
+from . import releases, rules
+from .releases import ROOT
 
-ROOT = "/api/clusters_mgmt/v1"
 REGION = "us-east-1"
 ZONES = [f"{REGION}{letter}" for letter in "abc"]
-SUBNETS = {f"subnet-0{zone[-1] * 16}": zone for zone in ZONES}
-# Each release, with those that it can upgrade to.
-RELEASES = {
-    "4.16.9": [],
-    "4.18.20": ["4.19.28", "4.19.30"],
-    "4.19.28": ["4.19.30", "4.19.31"],
-    "4.19.29": ["4.19.31"],
-    "4.19.30": ["4.19.31"],
-    "4.19.31": [],
-}
+# The VPC also has a subnet in a zone that the clusters were not installed in.
+SUBNETS = {f"subnet-0{zone[-1] * 16}": zone for zone in (*ZONES, f"{REGION}f")}
+INSTALLER_ROLE = "arn:aws:iam::123456789012:role/sandbox-Installer-Role"
+CLUSTER_TAGS = {"cost-center": "platform"}
 SECONDS_TO_REACT = 1
+# What a pool's message says of a machine that has come so far.
+_REASONS = {
+    Stage.CREATING: "InstanceNotReady",
+    Stage.BOOTED: "WaitingForNodeRef",
+    Stage.REGISTERED: "NodeProvisioning",
+    Stage.LABELLED: "NodeProvisioning",
+}
 
 _addresses = itertools.count(1000)
-
-
-def version_link(version: str) -> Json:
-    return {"kind": "VersionLink", "id": f"openshift-v{version}", "href": f"{ROOT}/versions/openshift-v{version}"}
 
 
 @dataclass
 class Policy:
     document: Json
     starts_at: float
+
+    @property
+    def live(self) -> bool:
+        return self.document["state"]["value"] not in ("failed", "cancelled")
 
 
 @dataclass
@@ -50,7 +51,20 @@ class Pool:
 
     @property
     def version(self) -> str:
-        return str(self.document["version"]["id"].removeprefix("openshift-v"))
+        return releases.parse(self.document["version"]["id"])[0]
+
+    def status(self) -> Json:
+        """OCM passes on the reasons of HyperShift's conditions, and none of EC2's own words."""
+        group, wanted = self.groups[0], rules.bounds(self.document)[0]
+        if group.ready >= wanted:
+            return {"current_replicas": group.ready}
+        refused = {Stage.CREATING: "InstanceProvisionFailed"} if group.stuck_at == Stage.CREATING else {}
+        reasons = {(_REASONS | refused)[machine.stage] for machine in group.machines if machine.stage < Stage.READY}
+        if reasons:
+            message = f"WaitingForAvailableMachines: {','.join(sorted(reasons))}"
+        else:
+            message = f"Minimum availability requires {wanted} replicas, current {group.ready} available"
+        return {"current_replicas": group.ready, "message": message}
 
 
 @dataclass
@@ -59,6 +73,7 @@ class RosaCluster:
     inside: Cluster
     hosted: bool
     version: str = "4.19.30"
+    channel_group: str = "stable"
     state: str = "ready"
     id: str = ""
     pools: dict[str, Pool] = field(default_factory=dict)
@@ -74,6 +89,10 @@ class RosaCluster:
     @property
     def collection(self) -> str:
         return "node_pools" if self.hosted else "machine_pools"
+
+    @property
+    def version_link(self) -> Json:
+        return releases.link(self.version, self.channel_group)
 
     def document(self) -> Json:
         return {
@@ -92,7 +111,8 @@ class RosaCluster:
             "nodes": {"availability_zones": ZONES},
             "api": {"url": self.inside.url, "listening": "external"},
             "console": {"url": f"https://console.{self.name}.rosa.example"},
-            "version": {**version_link(self.version), "raw_id": self.version, "channel_group": "stable"},
+            "aws": {"sts": {"role_arn": INSTALLER_ROLE}, "tags": CLUSTER_TAGS},
+            "version": {**self.version_link, "raw_id": self.version, "channel_group": self.channel_group},
         }
 
     def pool_document(self, pool: Pool) -> Json:
@@ -100,9 +120,9 @@ class RosaCluster:
         if "taints" in document:
             document["taints"] = [{key: value for key, value in each.items() if value} for each in document["taints"]]
         if self.hosted:
-            wanted, ready = rules.bounds(document)[0], pool.groups[0].ready
-            message = f"Minimum availability requires {wanted} replicas, current {ready} available"
-            document["status"] = {"current_replicas": ready, **({"message": message} if ready < wanted else {})}
+            document["status"] = pool.status()
+            if upgrades := releases.upgrades(pool.version, self.channel_group):
+                document["version"] = {**document["version"], "available_upgrades": upgrades}
         return {**document, "href": f"{ROOT}/clusters/{self.id}/{self.collection}/{document['id']}"}
 
 
@@ -127,20 +147,24 @@ class Backend:
     def __init__(self, context: Context) -> None:
         self._context = context
         self.clusters: list[RosaCluster] = []
-        # Faults: how far the machines of new pools get, and why upgrades fail.
+        # Faults: how far the machines of new pools get (with CREATING, EC2 refuses them), and why upgrades fail.
         self.stuck_at = Stage.READY
         self.upgrade_failure = ""
+        self.withdrawn = dict(releases.WITHDRAWN)
         context.repeat(self._tick)
 
     def completed(self, cluster: RosaCluster, body: Json) -> Json:
         """A new pool with all that the service adds."""
         if not cluster.hosted:
             zones = [SUBNETS[subnet] for subnet in body.get("subnets", [])] or ZONES
-            return {"kind": "MachinePool", "availability_zones": zones, "root_volume": {"aws": {"size": 300}}, **body}
+            defaults = {"kind": "MachinePool", "availability_zones": zones, "root_volume": {"aws": {"size": 300}}}
+            own = body.get("aws", {})
+            return {**defaults, **body, "aws": {**own, "tags": CLUSTER_TAGS | own.get("tags", {})}}
         system = {"id": cluster.id, "name": cluster.name, "environment": "production", "legal-entity-id": "1"}
         system |= {"nodepool-ocm": body["id"], "nodepool-hypershift": f"{cluster.name}-{body['id']}"}
         tags = {f"api.openshift.com/{name}": value for name, value in system.items()}
-        tags |= {"red-hat-managed": "true", "red-hat-clustertype": "rosa", **body["aws_node_pool"].get("tags", {})}
+        tags |= {"red-hat-managed": "true", "red-hat-clustertype": "rosa"}
+        tags |= CLUSTER_TAGS | body["aws_node_pool"].get("tags", {})
         aws = {"instance_profile": "worker", "root_volume": {"size": 300}, "ec2_metadata_http_tokens": "optional"}
         return {
             "kind": "NodePool",
@@ -151,7 +175,7 @@ class Backend:
             "management_upgrade": {"max_surge": "1", "max_unavailable": "0", **body.get("management_upgrade", {})},
             "availability_zone": SUBNETS[body["subnet"]],
             "aws_node_pool": {**aws, **body["aws_node_pool"], "tags": tags},
-            "version": version_link(body.get("version", {}).get("id", cluster.version).removeprefix("openshift-v")),
+            "version": releases.link(*releases.parse(body.get("version", cluster.version_link)["id"])),
         }
 
     def add_pool(self, cluster: RosaCluster, document: Json) -> Pool:
@@ -177,7 +201,7 @@ class Backend:
         """A pool that has been running since before the sandbox started."""
         body: Json = {"id": name, "replicas": replicas, **more}
         if cluster.hosted:
-            subnet = list(SUBNETS)[ZONES.index(zone or ZONES[0])]
+            subnet = next(subnet for subnet in SUBNETS if SUBNETS[subnet] == (zone or ZONES[0]))
             body = {"subnet": subnet, "auto_repair": True, "aws_node_pool": {"instance_type": "m5.xlarge"}, **body}
         else:
             body = {"instance_type": "m5.xlarge", "availability_zones": [zone] if zone else ZONES, **body}
@@ -201,7 +225,7 @@ class Backend:
                 for pool in list(cluster.pools.values()):
                     if now >= pool.changed_at + SECONDS_TO_REACT:
                         self._configure(cluster, pool)
-                    for policy in [policy for policy in pool.policies if now >= policy.starts_at]:
+                    for policy in [policy for policy in pool.policies if policy.live and now >= policy.starts_at]:
                         self._upgrade(cluster, pool, policy)
                     if pool.deleted and not any(group.machines for group in pool.groups):
                         self.remove_pool(cluster, pool)
@@ -218,11 +242,13 @@ class Backend:
 
     def _upgrade(self, cluster: RosaCluster, pool: Pool, policy: Policy) -> None:
         group, version = pool.groups[0], policy.document["version"]
-        if policy.document["state"]["value"] == "failed" or self.upgrade_failure:
+        if self.upgrade_failure:
             policy.document["state"] = {"value": "failed", "description": self.upgrade_failure}
             return
         policy.document["state"] = {"value": "started"}
+        if group.blocked:
+            policy.document["state"] = {"value": "delayed", "description": "The upgrade takes longer than expected"}
         cluster.inside.fleet.upgrade(group, version)
         if group.settled and all(machine.version == version for machine in group.machines):
-            pool.document["version"] = version_link(version)
+            pool.document["version"] = releases.link(version, cluster.channel_group)
             pool.policies.remove(policy)

@@ -9,6 +9,7 @@ from ..openshift.identity import Identity
 from ..openshift.platform import Platform
 from .backend import REGION, ZONES, Backend, Pool, RosaCluster, aws_group
 from .frontend import Ocm
+from .releases import WITHDRAWN
 from .schema import OcmSchema
 from .sso import CLIENT_ID
 
@@ -37,8 +38,9 @@ class Rosa:
             self.ocm.sso.reset()
             self.backend.clusters = [self.hcp, self.classic]
             self.backend.stuck_at, self.backend.upgrade_failure = Stage.READY, ""
+            self.backend.withdrawn = dict(WITHDRAWN)
             for cluster in self.backend.clusters:
-                cluster.state, cluster.agreements = "ready", set()
+                cluster.state, cluster.channel_group, cluster.agreements = "ready", "stable", set()
                 self._reset_pools(cluster)
 
     def environment(self) -> dict[str, str]:

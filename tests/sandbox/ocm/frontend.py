@@ -1,4 +1,4 @@
-"""OCM's clusters_mgmt API: clusters, versions, both kinds of pool, and the upgrades of node pools."""
+"""OCM's clusters_mgmt API: clusters, versions, machine types, both kinds of pool, and the upgrades of node pools."""
 
 from __future__ import annotations
 
@@ -12,20 +12,14 @@ from flask import Response, request
 from .. import Json
 from ..context import Context
 from ..web import Service, reply
-from . import rules
-from .backend import RELEASES, ROOT, SUBNETS, ZONES, Backend, Policy, Pool, RosaCluster, version_link
+from . import releases, rules
+from .backend import INSTALLER_ROLE, REGION, SUBNETS, ZONES, Backend, Policy, Pool, RosaCluster
+from .releases import API_GATE, ROOT, STS_GATE, numbers
 from .rules import Refusal, require
 from .sso import Sso
 
 # Small, so that every client has to page. The service's is 100.
 PAGE_CAP = 2
-GATE = {
-    "kind": "VersionGate",
-    "id": "gate-4-19",
-    "sts_only": False,
-    "description": "OpenShift 4.19 removes some Kubernetes APIs",
-    "documentation_url": "https://docs.example/4.19",
-}
 
 
 def error(status: int, reason: str, details: list[Json] | None = None) -> Json:
@@ -51,6 +45,7 @@ class Ocm(Service):
         app.get(f"{ROOT}/clusters")(self._clusters)
         app.get(f"{ROOT}/versions")(self._versions)
         app.get(f"{ROOT}/versions/<version_id>")(self._version)
+        app.post(f"{ROOT}/aws_inquiries/machine_types")(self._machine_types)
         app.post(f"{cluster}/gate_agreements")(self._agree)
         app.get(pools)(self._list_pools)
         app.post(pools)(self._create_pool)
@@ -60,6 +55,9 @@ class Ocm(Service):
         app.get(f"{pools}/<name>/upgrade_policies")(self._list_policies)
         app.post(f"{pools}/<name>/upgrade_policies")(self._create_policy)
 
+    def writes(self) -> list[str]:
+        return [write for write in super().writes() if "/aws_inquiries/" not in write]
+
     def _authenticate(self) -> None:
         if request.path.startswith(ROOT) and (reason := self.sso.refusal(request.headers.get("Authorization"))):
             raise Refusal(401, reason)
@@ -68,12 +66,22 @@ class Ocm(Service):
         return _page("ClusterList", _matching(cluster.document() for cluster in self._backend.clusters))
 
     def _versions(self) -> Response:
-        return _page("VersionList", _matching(map(_release, RELEASES)))
+        return _page("VersionList", _matching(releases.documents(self._backend.withdrawn).values()))
 
     def _version(self, version_id: str) -> Response:
-        version = version_id.removeprefix("openshift-v")
-        require(version in RELEASES, f"Version '{version_id}' not found", 404)
-        return reply(_release(version))
+        return reply(self._release(version_id, 404))
+
+    def _release(self, version_id: str, status: int) -> Json:
+        listed = releases.documents(self._backend.withdrawn)
+        require(version_id in listed, f"Version '{version_id}' not found", status)
+        return listed[version_id]
+
+    def _machine_types(self) -> Response:
+        body = request.get_json()
+        require(body["aws"]["sts"]["role_arn"] == INSTALLER_ROLE, "Failed to assume the role")
+        require(body["region"]["id"] == REGION, "The region is not supported")
+        offered = rules.machine_types(body.get("availability_zones", []))
+        return _page("MachineTypeList", [{"kind": "MachineType", "id": name} for name in offered])
 
     def _cluster(self, cluster_id: str, kind: str | None = None) -> RosaCluster:
         cluster = next((each for each in self._backend.clusters if each.id == cluster_id), None)
@@ -107,8 +115,11 @@ class Ocm(Service):
             require(subnet in SUBNETS, f"The subnet ID '{subnet}' does not exist")
         require(set(body.get("availability_zones", [])) <= set(ZONES), "The availability zone is not the cluster's")
         document = self._backend.completed(cluster, body)
-        if cluster.hosted:
-            _require_version(cluster, document["version"]["id"].removeprefix("openshift-v"))
+        rules.check_offered(document, hosted=cluster.hosted)
+        if "version" in body:
+            release = self._release(body["version"]["id"], 400)
+            require(release["enabled"] and release["rosa_enabled"], f"Version '{release['id']}' is not enabled")
+            _require_fit(cluster, release["raw_id"])
         _require_sound(cluster, body["id"], document)
         return reply(cluster.pool_document(self._backend.add_pool(cluster, document)), 201)
 
@@ -134,13 +145,14 @@ class Ocm(Service):
     def _create_policy(self, cluster_id: str, kind: str, name: str) -> Response:
         (cluster, pool), body = self._pool(cluster_id, kind, name), request.get_json()
         version, lead = body["version"], (datetime.fromisoformat(body["next_run"]) - datetime.now(UTC)).total_seconds()
-        require(version in RELEASES[pool.version], f"Version '{version}' is not an available upgrade")
-        _require_version(cluster, version)
+        reachable = releases.upgrades(pool.version, cluster.channel_group)
+        require(version in reachable, f"Version '{version}' is not an available upgrade")
+        _require_fit(cluster, version)
         require(lead > 300, "'next_run' must be at least 5 minutes from now")
-        live = [policy for policy in pool.policies if policy.document["state"]["value"] != "failed"]
-        require(not live, "The node pool already has an upgrade policy")
-        if _numbers(version)[:2] > _numbers(pool.version)[:2] and GATE["id"] not in cluster.agreements:
-            raise Refusal(400, "There are missing version gate agreements for this cluster. See details.", [GATE])
+        require(not any(policy.live for policy in pool.policies), "The node pool already has an upgrade policy")
+        missing = [gate for gate in (STS_GATE, API_GATE) if gate["id"] not in cluster.agreements]
+        if missing and numbers(version)[:2] > numbers(pool.version)[:2]:
+            raise Refusal(400, "There are missing version gate agreements for this cluster. See details.", missing)
         document = {"kind": "NodePoolUpgradePolicy", "id": str(uuid.uuid4()), **body, "state": {"value": "scheduled"}}
         if request.args.get("dryRun") != "true":
             # A minute until the start passes in a simulated second.
@@ -153,13 +165,8 @@ class Ocm(Service):
         return reply({"kind": "VersionGateAgreement", **body}, 201)
 
 
-def _numbers(version: str) -> list[int]:
-    return list(map(int, version.split(".")))
-
-
-def _require_version(cluster: RosaCluster, version: str) -> None:
-    require(version in RELEASES, f"Version '{version}' does not exist")
-    wanted, control_plane = _numbers(version), _numbers(cluster.version)
+def _require_fit(cluster: RosaCluster, version: str) -> None:
+    wanted, control_plane = numbers(version), numbers(cluster.version)
     require(
         wanted <= control_plane and control_plane[1] - wanted[1] <= 2, f"Version '{version}' does not fit the cluster's"
     )
@@ -168,17 +175,6 @@ def _require_version(cluster: RosaCluster, version: str) -> None:
 def _require_sound(cluster: RosaCluster, name: str, document: Json | None) -> None:
     others = [pool.document for key, pool in cluster.pools.items() if key != name and not pool.deleted]
     rules.check_state(others + ([document] if document else []), hosted=cluster.hosted, multi_az=True)
-
-
-def _release(version: str) -> Json:
-    return {
-        **version_link(version),
-        **dict.fromkeys(("enabled", "rosa_enabled", "hosted_control_plane_enabled"), True),
-        "kind": "Version",
-        "raw_id": version,
-        "channel_group": "stable",
-        **({"available_upgrades": RELEASES[version]} if RELEASES[version] else {}),
-    }
 
 
 def _matching(documents: Iterable[Json]) -> list[Json]:

@@ -10,7 +10,31 @@ from typing import Any
 from jsonschema import Draft4Validator
 
 from .. import Json
-from .backend import ROOT
+from .releases import ROOT
+
+
+def _fields(**properties: Json) -> Json:
+    return {"type": "object", "properties": properties, "additionalProperties": False}
+
+
+def _json(schema: Json) -> Json:
+    return {"content": {"application/json": {"schema": schema}}}
+
+
+# What the copy of the spec is too old or too short for, with the types that rosa's SDK gives it.
+_TEXT, _NUMBER = {"type": "string"}, {"type": "integer"}
+_AWS = _fields(sts=_fields(role_arn=_TEXT, external_id=_TEXT), tags={"additionalProperties": _TEXT})
+_TYPES = {"type": "array", "items": {"$ref": "#/components/schemas/MachineType"}}
+_INQUIRY = {
+    "parameters": [{"name": "page"}, {"name": "size"}, {"name": "order"}],
+    "requestBody": _json(
+        _fields(aws=_AWS, region=_fields(id=_TEXT), availability_zones={"type": "array", "items": _TEXT})
+    ),
+    "responses": {
+        "200": _json(_fields(kind=_TEXT, page=_NUMBER, size=_NUMBER, total=_NUMBER, items=_TYPES)),
+        "default": _json({"$ref": "#/components/schemas/Error"}),
+    },
+}
 
 
 class OcmSchema:
@@ -19,7 +43,9 @@ class OcmSchema:
         self._components, schemas = spec["components"], spec["components"]["schemas"]
         # The spec's known errors.
         schemas["Error"]["properties"] |= {"id": {"type": "string"}, "details": {}, "operation_id": {"type": "string"}}
-        schemas["AWSNodePool"]["properties"]["spot_market_options"] = schemas["AWSSpotMarketOptions"]
+        schemas["AWSNodePool"]["properties"]["spot_market_options"] = _fields(max_price=_TEXT)
+        schemas["Cluster"]["properties"]["aws"] = _AWS
+        spec["paths"][f"{ROOT}/aws_inquiries/machine_types"] = {"post": _INQUIRY}
         # It allows any field, so a misspelt one would pass.
         for schema in schemas.values():
             if "properties" in schema:

@@ -5,18 +5,23 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterator
 
 from ..._core.checks import Check, Rule
 from ..._core.data import listing
-from ..model import Cluster, Pool, Settings, Step, bounds
+from ..._core.versions import Version
+from ..model import OWNER_TAG, Cluster, Pool, Settings, Step, bounds
 from ..rules import POOL_NAME, limits_check, surge_faults
-from .wire import HCP, kind_of
+from .wire import HCP, SYSTEM_TAGS, kind_of
 
 UNTAINTED_POOL = Rule("untainted_pool", "ROSA keeps two untainted nodes (three on multi-AZ Classic) at every step.")
 
 MAX_SECURITY_GROUPS = 10
 MAX_DISK_GIB = 16384
+MAX_TAGS = 25
+MAX_TAG_KEY, MAX_TAG_VALUE = 128, 256
+_TAG_SIGNS = "_.:/=+-@"
 _NAME = re.compile(r"[a-z]([-a-z0-9]*[a-z0-9])?")
 _INSTANCE_TYPE = re.compile(r"[a-z][a-z0-9-]*\.[a-z0-9-]+")
 
@@ -26,7 +31,7 @@ def checks(steps: list[Step], pools: list[Pool], cluster: Cluster) -> Iterator[C
         if step.action == "create":
             yield _name(step.name, cluster)
         if step.action != "delete":
-            faults = [*_faults(step, cluster), *_place_faults(step, pools, cluster)]
+            faults = [*_faults(step, cluster), *_tag_faults(step), *_place_faults(step, pools, cluster)]
             yield limits_check(step.name, kind_of(cluster).title, faults)
     yield _untainted(steps, pools, cluster)
 
@@ -34,6 +39,13 @@ def checks(steps: list[Step], pools: list[Pool], cluster: Cluster) -> Iterator[C
 def subnet_in(zone: str, pools: list[Pool]) -> str | None:
     """OCM places an HCP pool by its subnet, and only the other pools show which subnet a zone has."""
     return next((pool.settings["subnet"] for pool in pools if pool.settings["zone"] == zone), None)
+
+
+def zones_of(settings: Settings, pools: list[Pool], cluster: Cluster) -> list[str]:
+    """Where a new pool's nodes will be. Empty for a subnet that no pool shows the zone of."""
+    if subnet := settings.get("subnet"):
+        return sorted({pool.settings["zone"] for pool in pools if pool.settings["subnet"] == subnet} - {None})
+    return [settings["zone"]] if settings.get("zone") else list(cluster.details["zones"])
 
 
 def _name(name: str, cluster: Cluster) -> Check:
@@ -58,7 +70,30 @@ def _faults(step: Step, cluster: Cluster) -> Iterator[str]:
         yield f"a pool has at most {MAX_SECURITY_GROUPS} security groups"
     if "spot_max_price" in fields and not after.get("spot"):
         yield "spot_max_price needs spot"
+    if fields.get("spot_max_price", 1) <= 0:
+        yield "spot_max_price must be more than 0"
+    if fields.keys() & {"replicas", "autoscaling"} and bounds(after)[1] > _most_nodes(cluster):
+        yield f"a pool of this cluster has at most {_most_nodes(cluster)} nodes"
     yield from surge_faults(after)
+
+
+def _most_nodes(cluster: Cluster) -> int:
+    if kind_of(cluster) is HCP:
+        return 500
+    return 249 if Version.of(cluster.version) >= Version(4, 14, 14) else 180
+
+
+def _tag_faults(step: Step) -> Iterator[str]:
+    tags = step.fields.get("tags", {}) | ({OWNER_TAG: step.owner} if step.owner else {})
+    if len(tags) > MAX_TAGS:
+        yield f"a pool has at most {MAX_TAGS} tags, one of which names its owner"
+    for key, value in tags.items():
+        if key.lower().startswith(("aws:", *SYSTEM_TAGS)):
+            yield f"tag {key} has a reserved prefix"
+        elif not 0 < len(key) <= MAX_TAG_KEY or len(value) > MAX_TAG_VALUE:
+            yield f"tag '{key}' needs a key of 1 to {MAX_TAG_KEY} characters, and a value of at most {MAX_TAG_VALUE}"
+        elif not all(each in _TAG_SIGNS or unicodedata.category(each)[0] in "LNZ" for each in key + value):
+            yield f"tag {key} and its value may have only letters, digits, spaces and {' '.join(_TAG_SIGNS)}"
 
 
 def _place_faults(step: Step, pools: list[Pool], cluster: Cluster) -> Iterator[str]:
@@ -70,7 +105,7 @@ def _place_faults(step: Step, pools: list[Pool], cluster: Cluster) -> Iterator[s
         if step.action == "create" and zone and not after.get("subnet") and zone not in zones:
             yield f"the cluster's zones are {listing(zones)}"
     elif step.action == "create" and not after.get("subnet"):
-        known = sorted({pool.settings["zone"] for pool in pools})
+        known = sorted({pool.settings["zone"] for pool in pools} - {None})
         if zone and not subnet_in(zone, pools):
             yield f"no pool is in {zone} yet, so its subnet must be given (the pools are in {listing(known)})"
         elif not zone and len(known) > 1:

@@ -6,21 +6,26 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
 from ..._clients.ocm import Ocm
 from ..._core.checks import Check
 from ..._core.data import Json, dig, listing
-from ..._core.errors import InputError, RunbookError
+from ..._core.errors import ApiError, InputError, RunbookError
 from ..._core.jobs import Operation
 from ..._core.run import Run
+from ..._core.versions import Version
+from ..._core.wait import Polled
 from ..._scheduling.nodes import roles_of
 from ..base import Provider, Recorded, Traits
 from ..model import Cluster, Pool, Settings, Step
 from ..rules import CLUSTER_STATE, QUOTA
-from . import limits, wire
-from .upgrades import Upgrade, upgrades_from
+from . import limits, progress, wire
+from .gates import Consent
+from .instance_types import InstanceTypes
+from .upgrades import UPGRADE_POLICY, Upgrade, pool_policies, upgrades_from
 
 _ROSA = "product.id = 'rosa'"
 
@@ -32,7 +37,10 @@ class Rosa(Provider):
     def __init__(self, run: Run) -> None:
         super().__init__(run)
         self._ocm = Ocm(run)
-        self._offered: dict[str, list[str]] = {}
+        self._aws_by_cluster: dict[str, Json] = {}
+        self._releases: dict[str, dict[str, Json]] = {}
+        self._upgrades: dict[tuple[str, str], Upgrade] = {}
+        self._launches = progress.Launches()
 
     @cached_property
     def _kind(self) -> wire.Kind:
@@ -41,6 +49,19 @@ class Rosa(Provider):
     @property
     def _path(self) -> str:
         return f"/clusters/{self.cluster.id}"
+
+    @property
+    def _aws(self) -> Json:
+        """Kept out of the cluster's details, which tasks return."""
+        return self._aws_by_cluster[self.cluster.id]
+
+    @property
+    def _cluster_tags(self) -> dict[str, str]:
+        return self._aws.get("tags") or {}
+
+    @cached_property
+    def _cluster_now(self) -> Polled[Cluster]:
+        return Polled(self.read_cluster, first=self.cluster)
 
     @property
     def traits(self) -> Traits:
@@ -76,9 +97,10 @@ class Rosa(Provider):
         return found[0]
 
     def _search(self, search: str) -> list[Cluster]:
-        return list(
-            map(wire.read_cluster, self._ocm.items("list clusters", "/clusters", search=search, order="id asc"))
-        )
+        documents = self._ocm.items("list clusters", "/clusters", search=search, order="id asc")
+        clusters = list(map(wire.read_cluster, documents))
+        self._aws_by_cluster |= {document["id"]: document.get("aws") or {} for document in documents}
+        return clusters
 
     def runs_on(self, infrastructure: Json) -> bool:
         name = dig(infrastructure, "status", "infrastructureName")
@@ -87,34 +109,54 @@ class Rosa(Provider):
     def pools(self) -> list[Pool]:
         order = {"order": "id asc"} if self._kind is wire.HCP else {}
         documents = self._ocm.items("list the pools", f"{self._path}/{self._kind.collection}", **order)
-        return [wire.read_pool(document, self.cluster) for document in documents]
+        return [wire.read_pool(document, self.cluster, self._cluster_tags) for document in documents]
 
     def manages(self, node: Json) -> bool:
         return self._kind is wire.CLASSIC and bool({"master", "control-plane", "infra"} & set(roles_of(node)))
 
+    def under_way(self, pool: Pool, nodes: list[Json] | None) -> bool:
+        if any(map(progress.is_new, pool.own(nodes or []))):
+            return True
+        with suppress(ApiError):
+            return any(policy.started for policy in pool_policies(self._ocm, self._path, pool.name))
+        return False
+
     def versions(self, channel_group: str) -> list[str]:
-        if channel_group not in self._offered:
+        """A pool can always have its control plane's, and one that is withdrawn only for new HCP clusters."""
+        own = [self.cluster.version] if channel_group == self.traits.channel_group else []
+        return list(dict.fromkeys([*self._enabled(channel_group), *own]))
+
+    def reachable(self, settings: Settings, pool: str | None) -> list[str]:
+        """Less those that are withdrawn for HCP, as Red Hat's Terraform provider has it."""
+        enabled = self._enabled(settings.get("channel_group") or self.traits.channel_group)
+        enabled = enabled | self._enabled(self.traits.channel_group)
+        targets = upgrades_from(self._ocm, self._path, pool, settings)
+        return [target for target in targets if dig(enabled, target, "hosted_control_plane_enabled")]
+
+    def _enabled(self, channel_group: str) -> dict[str, Json]:
+        if channel_group not in self._releases:
             search = f"enabled = 't' AND rosa_enabled = 't' AND channel_group = '{channel_group}'"
             releases = self._ocm.items("list versions", "/versions", search=search, order="id asc")
-            self._offered[channel_group] = [
-                each["raw_id"] for each in releases if each.get("hosted_control_plane_enabled")
-            ]
-        return self._offered[channel_group]
-
-    def reachable(self, settings: Settings) -> list[str]:
-        return sorted(set(upgrades_from(self._ocm, settings)) & set(super().reachable(settings)))
+            with wire.reading("a version"):
+                self._releases[channel_group] = {each["raw_id"]: each for each in releases}
+        return self._releases[channel_group]
 
     def spell(self, wanted: Settings) -> Settings:
         spelt = wanted | {key: wanted[key].lower() for key in wanted.keys() & {"instance_type", "zone", "subnet"}}
         if len(spelt.get("zone", "")) == 1:
             spelt["zone"] = self.cluster.region + spelt["zone"]
+        if "tags" in spelt:
+            # The pool has those of the cluster anyway.
+            spelt["tags"] = dict(sorted(spelt["tags"].items() - self._cluster_tags.items()))
         return spelt
 
     def resume(self, step: Step) -> Step:
-        if not (step.pool and step.upgrades and self._upgrade(step).scheduled()):
+        if not (step.pool and step.upgrades and (policy := self._upgrade(step).policy())):
             return step
-        fields = dict(step.fields)
-        pool = replace(step.pool, settings=step.before | {"version": fields.pop("version")})
+        if not policy.due and not self.run.overrides(UPGRADE_POLICY.id):
+            return step
+        fields = _without_version(step.fields)
+        pool = replace(step.pool, settings=step.before | {"version": policy.version}) if policy.due else step.pool
         return Step("update" if fields else "keep", step.name, pool, fields)
 
     def preflight(self, steps: list[Step], pools: list[Pool], running: Mapping[str, int]) -> Iterator[Check]:
@@ -124,6 +166,11 @@ class Rosa(Provider):
                 "Wait until 'rosa describe cluster' shows it ready.",
             )
         yield from limits.checks(steps, pools, self.cluster)
+        instance_types = InstanceTypes(self._ocm, self.cluster.region, self._aws)
+        for step in steps:
+            if step.action == "create" and "instance_type" in step.fields:
+                zones = limits.zones_of(step.fields, pools, self.cluster)
+                yield instance_types.check(step.name, step.fields["instance_type"], zones)
         if any(step.upgrades or step.replaces for step in steps):
             yield QUOTA.warned(
                 "OCM does not show AWS's quota, so it was not checked for the nodes that will run beside the old ones.",
@@ -137,7 +184,7 @@ class Rosa(Provider):
         collection = f"{self._path}/{self._kind.collection}"
         path, doing = f"{collection}/{step.name}", f"{step.action} pool {step.name}"
         if step.action == "create":
-            body = wire.create_body(self._placed(step), self.cluster)
+            body = wire.create_body(self._versioned(self._placed(step)), self.cluster)
             self._ocm.create(doing, collection, body, lambda: self._ocm.get(f"read pool {step.name}", path))
         elif step.action == "delete":
             self._ocm.delete(doing, path)
@@ -149,11 +196,32 @@ class Rosa(Provider):
         upgrade.begin()
         return upgrade
 
+    def explain(self, step: Step, pool: Pool, status: str) -> str:
+        progress.require_running(self._cluster_now(), pool.name)
+        self._launches.require_progress(pool, status, self.run.params["wait_timeout"])
+        behind = Version.of(pool.settings.get("version")) < Version.of(step.after.get("version"))
+        if behind and step.action != "create" and (pending := self._upgrade(step).pending()):
+            return f"{status}, {pending}"
+        return status
+
+    def _versioned(self, step: Step) -> Step:
+        """The control plane's version is left out, as rosa does: OCM gives a pool that one even if it is withdrawn."""
+        channel_group = step.fields.get("channel_group") or self.traits.channel_group
+        own = (step.fields.get("version"), channel_group) == (self.cluster.version, self.traits.channel_group)
+        return replace(step, fields=_without_version(step.fields)) if own else step
+
     def _placed(self, step: Step) -> Step:
         if self._kind is wire.CLASSIC or "subnet" in step.fields or "zone" not in step.fields:
             return step
         return replace(step, fields=step.fields | {"subnet": limits.subnet_in(step.fields["zone"], self.pools())})
 
     def _upgrade(self, step: Step) -> Upgrade:
-        agree = self.run.params["agree_to_version_gates"]
-        return Upgrade(self._ocm, self._path, step.name, step.fields["version"], agree)
+        key = (step.name, step.after["version"])
+        if key not in self._upgrades:
+            consent = Consent(to_all=self.run.params["agree_to_version_gates"])
+            self._upgrades[key] = Upgrade(self._ocm, self._path, *key, consent)
+        return self._upgrades[key]
+
+
+def _without_version(fields: Settings) -> Settings:
+    return {key: value for key, value in fields.items() if key != "version"}

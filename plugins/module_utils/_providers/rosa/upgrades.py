@@ -5,135 +5,124 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
 
-from ..._clients.ocm import Ocm, Refusal
+from ..._clients.ocm import Ocm
 from ..._core.checks import Check, Rule
-from ..._core.data import Json, dig, listing, timestamp
-from ..._core.errors import RunbookError
+from ..._core.data import dig, listing
+from ..._core.errors import ApiError, RunbookError
 from ..._core.versions import Version
+from ..._core.wait import Polled
 from ..model import Settings
+from .gates import VERSION_GATES, Consent, Gates
+from .policies import Policy, manual_policy, policies_at
 from .wire import read_version, version_id
 
 UPGRADE_PATH = Rule("upgrade_path", "On ROSA, the version is one that the pool's version can upgrade to.")
-UPGRADE_POLICY = Rule("upgrade_policy", "On ROSA, the pool has no other upgrade scheduled or under way.")
-VERSION_GATES = Rule("version_gates", "On ROSA, the upgrade needs no agreement, or `agree_to_version_gates` is set.")
+UPGRADE_POLICY = Rule(
+    "upgrade_policy",
+    "On ROSA, the pool has no other upgrade scheduled or under way. If overridden, a later one to the same version is "
+    "left to its schedule.",
+)
 
-# OCM wants the start more than five minutes ahead.
-LEAD = timedelta(minutes=6)
-_LIVE = ("pending", "scheduled", "started", "delayed")
+
+def pool_policies(ocm: Ocm, cluster_path: str, pool: str) -> list[Policy]:
+    return policies_at(ocm, f"pool {pool}", f"{cluster_path}/node_pools/{pool}/upgrade_policies")
 
 
-def upgrades_from(ocm: Ocm, settings: Settings) -> list[str]:
+def upgrades_from(ocm: Ocm, cluster_path: str, pool: str | None, settings: Settings) -> list[str]:
+    """The pool's own list, which follows the cluster's channel. Without one, that of its release."""
+    own = pool and ocm.get(f"read pool {pool}", f"{cluster_path}/node_pools/{pool}")
+    if targets := dig(own, "version", "available_upgrades"):
+        return list(targets)
     current = version_id(settings["version"], settings.get("channel_group"))
     return dig(ocm.get(f"read version {current}", f"/versions/{current}"), "available_upgrades") or []
 
 
-@dataclass(frozen=True)
 class Upgrade:
-    ocm: Ocm
-    cluster_path: str
-    pool: str
-    version: str
-    agree: bool
+    def __init__(self, ocm: Ocm, cluster_path: str, pool: str, version: str, consent: Consent) -> None:
+        self._ocm, self._cluster_path, self._pool, self._version = ocm, cluster_path, pool, version
+        self._pool_path = f"{cluster_path}/node_pools/{pool}"
+        self._path = f"{self._pool_path}/upgrade_policies"
+        self._doing = f"upgrade pool {pool} to {version}"
+        self._gates = Gates(ocm, cluster_path, self._rehearse, consent)
+        self._pending = Polled(self._read_pending)
 
-    @property
-    def _pool_path(self) -> str:
-        return f"{self.cluster_path}/node_pools/{self.pool}"
-
-    @property
-    def _path(self) -> str:
-        return f"{self._pool_path}/upgrade_policies"
-
-    @property
-    def _doing(self) -> str:
-        return f"upgrade pool {self.pool} to {self.version}"
-
-    def scheduled(self) -> bool:
-        return any(policy.get("version") == self.version for policy in self._live())
+    def policy(self) -> Policy | None:
+        """The live policy to this version, whenever it starts."""
+        return next((each for each in self._policies() if each.live and each.version == self._version), None)
 
     def checks(self, before: Settings) -> Iterator[Check]:
-        found = [UPGRADE_PATH.read(self._reachable, before), UPGRADE_POLICY.read(self._alone)]
+        found = [UPGRADE_PATH.read(self._reachable, before), UPGRADE_POLICY.read(self._alone, before)]
         yield from found
         if all(check.status == "pass" for check in found):
-            yield VERSION_GATES.read(self._gates_check)
+            yield VERSION_GATES.read(self._accepted)
 
     def begin(self) -> None:
-        for gate in self._gates() if self.agree else []:
-            self._agree_to(gate["id"])
-        self.ocm.create(self._doing, self._path, self._body(), self.scheduled)
+        self._gates.agree()
+        self._ocm.create(self._doing, self._path, manual_policy("NodePool", self._version), self.policy)
 
     def finished(self) -> bool:
-        """A policy may vanish when it is done, so the pool's version decides."""
-        waiting = self.scheduled()
-        pool = self.ocm.get(f"read pool {self.pool}", self._pool_path)
-        if read_version(dig(pool, "version", "id") or "")[0] == self.version:
-            return True
-        own = [policy for policy in self._policies() if policy.get("version") == self.version]
-        if not waiting and not any(dig(policy, "state", "value") == "completed" for policy in own):
-            reason = dig(own[-1], "state", "description") if own else "its policy was deleted"
-            raise RunbookError(
-                f"ROSA accepted the request to {self._doing}, but did not carry it out: {reason}",
-                "See the cluster's service log at console.redhat.com, remove the cause and run again.",
-                code="operation_failed",
-            )
-        return False
+        return self.pending() is None
 
-    def _policies(self) -> list[Json]:
-        return self.ocm.items(f"list the upgrade policies of pool {self.pool}", self._path)
+    def pending(self) -> str | None:
+        """What OCM says of the upgrade until it is done. It raises once the upgrade can no longer happen."""
+        return self._pending()
 
-    def _live(self) -> list[Json]:
-        return [policy for policy in self._policies() if (dig(policy, "state", "value") or "pending") in _LIVE]
+    def _read_pending(self) -> str | None:
+        """A policy may vanish when it is done, so the pool's version decides. That is why it is read second."""
+        own = [policy for policy in self._policies() if policy.version == self._version]
+        pool = self._ocm.get(f"read pool {self._pool}", self._pool_path)
+        if read_version(dig(pool, "version", "id") or "")[0] == self._version:
+            return None
+        if awaited := [policy for policy in own if policy.due or policy.state == "completed"]:
+            return f"its upgrade policy is {awaited[-1].progress}"
+        if not own:
+            reason = "its policy was deleted"
+        elif own[-1].live:
+            reason = f"its policy is now {own[-1].progress}"
+        else:
+            reason = own[-1].description or f"its policy has the state {own[-1].state}"
+        raise RunbookError(
+            f"ROSA accepted the request to {self._doing}, but did not carry it out: {reason}",
+            "See the cluster's service log at console.redhat.com, remove the cause and run again.",
+            code="operation_failed",
+        )
 
-    def _body(self) -> Json:
-        start = timestamp(datetime.now(UTC) + LEAD)
-        return {"schedule_type": "manual", "upgrade_type": "NodePool", "version": self.version, "next_run": start}
+    def _policies(self) -> list[Policy]:
+        return pool_policies(self._ocm, self._cluster_path, self._pool)
+
+    def _rehearse(self) -> None:
+        self._ocm.rehearse(self._doing, self._path, manual_policy("NodePool", self._version))
 
     def _reachable(self, before: Settings) -> Check:
-        targets = upgrades_from(self.ocm, before)
-        if self.version in targets:
-            return UPGRADE_PATH.passed(f"{self.pool}: {before['version']} can upgrade to {self.version}.")
+        targets = upgrades_from(self._ocm, self._cluster_path, self._pool, before)
+        if self._version in targets:
+            return UPGRADE_PATH.passed(f"{self._pool}: {before['version']} can upgrade to {self._version}.")
         return UPGRADE_PATH.failed(
-            f"{self.pool}: {before['version']} cannot upgrade to {self.version}.",
+            f"{self._pool}: {before['version']} cannot upgrade to {self._version}.",
             f"Give a version that it can reach: {listing(sorted(targets, key=Version.of, reverse=True))}.",
         )
 
-    def _alone(self) -> Check:
-        others = [f"{each['schedule_type']}, to {each.get('version') or 'each new patch'}" for each in self._live()]
+    def _alone(self, before: Settings) -> Check:
+        others = [policy for policy in self._policies() if policy.live]
         if not others:
-            return UPGRADE_POLICY.passed(f"{self.pool}: no other upgrade is scheduled.")
+            return UPGRADE_POLICY.passed(f"{self._pool}: no other upgrade is scheduled.")
+        cancel = f"cancel it with 'rosa delete upgrade --machinepool {self._pool}'"
+        if any(policy.started for policy in others):
+            remedy = "Let it finish, then run again."
+        elif any(policy.version == self._version for policy in others):
+            remedy = f"To upgrade now, {cancel}. To leave it to its schedule, put {UPGRADE_POLICY.id} in skip_checks."
+        else:
+            remedy = f"Let it finish, or {cancel}."
+        policies = "; ".join(map(str, others))
         return UPGRADE_POLICY.failed(
-            f"{self.pool} already has an upgrade policy ({'; '.join(others)}).",
-            f"Let it finish, or cancel it with 'rosa delete upgrade --machinepool {self.pool}'.",
+            f"{self._pool} runs {before['version']}, and already has an upgrade policy ({policies}).", remedy
         )
 
-    def _gates(self) -> list[Json]:
+    def _accepted(self) -> Check:
         try:
-            self.ocm.rehearse(self._doing, self._path, self._body())
-        except Refusal as refusal:
-            if gates := [entry for entry in refusal.details if entry.get("kind") == "VersionGate"]:
-                return gates
-            raise
-        return []
-
-    def _gates_check(self) -> Check:
-        gates = self._gates()
-        texts = " ".join(f"{gate.get('description', '')} ({gate.get('documentation_url', '')})" for gate in gates)
-        if not gates:
-            return VERSION_GATES.passed(f"{self.pool}: the upgrade needs no agreement.")
-        if self.agree:
-            return VERSION_GATES.passed(f"{self.pool}: agreeing, as asked, to: {texts}.")
-        return VERSION_GATES.failed(
-            f"{self.pool}: the upgrade to {self.version} needs your agreement to: {texts}.",
-            "Read it, then set agree_to_version_gates.",
-            gates=[gate["id"] for gate in gates],
-        )
-
-    def _agree_to(self, gate: str) -> None:
-        self.ocm.create(
-            f"agree to version gate {gate}",
-            f"{self.cluster_path}/gate_agreements",
-            {"version_gate": {"id": gate}},
-            lambda: gate not in [each["id"] for each in self._gates()],
-        )
+            return self._gates.check(self._pool, self._version)
+        except ApiError as error:
+            if error.status != 400:
+                raise
+            return UPGRADE_PATH.failed(error.cause, "That was a dry run. Remove the cause that OCM names.")

@@ -5,12 +5,16 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from decimal import Decimal
 
 from ..._core.data import Json, dig, present, put
+from ..._core.errors import ApiError
 from ..model import OWNER_TAG, Cluster, Pool, Settings, State, Step, bounds
 
-_SYSTEM_TAGS = ("red-hat-", "api.openshift.com/")
+SYSTEM_TAGS = ("red-hat-", "api.openshift.com/")
 _LABEL_TAG = "api.openshift.com/nodepool-hypershift"
 _LISTS = ("security_groups", "tuning_configs", "kubelet_configs")
 _CLUSTER_STATES: dict[str, State] = {
@@ -90,13 +94,39 @@ def read_version(identifier: str) -> tuple[str, str]:
     return (match[1], match[2]) if match else (version, "stable")
 
 
+@contextmanager
+def reading(what: str) -> Iterator[None]:
+    """Turn a document that is not as OCM's API describes it into an error that says so."""
+    try:
+        yield
+    except (KeyError, TypeError, ValueError, AttributeError) as error:
+        fault = f"lacks the field {error}" if isinstance(error, KeyError) else f"has an unexpected value ({error})"
+        raise ApiError(
+            f"OCM's reply for {what} {fault}",
+            "Check that ocm_url is OCM's API. If it is, please report this as a bug in runbook.openshift.",
+            code="unexpected_reply",
+        ) from None
+
+
 def read_cluster(document: Json) -> Cluster:
+    with reading(f"cluster {document.get('name') or document.get('id')}"):
+        return _cluster(document)
+
+
+def read_pool(document: Json, cluster: Cluster, cluster_tags: dict[str, str]) -> Pool:
+    """A pool also carries OCM's tags and the cluster's, which are not its own."""
+    with reading(f"pool {document.get('id')} of cluster {cluster.name}"):
+        return _pool(document, cluster, cluster_tags)
+
+
+def _cluster(document: Json) -> Cluster:
+    state = document.get("state") or dig(document, "status", "state") or "unknown"
     version, channel_group = read_version(dig(document, "version", "id") or "")
     return Cluster(
         name=document["name"],
         provider="rosa",
         id=document["id"],
-        state=_CLUSTER_STATES.get(document["state"], "updating"),
+        state=_CLUSTER_STATES.get(state, "updating"),
         version=dig(document, "version", "raw_id") or version,
         channel_group=dig(document, "version", "channel_group") or channel_group,
         region=dig(document, "region", "id"),
@@ -105,7 +135,7 @@ def read_cluster(document: Json) -> Cluster:
         private=dig(document, "api", "listening") == "internal",
         details={
             "hosted": bool(dig(document, "hypershift", "enabled")),
-            "service_state": document["state"],
+            "service_state": state,
             "multi_az": bool(document.get("multi_az")),
             "zones": dig(document, "nodes", "availability_zones") or [],
             "external_id": document.get("external_id"),
@@ -115,19 +145,20 @@ def read_cluster(document: Json) -> Cluster:
     )
 
 
-def read_pool(document: Json, cluster: Cluster) -> Pool:
+def _pool(document: Json, cluster: Cluster, cluster_tags: dict[str, str]) -> Pool:
     kind, name = kind_of(cluster), document["id"]
     tags = dig(document, kind.aws, "tags") or {}
     settings = _read_settings(document, kind)
-    settings["tags"] = {key: tag for key, tag in tags.items() if key != OWNER_TAG and not key.startswith(_SYSTEM_TAGS)}
-    identity = {"name": name, "id": document.get("href") or name, "owner": tags.get(OWNER_TAG)}
+    own = {key: tag for key, tag in tags.items() if cluster_tags.get(key) != tag and not key.startswith(SYSTEM_TAGS)}
+    settings["tags"] = {key: tag for key, tag in own.items() if key != OWNER_TAG}
+    identity = {"name": name, "id": document.get("href") or name, "owner": own.get(OWNER_TAG)}
     if kind is CLASSIC:
         zones = document.get("availability_zones") or cluster.details["zones"]
         settings |= {"zone": _only(zones), "subnet": _only(document.get("subnets") or [])}
         sets = tuple(f"{cluster.details['infra_id']}-{name}-{zone}" for zone in zones)
         return Pool(**identity, state="succeeded", settings=settings, node_label="", machine_sets=sets)
 
-    version, channel_group = read_version(document["version"]["id"])
+    version, channel_group = read_version(_required(document, "version", "id"))
     drain = document.get("node_drain_grace_period") or {}
     settings |= {
         "zone": document.get("availability_zone"),
@@ -138,7 +169,9 @@ def read_pool(document: Json, cluster: Cluster) -> Pool:
     }
     message = dig(document, "status", "message") or ""
     fewest, most = bounds(settings)
-    ready = "status" in document and not message and fewest <= document["status"].get("current_replicas", 0) <= most
+    ready = (
+        "status" in document and not message and fewest <= (dig(document, "status", "current_replicas") or 0) <= most
+    )
     return Pool(
         **identity,
         state="succeeded" if ready else "updating",
@@ -162,8 +195,14 @@ def _read_settings(document: Json, kind: Kind) -> Settings:
             for taint in document.get("taints") or []
         ],
         "spot": spot is not None,
-        "spot_max_price": dig(spot, "max_price"),
+        "spot_max_price": float(price) if (price := dig(spot, "max_price")) else None,
     }
+
+
+def _required(document: Json, *path: str) -> str:
+    if not (value := dig(document, *path)):
+        raise KeyError(".".join(path))
+    return str(value)
 
 
 def _only(values: list[str]) -> str | None:
@@ -176,15 +215,25 @@ def create_body(step: Step, cluster: Cluster) -> Json:
     body = {"id": step.name, **update_body(fields, kind)}
     put(body, (kind.aws, "tags"), present({**fields.get("tags", {}), OWNER_TAG: step.owner}))
     if fields.get("spot"):
-        put(body, (kind.aws, "spot_market_options"), present({"max_price": fields.get("spot_max_price")}))
+        put(body, (kind.aws, "spot_market_options"), _spot_options(fields.get("spot_max_price"), kind))
     if kind is HCP:
-        version = version_id(fields["version"], fields.get("channel_group") or cluster.channel_group)
-        return {"auto_repair": True, **body, "version": {"id": version}, **present({"subnet": fields.get("subnet")})}
+        if "version" in fields:
+            body["version"] = {
+                "id": version_id(fields["version"], fields.get("channel_group") or cluster.channel_group)
+            }
+        return {"auto_repair": True, **body, **present({"subnet": fields.get("subnet")})}
     if "subnet" in fields:
         body["subnets"] = [fields["subnet"]]
     elif "zone" in fields:
         body["availability_zones"] = [fields["zone"]]
     return body
+
+
+def _spot_options(price: float | None, kind: Kind) -> Json:
+    """A node pool's price is text, and a machine pool's is a number."""
+    if price is None:
+        return {}
+    return {"max_price": format(Decimal(str(price)), "f") if kind is HCP else price}
 
 
 def patch_body(step: Step, kind: Kind) -> Json:
