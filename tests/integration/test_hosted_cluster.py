@@ -18,6 +18,7 @@ from sandbox.hypershift.operator import DEPLOYMENT, EXTERNAL_DNS
 from sandbox.hypershift.releases import Release
 from sandbox.hypershift.site import BASE_DOMAIN, DNS_GROUP, HUB, RELEASE, vnet
 from sandbox.kubernetes.api import eventually
+from sandbox.kubernetes.control_plane import encoded
 
 SECRETS = "/api/v1/namespaces/clusters/secrets"
 MAIN = f"/subscriptions/{SUBSCRIPTION}/resourceGroups/private-hc-private-hc"
@@ -326,7 +327,11 @@ def test_access(private, module, tmp_path, writes):
         "private-hc"
     ] * 2
     assert private("nodepool_info", **TUNNEL)["nodepools"][0]["ready_nodes"] == 2
-    assert private("boundary_info", **TUNNEL)["hosted"] is True
+    # The management cluster's CA data may lack a root too.
+    rootless = yaml.safe_load(private.kubeconfig.read_bytes())
+    rootless["clusters"][0]["cluster"]["certificate-authority-data"] = encoded(private.site.context.serving[0])
+    (tmp_path / "rootless").write_text(yaml.safe_dump(rootless))
+    assert private("boundary_info", **TUNNEL, management_kubeconfig="rootless")["hosted"] is True
     assert private("infra_placement_info", port_forward=True)["flavor"] == "hcp"
     assert "401" in private("boundary_info", **TUNNEL, api_key="not-a-token")["checks"][0]["summary"]
     eventually(lambda: not private.site.forwards.open, "each tunnel to end with its task", 5)

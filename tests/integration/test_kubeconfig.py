@@ -1,7 +1,9 @@
+import base64
 import subprocess
 
 import pytest
 import yaml
+from cryptography import x509
 
 from sandbox.kubernetes.control_plane import encoded
 
@@ -24,6 +26,21 @@ def test_issued_once_then_reused(module, world, environment, writes, tmp_path):
     dest.chmod(0o644)
     assert module("cluster_kubeconfig", dest=dest)["changes"][0]["before"] == {"mode": "0644"}
     assert (dest.stat().st_mode & 0o777, writes()) == (0o600, [])
+
+
+@pytest.mark.oldest
+def test_ca_data_without_a_root_works_as_it_does_with_oc(module, world, environment, proxy, tmp_path):
+    dest, cluster = tmp_path / "admin", world.clusters["aro-lab"]
+    module("cluster_kubeconfig", dest=dest)
+    data = yaml.safe_load(dest.read_bytes())["clusters"][0]["cluster"]["certificate-authority-data"]
+    assert all(each.subject != each.issuer for each in x509.load_pem_x509_certificates(base64.b64decode(data)))
+    assert cluster.api.ready()
+    subprocess.run(["oc", "--kubeconfig", dest, "get", "nodes"], env=environment, check=True, capture_output=True)
+    assert module("nodepool_info", kubeconfig=dest)["verdict"] == "pass"
+    # Only the watch can show the third node.
+    through = f"http://127.0.0.1:{proxy.server_address[1]}"
+    scaled = module("nodepool", name="workers", replicas=3, kubeconfig=dest, proxy=through)
+    assert (scaled["nodepool"]["ready_nodes"], proxy.ports) == (3, {cluster.gate.port})
 
 
 def test_replaced_when_about_to_expire_or_no_longer_accepted(module, world, tmp_path):

@@ -2,7 +2,7 @@
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 """The Kubernetes API, as plain JSON.
 
-The kubernetes package supplies sign-in and the connection pool. Its models are left out: they cost more than the
+The kubernetes package supplies the sign-in. Its models are left out: they cost more than the
 requests do, and know none of OpenShift's kinds.
 """
 
@@ -21,6 +21,7 @@ from .._core.data import Json, dig, merge_patch, present
 from .._core.errors import ApiError, needs, root_cause
 from .._core.run import Run
 from .kube_config import KubeTarget
+from .kube_transport import connection_pool
 from .retries import CONNECT_SECONDS, READ_SECONDS, retries
 
 PAGE_SIZE = 500
@@ -79,10 +80,9 @@ class Kube:
         self.configuration = target.configuration()
         with needs("kubernetes"):
             import urllib3
-            from kubernetes.client.rest import RESTClientObject
 
         self._run = run
-        self._pool = RESTClientObject(self.configuration).pool_manager
+        self._pool = connection_pool(self.configuration)
         self._timeout = urllib3.Timeout(connect=CONNECT_SECONDS, read=READ_SECONDS)
         # A write may be repeated: each is conditional on a resourceVersion, or creates an object by name.
         self._retries = retries()

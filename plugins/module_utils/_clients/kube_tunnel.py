@@ -16,8 +16,8 @@ from .._core.run import Run
 from .._scheduling.nodes import is_ready, name_of
 from .kube import PODS, SERVICES
 from .kube_config import VARIABLES, KubeTarget
+from .kube_transport import open_websocket
 from .management import MANAGEMENT_OPTIONS, Hosted
-from .retries import CONNECT_SECONDS
 
 TUNNEL_OPTIONS: Json = {"port_forward": {"type": "bool"}, "namespace": {"type": "str"}, **MANAGEMENT_OPTIONS}
 API_SERVICE = "kube-apiserver"
@@ -62,18 +62,16 @@ class _Tunnel:
     def _dial(self) -> Any:
         """The pod is chosen for each connection, so that a long task outlives a restart of the API server."""
         with needs("kubernetes"):
-            from kubernetes import client, stream
-            from websocket import setdefaulttimeout
+            from kubernetes.stream.ws_client import PortForward
+            from websocket import WebSocketException
 
         hosted = self._hosted
         pod, port = self._backend()
-        setdefaulttimeout(CONNECT_SECONDS)
-        api = client.CoreV1Api(client.ApiClient(hosted.kube.configuration))
+        path = f"{PODS.within(hosted.control_plane).path(pod)}/portforward?ports={port}"
         try:
-            call = api.connect_get_namespaced_pod_portforward
-            return stream.portforward(call, pod, hosted.control_plane, ports=str(port)).socket(port)
-        except client.ApiException as error:
-            reason = str(error.reason).partition(" -+-+- ")[0]
+            return PortForward(open_websocket(hosted.kube.configuration, path), [port]).socket(port)
+        except (WebSocketException, OSError, ValueError) as error:
+            reason = str(error).partition(" -+-+- ")[0]
             right = f"Grant get and create on pods/portforward in {hosted.control_plane}."
             raise ApiError(
                 f"Could not forward a port to pod {pod} through {hosted.kube.server} ({reason})",

@@ -130,7 +130,8 @@ class Frontend:
         )
         life, inside = timedelta(hours=24), cluster.inside
         certificate = inside.control_plane.authority.sign(_ADMIN, signing_request.public_key(), life)
-        server = {"server": inside.url, "certificate-authority-data": encoded(inside.context.authority.certificate)}
+        # Not a CA at all, but the tls.crt of the API server's own Secret.
+        server = {"server": inside.url, "certificate-authority-data": encoded(inside.context.serving[0])}
         user = {"client-certificate-data": base64.b64encode(certificate).decode()}
         result = {
             "kubeconfig": yaml.safe_dump(kubeconfig_of("cluster", server, "admin", user)),

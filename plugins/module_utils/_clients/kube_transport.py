@@ -1,0 +1,84 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""Connections to an API server that trust what `oc` trusts.
+
+Go takes any certificate in a kubeconfig's CA data as the end of a chain. ARO HCP relies on that: it puts the server's
+own certificate there. OpenSSL wants a root unless it is told otherwise, and the kubernetes package cannot tell it.
+"""
+
+from __future__ import annotations
+
+import ssl
+from typing import Any
+
+from .._core.errors import ApiError, needs
+from .retries import CONNECT_SECONDS
+
+
+def connection_pool(configuration: Any) -> Any:
+    """A urllib3 pool manager for a `kubernetes.client.Configuration`."""
+    with needs("urllib3"):
+        from urllib3 import PoolManager, ProxyManager
+
+    context, proxy = _tls_context(configuration), configuration.proxy
+    # urllib3 then compares the name itself. Its version 1 would keep an IP address from OpenSSL.
+    context.check_hostname = False
+    options = {
+        "ssl_context": context,
+        "cert_reqs": context.verify_mode,
+        "server_hostname": configuration.tls_server_name,
+        "maxsize": configuration.connection_pool_maxsize,
+    }
+    if not proxy:
+        return PoolManager(**options)
+    if proxy.lower().startswith("socks"):
+        with needs("PySocks"):
+            from urllib3.contrib.socks import SOCKSProxyManager
+
+        return SOCKSProxyManager(proxy, **options)
+    to_proxy = _tls_context(configuration) if proxy.lower().startswith("https:") else None
+    return ProxyManager(proxy, proxy_headers=configuration.proxy_headers, proxy_ssl_context=to_proxy, **options)
+
+
+def open_websocket(configuration: Any, path: str) -> Any:
+    """One that speaks the protocol of port-forward."""
+    with needs("kubernetes"):
+        from kubernetes.stream.ws_client import websocket_proxycare
+        from websocket import create_connection
+
+    url = configuration.host.replace("http", "ws", 1) + path
+    headers = {entry["key"]: entry["value"] for entry in configuration.auth_settings().values()}
+    headers["Sec-WebSocket-Protocol"] = "v4.channel.k8s.io"
+    tls = {"context": _tls_context(configuration), "server_hostname": configuration.tls_server_name}
+    proxy = websocket_proxycare({}, configuration, url, headers)
+    return create_connection(url, CONNECT_SECONDS, header=headers, sslopt=tls, redirect_limit=0, **proxy)
+
+
+def _tls_context(configuration: Any) -> ssl.SSLContext:
+    with needs("requests"):
+        from requests.certs import where
+
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
+    if not configuration.verify_ssl:
+        context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+    elif not configuration.ssl_ca_cert:
+        context.load_default_certs()
+        context.load_verify_locations(where())
+    else:
+        try:
+            context.load_verify_locations(configuration.ssl_ca_cert)
+        except OSError as error:
+            raise _unusable(f"The CA file {configuration.ssl_ca_cert}", error, "ca_cert") from None
+    if configuration.cert_file:
+        try:
+            # Without a password, OpenSSL would ask the terminal for that of an encrypted key.
+            context.load_cert_chain(configuration.cert_file, configuration.key_file, password="")
+        except OSError as error:
+            raise _unusable("The client certificate or its key", error, "client_cert and client_key") from None
+    return context
+
+
+def _unusable(what: str, error: OSError, options: str) -> ApiError:
+    remedy = f"Correct {options}, or the kubeconfig. The format is PEM, without a password."
+    return ApiError(f"{what} cannot be used ({error.strerror})", remedy, code="untrusted")
