@@ -4,6 +4,7 @@ aro_hcp:
     shop:
       openshift_resource_group: production
       openshift_kubeconfig: ~/.kube/shop
+      kata_pull_secret: ~/pull-secret.json
       openshift_nodepools:
         - {name: workers, replicas: 3, version: latest_patch}
         - {name: batch, instance_type: Standard_D8s_v5, autoscaling: {min: 1, max: 5}}

@@ -140,7 +140,14 @@ kubelet_configs:
   type: list
   elements: str
 """
-_GATES = r"""
+_SHARED = r"""
+  kata_pull_secret:
+    description: The file of the pull secret that M(runbook.openshift.sandboxed_containers) will get. Here it is only
+      read. Without it, a new pool for Kata is refused on an ARO HCP cluster that could not pull the operator.
+    type: path
+  kata_pull_secret_content:
+    description: O(kata_pull_secret) as text, for example from Vault.
+    type: str
   agree_to_version_gates:
     description: Whether to give the agreements that ROSA asks for before some upgrades. Without it the task quotes
       them, and stops. Set it for one run, since it agrees to every gate. Gates that are only about STS need no
@@ -151,7 +158,7 @@ _GATES = r"""
 
 
 class ModuleDocFragment:
-    ONE = "options:" + indent(_POOL, "  ") + _GATES
+    ONE = "options:" + indent(_POOL, "  ") + _SHARED
 
     MANY = (
         r"""
@@ -163,5 +170,5 @@ options:
     required: true
     suboptions:"""
         + indent(_POOL, " " * 6)
-        + _GATES
+        + _SHARED
     )

@@ -122,6 +122,7 @@ nodepools:
 """
 
 from ..module_utils._clients.kube_config import KUBE_OPTIONS
+from ..module_utils._core.given import secret_file_options
 from ..module_utils._core.runner import CHANGE_OPTIONS, WAIT_OPTIONS, run_change
 from ..module_utils._nodepools.gate import HEALTH_OPTIONS
 from ..module_utils._nodepools.losses import ALLOW_OPTIONS
@@ -139,6 +140,7 @@ SPEC = {
     **ALLOW_OPTIONS,
     **HEALTH_OPTIONS,
     **GATE_OPTIONS,
+    **secret_file_options("kata_pull_secret"),
     **provider_options(),
     **KUBE_OPTIONS,
     **CHANGE_OPTIONS,

@@ -13,6 +13,7 @@ description:
   - Once Kata is on a node, it starts a test pod there, and then gives the node the taint C(kata=true:NoSchedule). Run
     it again after a scale-up or an upgrade, for the new nodes.
   - Pods ask for the RuntimeClass C(kata-isolated), which tolerates that taint and selects only nodes that have Kata.
+  - It stops as soon as OLM reports that it cannot install the operator. The next run makes the Subscription anew.
   - What somebody else installed is used as it is, and never removed.
 author: The runbook.openshift contributors (!UNKNOWN)
 options:
@@ -37,6 +38,17 @@ options:
     description: The CatalogSource of a new Subscription, in C(openshift-marketplace).
     type: str
     default: redhat-operators
+  pull_secret:
+    description:
+      - The file of your Red Hat pull secret. A new ARO HCP cluster has none for C(registry.redhat.io), and so cannot
+        install the operator.
+      - Its entries are merged into the Secret C(kube-system/additional-pull-secret). An entry that somebody else put
+        there stays as it is. Every node's kubelet then restarts, and its pods keep running.
+      - V(absent) leaves that Secret, since other operators may use it by then.
+    type: path
+  pull_secret_content:
+    description: O(pull_secret) as text, for example from Vault.
+    type: str
   probe_image:
     description: The test pod's image, which has to have C(sleep). Defaults to that of Kata's installer.
     type: str
@@ -58,6 +70,7 @@ EXAMPLES = r"""
 - name: Run Kata on the pools that are marked for it
   runbook.openshift.sandboxed_containers:
     kubeconfig: ~/.kube/shop
+    pull_secret: ~/pull-secret.json
 
 - name: Remove it again
   runbook.openshift.sandboxed_containers:
@@ -80,6 +93,7 @@ runtime_class:
 
 from ..module_utils._clients.kube_config import KUBE_OPTIONS
 from ..module_utils._clients.kube_tunnel import TUNNEL_OPTIONS
+from ..module_utils._core.given import secret_file_options
 from ..module_utils._core.plan import PLANNED_OPTIONS
 from ..module_utils._core.runner import CHANGE_OPTIONS, run_change
 from ..module_utils._kata.reconcile import plan_kata
@@ -90,6 +104,7 @@ SPEC = {
     "isolate": {"type": "bool", "default": True},
     "channel": {"type": "str", "default": "stable"},
     "catalog_source": {"type": "str", "default": "redhat-operators"},
+    **secret_file_options("pull_secret"),
     "probe_image": {"type": "str"},
     "planned_nodepools": {"type": "list", "elements": "dict", "default": []},
     "cluster": {"type": "str"},

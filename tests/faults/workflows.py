@@ -84,7 +84,7 @@ def aro_kata(use, do):
         ]
     )
     do(module, "nodepool", name="workers", kata=True, **PATIENT)
-    do(module, "sandboxed_containers", **PATIENT)
+    do(module, "sandboxed_containers", pull_secret=aro.sandboxed.pull_secret_file, **PATIENT)
     do(module, "sandboxed_containers", state="absent", **PATIENT)
 
 

@@ -63,6 +63,7 @@ def test_each_example_inventory_plans_its_runbook(playbook, world, hcp, private,
     ours = {
         "shop:": "aro-lab:",
         "production": "aro-lab-rg",
+        "kata_pull_secret: ~/pull-secret.json": f"kata_pull_secret: {world.azure.sandboxed.pull_secret_file}",
         "billing:": "rosa-hcp:",
         "https://oidc.example/payments": private.site.issuer,
         "example.com": "sandbox.example",

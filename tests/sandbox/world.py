@@ -79,7 +79,7 @@ class World:
         keys.append((self.folder / "signing.key").read_text())
         pull_secret = json.loads((self.folder / "pull-secret.json").read_bytes())["auths"]["registry.example"]["auth"]
         passwords = (self.azure.arm.login.secret, self.rosa.ocm.sso.secret, self.premises.bmc.password, pull_secret)
-        return [*passwords, *(key.splitlines()[2] for key in keys)]
+        return [*passwords, self.azure.sandboxed.auth, *(key.splitlines()[2] for key in keys)]
 
     def environment(self) -> dict[str, str]:
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(_FOREIGN)}

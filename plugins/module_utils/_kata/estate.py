@@ -15,7 +15,7 @@ from .._scheduling.fit import has_labels
 from .._scheduling.given import read_labels
 from .._scheduling.nodes import annotations_of, labels_of, name_of, taints_of
 from .._scheduling.taints import taint_text
-from . import objects
+from . import objects, olm
 from .objects import PROVEN, STATE_LABEL
 
 TAINTED, OPEN = "tainted", "open"
@@ -31,28 +31,36 @@ class Estate:
         self.snapshot = kube.snapshot(NODES)
         self.nodes = self.snapshot[0]
         self.namespace = kube.get(NAMESPACES, objects.NAMESPACE)
-        self.config = next(iter(self._items(objects.CONFIGS)), None)
+        self.config = next(iter(_items(kube, objects.CONFIGS)), None)
         self.isolated_class = kube.get(objects.RUNTIME_CLASSES, objects.ISOLATED_CLASS)
         self.gates = self.namespace and kube.get(objects.GATES, objects.GATES_NAME)
-        self.group = next(iter(self._items(objects.GROUPS)), None) if self.namespace else None
-        subscriptions = self._items(objects.SUBSCRIPTIONS) if self.namespace else []
-        self.subscription = next((each for each in subscriptions if each["spec"]["name"] == objects.PACKAGE), None)
+        self.group = next(iter(_items(kube, objects.GROUPS)), None) if self.namespace else None
+        self.subscription = subscription_in(kube) if self.namespace else None
+        # A Subscription of ours that has failed is made anew, with the task's channel and catalog.
+        self.subscribes = not self.subscription or (
+            objects.is_ours(self.subscription) and olm.has_failed(self.subscription)
+        )
 
     def selected(self, nodes: list[Json]) -> list[Json]:
         return [node for node in nodes if has_labels(node, self.selector)]
 
     def operator_versions(self) -> list[Json]:
-        found = self._items(objects.VERSIONS) if self.namespace else []
+        found = _items(self.kube, objects.VERSIONS) if self.namespace else []
         return [each for each in found if name_of(each).startswith(f"{objects.PACKAGE}.")]
 
-    def _items(self, resource: Resource) -> list[Json]:
-        """Empty when the cluster lacks that kind."""
-        try:
-            return self.kube.items(resource)
-        except ApiError as error:
-            if error.status != 404:
-                raise
-            return []
+
+def subscription_in(kube: Kube) -> Json | None:
+    return next((each for each in _items(kube, objects.SUBSCRIPTIONS) if each["spec"]["name"] == objects.PACKAGE), None)
+
+
+def _items(kube: Kube, resource: Resource) -> list[Json]:
+    """Empty when the cluster lacks that kind."""
+    try:
+        return kube.items(resource)
+    except ApiError as error:
+        if error.status != 404:
+            raise
+        return []
 
 
 def is_installed(node: Json) -> bool:

@@ -9,8 +9,9 @@ from collections.abc import Iterator
 
 from .._clients.kube import EVENTS, NODES
 from .._clients.kube_watch import Watched
+from .._core.checks import Check
 from .._core.data import Json, condition, count, dig, listing, show
-from .._core.errors import RunbookError
+from .._core.errors import ApiError, RunbookError
 from .._core.plan import Change, Plan
 from .._core.run import Run
 from .._core.wait import Polled, Waiting, until
@@ -18,10 +19,10 @@ from .._scheduling import kata
 from .._scheduling.forecast import planned_nodes
 from .._scheduling.nodes import annotations_of, is_ready, labels_of, name_of, taints_of, uid_of
 from .._scheduling.taints import taint_text
-from .._scheduling.workloads import rolled_out
-from . import objects, preflight
+from . import objects, olm, preflight
 from .estate import Estate, admit, is_installed, release, release_change, selector_of
 from .objects import PROVEN, STATE_LABEL, Part
+from .pull_secret import Merge, given_entries
 
 # A pod's sandbox may fail once or twice while the runtime starts.
 SANDBOX_FAILURES = 3
@@ -29,12 +30,27 @@ PROBE_SECONDS = 600
 
 
 def plan_install(run: Run, estate: Estate) -> Plan:
-    install = _Install(run, estate)
+    given = given_entries(run, "pull_secret")
+    merge, findings = _plan_merge(run, estate, given)
+    install = _Install(run, estate, merge)
     changes = list(install.changes())
-    checks = list(preflight.for_install(estate, install.future, install.catalog))
+    checks = [*preflight.for_install(estate, install.future, install.catalog, given), *findings]
     if changes:
-        checks.append(preflight.rights(estate, "create"))
+        checks.append(preflight.rights(estate, "create", merge.rights() if merge else []))
     return Plan(checks, changes, _result(estate.selected(estate.nodes)), install.apply)
+
+
+def _plan_merge(run: Run, estate: Estate, given: Json) -> tuple[Merge | None, list[Check]]:
+    if not given:
+        return None, []
+    try:
+        merge = Merge(run, estate.kube, given)
+    except ApiError as error:
+        if error.status != 403:
+            raise
+        # It stops a change, but not an audit, whose account is not to read Secrets.
+        return None, [preflight.KATA_RIGHTS.unreadable(error)]
+    return merge, merge.checks()
 
 
 def _result(nodes: list[Json]) -> Json:
@@ -59,14 +75,15 @@ def _future_nodes(run: Run) -> list[Json]:
 
 
 class _Install:
-    def __init__(self, run: Run, estate: Estate) -> None:
+    def __init__(self, run: Run, estate: Estate, merge: Merge | None) -> None:
+        self._merge = merge
         self._run, self._estate, self._kube, self._isolate = run, estate, estate.kube, run.params["isolate"]
         self.future, self.catalog = _future_nodes(run), run.params["catalog_source"].strip()
         parts = [
             (estate.namespace, objects.namespace()),
             (estate.group, objects.operator_group()),
             (estate.config or dig(estate.gates, "data", objects.MODE_KEY), objects.feature_gates()),
-            (estate.subscription, objects.subscription(run.params["channel"].strip(), self.catalog)),
+            (not estate.subscribes, objects.subscription(run.params["channel"].strip(), self.catalog)),
         ]
         self._operator = [part for live, part in parts if not live]
         self._config = objects.kata_config(estate.selector)
@@ -79,6 +96,8 @@ class _Install:
     def changes(self) -> Iterator[Change]:
         estate, selected = self._estate, self._estate.selected(self._estate.nodes)
         yield from map(release_change, self._stale)
+        if self._merge and self._merge.change:
+            yield self._merge.change
         yield from map(self._created, self._operator)
         if change := self._config_change():
             yield change
@@ -103,7 +122,8 @@ class _Install:
 
     def _created(self, part: Part) -> Change:
         shown = {"Subscription": part.body.get("spec"), "ConfigMap": part.body.get("data")}.get(part.kind)
-        return Change("create", part.kind.lower(), part.name, None, shown or {})
+        action = "retry" if part.kind == "Subscription" and self._estate.subscription else "create"
+        return Change(action, part.kind.lower(), part.name, None, shown or {})
 
     def _config_change(self) -> Change | None:
         live, wanted = self._estate.config, {"node_selector": self._estate.selector}
@@ -129,11 +149,18 @@ class _Install:
         self._kube.converge(part.resource, part.name, wanted)
 
     def _install(self, nodes: Watched) -> Waiting[str]:
+        if self._merge:
+            self._merge.write()
+            if not olm.has_operator(self._estate.subscription):
+                yield from self._merge.spread()
         for part in self._operator:
+            if part.kind == "Subscription" and self._estate.subscription:
+                self._unsubscribe(name_of(self._estate.subscription))
             self._make(part)
             self._run.made(self._created(part))
         if change := self._config_change():
-            yield from until(Polled(self._operator_pending))
+            name = name_of(self._estate.subscription) if self._estate.subscription else objects.PACKAGE
+            yield from until(Polled(lambda: olm.operator_pending(self._kube, name)))
             # Its webhook answers a moment after its pod is Ready.
             yield from until(Polled(lambda: self._configure(change)))
         status = Polled(self._config_pending)
@@ -144,19 +171,13 @@ class _Install:
             self._run.made(self._created(part))
         return "installed"
 
-    def _operator_pending(self) -> str | None:
-        name = name_of(self._estate.subscription) if self._estate.subscription else objects.PACKAGE
-        subscription = self._kube.get(objects.SUBSCRIPTIONS, name) or {}
-        if (unresolved := condition(subscription, "ResolutionFailed")).get("status") == "True":
-            return f"the catalog does not offer the operator ({unresolved.get('message')})"
-        installed = dig(subscription, "status", "installedCSV")
-        status = dig(installed and self._kube.get(objects.VERSIONS, installed), "status") or {}
-        if status.get("phase") != "Succeeded":
-            return f"the operator is {status.get('phase', 'Pending')}" + (
-                f" ({said})" if (said := status.get("message")) else ""
+    def _unsubscribe(self, name: str) -> None:
+        group = self._estate.group
+        if group and objects.is_ours(group) and not objects.UNPACK_RETRY.keys() <= annotations_of(group).keys():
+            self._kube.update(
+                objects.GROUPS, name_of(group), lambda _: {"metadata": {"annotations": objects.UNPACK_RETRY}}
             )
-        deployment = self._kube.get(objects.OWN_DEPLOYMENTS, "controller-manager")
-        return None if deployment and rolled_out("Deployment", deployment) else "the operator is starting"
+        self._kube.converge(objects.SUBSCRIPTIONS, name, lambda live: None if olm.has_failed(live) else live)
 
     def _configure(self, change: Change) -> None:
         def wanted(live: Json | None) -> Json:

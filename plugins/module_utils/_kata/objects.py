@@ -31,6 +31,9 @@ STATE_LABEL = "kataconfiguration.openshift.io/kata-ds-rpm-install"
 ISOLATED_CLASS = "kata-isolated"
 # On a node on which a Kata pod has run. Its value says whether we tainted the node.
 PROVEN = "runbook.openshift/kata"
+# On an OperatorGroup. Without it, OLM never tries again to pull a bundle that it once could not.
+UNPACK_RETRY = {"operatorframework.io/bundle-unpack-min-retry-interval": "5m"}
+DEFAULT_CATALOG = "redhat-operators"
 OWNER = {"app.kubernetes.io/managed-by": MANAGER}
 
 
@@ -44,11 +47,13 @@ class Part:
     kind: str
     name: str
     body: Json
+    annotations: Json | None = None
 
     @property
     def document(self) -> Json:
         version = "/".join(filter(None, (self.resource.group, self.resource.version)))
-        return {"apiVersion": version, "kind": self.kind, "metadata": {"name": self.name, "labels": OWNER}, **self.body}
+        metadata = present({"name": self.name, "labels": OWNER, "annotations": self.annotations})
+        return {"apiVersion": version, "kind": self.kind, "metadata": metadata, **self.body}
 
 
 def namespace() -> Part:
@@ -56,7 +61,7 @@ def namespace() -> Part:
 
 
 def operator_group() -> Part:
-    return Part(GROUPS, "OperatorGroup", PACKAGE, {"spec": {"targetNamespaces": [NAMESPACE]}})
+    return Part(GROUPS, "OperatorGroup", PACKAGE, {"spec": {"targetNamespaces": [NAMESPACE]}}, UNPACK_RETRY)
 
 
 def feature_gates() -> Part:

@@ -4,18 +4,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from .._clients.kube import MACHINE_CONFIGS, NAMESPACES, NODES, PODS
+from .._clients.kube import INFRASTRUCTURES, MACHINE_CONFIGS, NAMESPACES, NODES, PODS, Kube
 from .._clients.kube_rights import Right, rights_check
 from .._core.checks import Check, Rule
 from .._core.data import Json, count, dig, listing, show
+from .._core.errors import ApiError
+from .._core.run import Run
 from .._scheduling import kata
 from .._scheduling.nodes import SIZE_LABEL, labels_of, name_of
 from .._scheduling.workloads import UNFINISHED, full_name
-from . import objects
-from .estate import Estate, is_installed, other_taints, selector_of
+from . import objects, olm
+from .estate import Estate, is_installed, other_taints, selector_of, subscription_in
 from .objects import is_ours
+from .pull_secret import KATA_PULL_SECRET, given_entries, registry_check
 
 KATA_NODES = Rule("kata_nodes", "The selector matches a node. The operator calls an install on none complete.")
 KATA_MODE = Rule("kata_mode", "The cluster is hosted, and the operator is not set to install through MachineConfig.")
@@ -25,7 +28,7 @@ KATA_RIGHTS = Rule("kata_rights", "The Kubernetes user may install or remove the
 KATA_PODS = Rule("kata_pods", "No pod runs under Kata when it is removed.")
 
 
-def for_install(estate: Estate, future: list[Json], catalog: str) -> Iterator[Check]:
+def for_install(estate: Estate, future: list[Json], catalog: str, given: Json) -> Iterator[Check]:
     nodes, subject = estate.selected(estate.nodes + future), f"The nodes with {show(estate.selector)}"
     if not nodes:
         judge = KATA_NODES.warned if estate.config else KATA_NODES.failed
@@ -43,8 +46,17 @@ def for_install(estate: Estate, future: list[Json], catalog: str) -> Iterator[Ch
     if not estate.config:
         yield KATA_MODE.read(_mode, estate)
     yield _no_rival(estate)
-    if not estate.subscription:
+    if estate.subscribes:
         yield OPERATOR_CATALOG.read(_catalog, estate, catalog)
+    source = catalog if estate.subscribes else dig(estate.subscription, "spec", "source")
+    # Which registry another catalog needs is not known.
+    if source == objects.DEFAULT_CATALOG:
+        yield from _pull_secret(estate.kube, given, "pull_secret")
+
+
+def for_pool(run: Run, kube: Kube) -> Iterator[Check]:
+    """Before a pool for Kata is paid for."""
+    yield from _pull_secret(kube, given_entries(run, "kata_pull_secret"), "kata_pull_secret")
 
 
 def for_removal(estate: Estate) -> Iterator[Check]:
@@ -60,12 +72,22 @@ def for_removal(estate: Estate) -> Iterator[Check]:
         yield KATA_PODS.read(_no_pods, estate)
 
 
-def rights(estate: Estate, verb: str) -> Check:
+def rights(estate: Estate, verb: str, more: Iterable[Right] = ()) -> Check:
     needed = [("patch", NODES), ("create", objects.OWN_PODS), (verb, objects.RUNTIME_CLASSES)]
     if verb == "delete" or not estate.config:
         needed += [(verb, each) for each in (NAMESPACES, objects.SUBSCRIPTIONS, objects.CONFIGS)]
     purpose = "remove Kata" if verb == "delete" else "install Kata"
-    return rights_check(KATA_RIGHTS, estate.kube, purpose, (Right(*each) for each in needed))
+    return rights_check(KATA_RIGHTS, estate.kube, purpose, [*(Right(*each) for each in needed), *more])
+
+
+def _pull_secret(kube: Kube, given: Json, option: str) -> Iterator[Check]:
+    """ROSA has Red Hat's pull secret from the start, and its customers may not read it."""
+    try:
+        on_azure = dig(kube.get(INFRASTRUCTURES, "cluster"), "status", "platformStatus", "type") == "Azure"
+        if on_azure and not olm.has_operator(subscription_in(kube)):
+            yield registry_check(kube, given, option)
+    except ApiError as error:
+        yield KATA_PULL_SECRET.unreadable(error)
 
 
 def _mode(estate: Estate) -> Check:

@@ -12,7 +12,9 @@ from .._core.checks import Check, distinct
 from .._core.data import Json
 from .._core.plan import Change, Plan
 from .._core.run import Run
+from .._kata import preflight as kata_preflight
 from .._providers.model import Pool, Step
+from .._scheduling import kata
 from . import marks, planner, preflight, stages, upgrade, wishes
 from .gate import HEALTH_GATE
 from .health import describe
@@ -133,6 +135,8 @@ class _Pools:
         yield from self._planned.checks
         if writes:
             yield from preflight.checks(site.provider, writes, site.pools, access.nodes, self.wanted)
+        if site.kube and any(step.action == "create" and kata.LABEL in step.after.get("labels", {}) for step in writes):
+            yield from kata_preflight.for_pool(site.run, site.kube)
         if site.kube and self._edits:
             yield from marks.checks(site.kube, self._edits)
 

@@ -11,13 +11,13 @@ from .._core.errors import InputError
 from .._core.given import given_document, parse
 
 
-def read_pull_secret(params: Json) -> bytes | None:
-    if (document := given_document(params, "pull_secret")) is None:
+def read_pull_secret(params: Json, option: str = "pull_secret") -> bytes | None:
+    if (document := given_document(params, option)) is None:
         return None
     registries = document.get("auths")
     if not (isinstance(registries, dict) and any(dig(each, "auth") for each in registries.values())):
         remedy = "Download it again from Red Hat's Hybrid Cloud Console."
-        raise InputError("pull_secret names no registry with an 'auth' under 'auths'", remedy)
+        raise InputError(f"{option} names no registry with an 'auth' under 'auths'", remedy)
     return json.dumps(document, default=str).encode()
 
 

@@ -33,6 +33,10 @@ argument_specs:
         description: The CatalogSource of a new Subscription.
         type: str
         default: redhat-operators
+      kata_pull_secret:
+        description: Your Red Hat pull secret, as a file or its content. A new ARO HCP cluster needs it. It is merged
+          into the Secret C(kube-system/additional-pull-secret).
+        type: raw
       kata_probe_image:
         description: The test pod's image. Defaults to that of Kata's installer.
         type: str

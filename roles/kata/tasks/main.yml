@@ -3,6 +3,7 @@
   runbook.openshift.nodepool_set:
     pools: "{{ __kata_pools }}"
     stages: [create]
+    kata_pull_secret: "{{ kata_pull_secret | default(omit, true) }}"
     report_unlisted: false
     owner: "{{ nodepools_owner | default(omit) }}"
     skip_checks: "{{ kata_skip_checks }}"
@@ -16,6 +17,7 @@
     isolate: "{{ kata_isolate }}"
     channel: "{{ kata_channel }}"
     catalog_source: "{{ kata_catalog_source }}"
+    pull_secret: "{{ kata_pull_secret | default(omit, true) }}"
     probe_image: "{{ kata_probe_image | default(omit) }}"
     planned_nodepools: "{{ __nodepools_set.nodepools | default([]) + __kata_marked.nodepools | default([]) }}"
     planned_changes: "{{ __nodepools_set.changes | default([]) + __kata_marked.changes | default([]) }}"

@@ -10,6 +10,7 @@
     allow_unmanaged_pods_namespaces: "{{ nodepool_replace_allow_unmanaged_pods_namespaces }}"
     allow_local_data: "{{ nodepool_replace_allow_local_data }}"
     allow_local_data_namespaces: "{{ nodepool_replace_allow_local_data_namespaces }}"
+    kata_pull_secret: "{{ kata_pull_secret | default(omit, true) }}"
     soak_seconds: "{{ nodepool_replace_soak_seconds }}"
     settle_timeout: "{{ nodepool_replace_settle_timeout }}"
     skip_checks: "{{ nodepool_replace_skip_checks }}"

@@ -7,6 +7,7 @@ argument_specs:
         all. With no list it changes nothing.
       - It heeds C(nodepool_replace_undo), the two C(nodepool_replace_allow_) variables, C(nodepool_upgrade_pools) and
         C(nodepool_upgrade_agree_to_version_gates). Each of those two roles does only its own stage.
+      - Before it creates a pool for Kata, it checks that the cluster has a pull secret or gets C(kata_pull_secret).
     options:
       openshift_nodepools:
         description: The pools, each with the options of M(runbook.openshift.nodepool).

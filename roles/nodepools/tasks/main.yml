@@ -17,6 +17,7 @@
     allow_local_data_namespaces: "{{ nodepool_replace_allow_local_data_namespaces | default(omit) }}"
     upgrade_pools: "{{ nodepool_upgrade_pools | default(omit) }}"
     agree_to_version_gates: "{{ nodepool_upgrade_agree_to_version_gates | default(omit) }}"
+    kata_pull_secret: "{{ kata_pull_secret | default(omit, true) }}"
     soak_seconds: "{{ nodepools_soak_seconds }}"
     settle_timeout: "{{ nodepools_settle_timeout }}"
     skip_checks: "{{ nodepools_skip_checks }}"

@@ -62,6 +62,7 @@ class Azure:
             "openshift_cluster": self.lab.name,
             "openshift_resource_group": self.lab.resource_group,
             "openshift_nodepools": [{"name": "workers", "replicas": 3}],
+            "kata_pull_secret": str(self.sandboxed.pull_secret_file),
         }
 
 

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import base64
+import json
+import secrets
 import threading
 
 from .. import Json
 from ..context import Context
 from ..kubernetes.api import Api, timestamp
 from . import crds
+from .global_pull_secret import ADDITIONAL, GlobalPullSecret
 from .identity import create_namespaces
 from .operator import rolled_out, workload, workload_path
 
@@ -22,12 +26,25 @@ ROLE, STATE = "node-role.kubernetes.io/kata-oc", "kataconfiguration.openshift.io
 _FINALIZER = "kataconfiguration.openshift.io/finalizer"
 _SPACE = f"/api/v1/namespaces/{NAMESPACE}"
 _MANAGER = workload_path("Deployment", NAMESPACE, "controller-manager")
+REGISTRY = "registry.redhat.io"
+_RETRY = "operatorframework.io/bundle-unpack-min-retry-interval"
+# OLM's are ten minutes, and what that annotation says.
+SECONDS_TO_UNPACK, SECONDS_TO_RETRY = 20, 2
 
 
 class Sandboxed:
     def __init__(self, context: Context) -> None:
         self._context, self._turn = context, threading.Lock()
         self._api: Api | None = None
+        self._pull_secret: GlobalPullSecret
+        # When the Job that unpacks the operator's bundle began, and when it failed. It outlasts its Subscription.
+        self._unpack_began: float | None = None
+        self._unpack_failed: float | None = None
+        # The one credential that Red Hat's registry accepts, and the file in which a customer has it.
+        self.auth = base64.b64encode(f"customer:{secrets.token_hex(16)}".encode()).decode()
+        self.pull_secret_file = context.folder / "red-hat-pull-secret.json"
+        auths = {name: {"auth": self.auth} for name in ("quay.io", REGISTRY)}
+        self.pull_secret_file.write_text(json.dumps({"auths": auths}))
 
     @property
     def api(self) -> Api:
@@ -38,7 +55,9 @@ class Sandboxed:
         kinds = ("subscriptions", "operatorgroups", "clusterserviceversions", "catalogsources")
         crds.install(api, [f"{kind}.operators.coreos.com" for kind in kinds], None)
         create_namespaces(api, "openshift-marketplace")
-        api.create(CATALOGS, _olm("CatalogSource", "redhat-operators"))
+        serving = {"status": {"connectionState": {"lastObservedState": "READY"}}}
+        api.create(CATALOGS, _olm("CatalogSource", "redhat-operators") | serving)
+        self._pull_secret = GlobalPullSecret(api)
         self._api = api
         self._context.repeat(self._sync, max(self._context.pace / 2, 0.2))
 
@@ -46,6 +65,9 @@ class Sandboxed:
         if not self._api:
             return
         with self._turn:
+            self._unpack_began = self._unpack_failed = None
+            self.api.delete(ADDITIONAL)
+            self._pull_secret.sync()
             for config in self.api.get(CONFIGS).get("items", []):
                 path = f"{CONFIGS}/{config['metadata']['name']}"
                 self.api.patch(path, {"metadata": {"finalizers": None}})
@@ -63,6 +85,7 @@ class Sandboxed:
 
     def _sync(self) -> None:
         with self._turn:
+            self._pull_secret.sync()
             if self.api.get(_SPACE).get("status", {}).get("phase") == "Active" and self._manage():
                 for config in self.api.items(CONFIGS):
                     self._reconcile(config)
@@ -74,18 +97,15 @@ class Sandboxed:
             spec, own = subscription["spec"], f"{OLM}/subscriptions/{subscription['metadata']['name']}/status"
             if (spec["name"], spec["channel"]) != (PACKAGE, "stable") or not api.get(f"{CATALOGS}/{spec['source']}"):
                 message = f"constraints not satisfiable: no operators found in channel {spec['channel']}"
-                api.patch(
-                    own,
-                    {"status": {"conditions": [{"type": "ResolutionFailed", "status": "True", "message": message}]}},
-                )
-            elif len(api.items(GROUPS)) == 1 and not api.get(path):
+                api.patch(own, _conditions(ResolutionFailed=("ConstraintsNotSatisfiable", message)))
+            elif len(groups := api.items(GROUPS)) == 1 and not api.get(path) and self._unpacked(own, groups[0]):
                 if not api.get(CONFIGS):
                     crds.install(api, ["kataconfigs.kataconfiguration.openshift.io"], self._context.upstream)
                 api.create(
                     f"{OLM}/clusterserviceversions",
                     _olm("ClusterServiceVersion", CSV) | {"status": {"phase": "Installing"}},
                 )
-                api.patch(own, {"status": {"installedCSV": CSV}})
+                api.patch(own, {"status": {"installedCSV": CSV, "conditions": None}})
         if not (version := api.get(path)):
             api.delete(_MANAGER)
             return False
@@ -94,6 +114,26 @@ class Sandboxed:
         elif rolled_out(manager) and version["status"]["phase"] != "Succeeded":
             api.patch(f"{path}/status", {"status": {"phase": "Succeeded"}})
         return bool(version["status"]["phase"] == "Succeeded")
+
+    def _unpacked(self, status_path: str, group: Json) -> bool:
+        """A kubelet pulls the bundle. A Job that has failed is made again only if the OperatorGroup asks for that."""
+        now, retries = self._context.now(), _RETRY in group["metadata"].get("annotations", {})
+        if not self._unpack_began or (self._unpack_failed and retries and now > self._unpack_failed + SECONDS_TO_RETRY):
+            self._unpack_began, self._unpack_failed = now, None
+        if (auths := self._pull_secret.on_nodes()) is None:
+            # The real deadline is far longer than a DaemonSet's rollout, which takes real time here.
+            self._unpack_began = now
+        elif not self._unpack_failed and auths.get(REGISTRY, {}).get("auth") == self.auth:
+            return True
+        if now > self._unpack_began + SECONDS_TO_UNPACK:
+            self._unpack_failed = self._unpack_failed or now
+        said = {"BundleUnpacking": ("UnpackingInProgress", "")}
+        # Only success takes a condition away.
+        if self._unpack_failed or "BundleUnpackFailed" in str(self.api.get(status_path).get("status")):
+            message = "Reason: DeadlineExceeded, and Message: Job was active longer than specified deadline"
+            said["BundleUnpackFailed"] = ("BundleUnpackFailed", f"bundle unpacking failed. {message}")
+        self.api.patch(status_path, _conditions(**said))
+        return False
 
     def _reconcile(self, config: Json) -> None:
         api, path = self.api, f"{CONFIGS}/{config['metadata']['name']}"
@@ -157,6 +197,12 @@ class Sandboxed:
             progress = {"type": "InProgress", "status": str(bool(reason)), "reason": reason, "message": ""}
             patch = {"kataNodes": counts, "conditions": [progress | {"lastTransitionTime": timestamp()}]}
             self.api.patch(f"{CONFIGS}/{config['metadata']['name']}/status", {"status": patch})
+
+
+def _conditions(**said: tuple[str, str]) -> Json:
+    """Each with its reason and message."""
+    entries = [{"type": kind, "status": "True", "reason": why, "message": text} for kind, (why, text) in said.items()]
+    return {"status": {"conditions": entries}}
 
 
 def _olm(kind: str, name: str) -> Json:

@@ -1,0 +1,171 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""The credentials with which nodes pull the operator. A new ARO HCP cluster has none for Red Hat's registry."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import json
+import time
+from fnmatch import fnmatch
+
+from .._clients.kube import DAEMON_SETS, SECRETS, Kube, secret_value
+from .._clients.kube_rights import Right
+from .._core.checks import Check, Rule
+from .._core.data import Json, dig, listing
+from .._core.errors import InputError
+from .._core.plan import Change
+from .._core.run import Run
+from .._core.wait import Polled, Waiting, until
+from .._private_link.credentials import read_pull_secret
+from .._scheduling.nodes import annotations_of
+from .._scheduling.workloads import pod_spec_of, rolled_out
+
+KATA_PULL_SECRET = Rule("kata_pull_secret", "The cluster has, or is given, a pull secret for Kata's operator.")
+
+REGISTRY = "registry.redhat.io"
+SYSTEM_SECRETS = SECRETS.within("kube-system")
+# HyperShift merges the first with the cluster's own into the second, which a DaemonSet takes to the kubelets.
+ADDITIONAL, GLOBAL, SYNCER = "additional-pull-secret", "global-pull-secret", "global-pull-secret-syncer"
+# On the first: the digest of each entry that we wrote.
+WRITTEN = "runbook.openshift/pull-secret"
+SYNC_SECONDS = 600
+_KEY = ".dockerconfigjson"
+_FULL_NAME = f"{SYSTEM_SECRETS.namespace}/{ADDITIONAL}"
+
+
+def given_entries(run: Run, option: str) -> Json:
+    """The credentials in a task's pull secret, by registry."""
+    entries = _entries(json.loads(read_pull_secret(run.params, option) or "{}"))
+    for entry in entries.values():
+        run.secrets.update(str(entry[key]) for key in ("auth", "password", "identitytoken") if entry.get(key))
+    return entries
+
+
+def registry_check(kube: Kube, given: Json, option: str) -> Check:
+    if _covers(given):
+        return KATA_PULL_SECRET.passed(f"{option} has credentials for {REGISTRY}.")
+    for secrets, name in ((SYSTEM_SECRETS, ADDITIONAL), (SECRETS.within("openshift-config"), "pull-secret")):
+        if _covers(_entries(_document(kube.get(secrets, name)))):
+            return KATA_PULL_SECRET.passed(f"Secret {secrets.namespace}/{name} has credentials for {REGISTRY}.")
+    return KATA_PULL_SECRET.failed(
+        f"The cluster has no pull secret for {REGISTRY}{f', nor has {option}' if given else ''}, so Kata's operator "
+        "cannot be installed.",
+        f"Download yours from Red Hat's Hybrid Cloud Console, and give it as {option} (in roles: kata_pull_secret). "
+        "If the nodes pull from a mirror, put kata_pull_secret in skip_checks.",
+    )
+
+
+class Merge:
+    """The given entries go into the additional pull secret. One that somebody else wrote stays as it is."""
+
+    def __init__(self, run: Run, kube: Kube, given: Json) -> None:
+        self._run, self._kube, self._given = run, kube, given
+        self._live = kube.get(SYSTEM_SECRETS, ADDITIONAL)
+        due = sorted(self._due(self._live))
+        self._replaced = {name: entry for name, entry in _entries(_document(self._live)).items() if name in due}
+        self.change = Change("merge", "secret", _FULL_NAME, None, {"registries": due}) if due else None
+
+    def checks(self) -> list[Check]:
+        present, due = _entries(_document(self._live)), self._due(self._live)
+        kept = sorted(
+            name for name, entry in self._given.items() if name not in due and not _same(present[name], entry)
+        )
+        if not kept:
+            return []
+        return [
+            KATA_PULL_SECRET.warned(
+                f"Secret {_FULL_NAME} has somebody else's credentials for {listing(kept)}. They stay as they are.",
+                "To use yours, remove that entry from the Secret. To keep theirs, remove it from your pull secret.",
+            )
+        ]
+
+    def rights(self) -> list[Right]:
+        write = Right("patch", SYSTEM_SECRETS, name=ADDITIONAL) if self._live else Right("create", SYSTEM_SECRETS)
+        return [write, Right("get", SYSTEM_SECRETS, name=GLOBAL)] if self.change else []
+
+    def write(self) -> None:
+        if self.change:
+            self._kube.converge(SYSTEM_SECRETS, ADDITIONAL, self._merged)
+            self._run.made(self.change)
+
+    def spread(self) -> Waiting[None]:
+        """One node that is down would hold the DaemonSet for ever. So in the end the operator's own pull decides."""
+        deadline = time.monotonic() + SYNC_SECONDS
+        for state in until(Polled(self._pending)):
+            if time.monotonic() > deadline:
+                self._run.say(f"kata: going on, although {state}")
+                return
+            yield state
+
+    def _pending(self) -> str | None:
+        # Not "equal to ours": for a registry that the cluster's own pull secret has, that one wins.
+        now = _entries(_document(self._kube.get(SYSTEM_SECRETS, GLOBAL)))
+        merged = all(name in now and now[name] != self._replaced.get(name) for name in self._given)
+        syncer = self._kube.get(DAEMON_SETS.within(SYSTEM_SECRETS.namespace), SYNCER)
+        if not (merged and syncer and any(each["name"] == GLOBAL for each in pod_spec_of(syncer).get("volumes", []))):
+            return f"the cluster has not merged the pull secret into {GLOBAL} yet"
+        return None if rolled_out("DaemonSet", syncer) else f"DaemonSet {SYNCER} has not reached every node yet"
+
+    def _due(self, live: Json | None) -> Json:
+        """The entries that are missing, and those of ours that the task has anew."""
+        present, written = _entries(_document(live)), _written(live)
+        return {
+            name: entry
+            for name, entry in self._given.items()
+            if name not in present or (written.get(name) == _digest(present[name]) and not _same(present[name], entry))
+        }
+
+    def _merged(self, live: Json | None) -> Json | None:
+        if not (due := self._due(live)):
+            return live
+        document = _document(live)
+        document["auths"] = (document.get("auths") or {}) | due
+        encoded = base64.b64encode(json.dumps(document).encode()).decode()
+        self._run.secrets.add(encoded)
+        digests = _written(live) | {name: _digest(entry) for name, entry in due.items()}
+        new: Json = {"apiVersion": "v1", "kind": "Secret", "type": "kubernetes.io/dockerconfigjson"}
+        secret = live or new | {"metadata": {"name": ADDITIONAL}}
+        annotations = annotations_of(secret) | {WRITTEN: json.dumps({"version": 1, "entries": digests})}
+        return secret | {
+            "metadata": secret["metadata"] | {"annotations": annotations},
+            "data": (secret.get("data") or {}) | {_KEY: encoded},
+        }
+
+
+def _document(secret: Json | None) -> Json:
+    try:
+        document = json.loads(secret_value(secret, _KEY) or "{}")
+    except ValueError:
+        document = None
+    if not isinstance(document, dict) or not isinstance(document.get("auths") or {}, dict):
+        name = f"{dig(secret, 'metadata', 'namespace')}/{dig(secret, 'metadata', 'name')}"
+        raise InputError(f"The {_KEY} of Secret {name} is not a pull secret in JSON", "Correct it.")
+    return document
+
+
+def _entries(document: Json) -> Json:
+    """Docker leaves an entry empty when a keychain has its password."""
+    return {name: entry for name, entry in (document.get("auths") or {}).items() if entry and isinstance(entry, dict)}
+
+
+def _covers(entries: Json) -> bool:
+    hosts = (name.lower().removeprefix("https://").partition("/")[0] for name in entries)
+    return any(fnmatch(REGISTRY, host) for host in hosts)
+
+
+def _same(one: Json, other: Json) -> bool:
+    """`oc create secret` and `podman login` write different keys beside `auth`."""
+    return one == other or (bool(one.get("auth")) and one.get("auth") == other.get("auth"))
+
+
+def _written(secret: Json | None) -> Json:
+    try:
+        return dict(json.loads(annotations_of(secret or {})[WRITTEN])["entries"])
+    except (KeyError, TypeError, ValueError):
+        return {}
+
+
+def _digest(entry: Json) -> str:
+    return hashlib.sha256(json.dumps(entry, sort_keys=True).encode()).hexdigest()
