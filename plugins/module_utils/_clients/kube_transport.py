@@ -55,8 +55,8 @@ def open_websocket(configuration: Any, path: str) -> Any:
 
 
 def _tls_context(configuration: Any) -> ssl.SSLContext:
-    with needs("requests"):
-        from requests.certs import where
+    with needs("certifi"):
+        import certifi
 
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
@@ -64,7 +64,7 @@ def _tls_context(configuration: Any) -> ssl.SSLContext:
         context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
     elif not configuration.ssl_ca_cert:
         context.load_default_certs()
-        context.load_verify_locations(where())
+        context.load_verify_locations(certifi.where())
     else:
         try:
             context.load_verify_locations(configuration.ssl_ca_cert)
