@@ -79,8 +79,9 @@ _SHARED = r"""
         description: The mode in which all the cards are bonded, as in V(active-backup) or V(802.3ad).
         type: raw
       root_device_hints:
-        description: Which disk is overwritten, by C(deviceName), C(hctl), C(model), C(vendor), C(serialNumber),
-          C(wwn), C(minSizeGigabytes) or C(rotational).
+        description: Which disk gets the system, by C(deviceName), C(hctl), C(model), C(vendor), C(serialNumber),
+          C(wwn), C(minSizeGigabytes) or C(rotational). It does not protect the other disks. The install erases the
+          partition table of every local disk that has one.
         type: dict
         aliases: [rootDeviceHints]
       labels:
@@ -176,8 +177,8 @@ _SHARED = r"""
         type: dict
         suboptions:
           instance:
-            description: The OCID of an instance that was launched from any image. Its boot volume is replaced, and the
-              old one kept.
+            description: The OCID of a Linux virtual machine with UEFI firmware, a paravirtualized boot volume and
+              paravirtualized networking. Its boot volume is replaced, and the old one kept.
             type: str
           bucket:
             description: A private bucket for the upload.

@@ -14,6 +14,8 @@ description:
   - The result is moved into place with mode 0600, as it holds the cluster's pull secret. A record beside it shows
     when it is stale, which is when it is about to expire, is damaged, or the hosts or the cluster's settings have
     changed.
+  - A machine that boots the result is installed without a question. That erases the partition table of every local
+    disk that has one.
   - After a time-out or an interruption the build's namespace is removed.
 author: The runbook.openshift contributors (!UNKNOWN)
 options:

@@ -17,6 +17,8 @@ def test_check_an_interrupted_run_and_the_rest(playbook, onprem, writes):
 
     assert [action for action, _ in planned.changes[-4:]] == ["eject", "eject", "stop", "delete"]
 
+    assert planned.checks("disks_erased")["onprem"]["summary"].endswith("which is erased: sda (480 GB).")
+
     ours[1].stalls = "Host couldn't synchronize with any NTP server"
     first = playbook("add_nodes", "-vvv", fails=True, add_nodes_join={"wait_timeout": 12})
     assert (

@@ -1,6 +1,7 @@
 """node_boot, on each kind of machine."""
 
 import json
+import math
 import ssl
 import subprocess
 import uuid
@@ -10,8 +11,10 @@ import urllib3
 
 from ansible_collections.runbook.openshift.plugins.module_utils._nodes.image_record import ImageRecord, fingerprint
 from sandbox.binaries import CACHE
+from sandbox.onprem.disks import Disk, install
 from sandbox.onprem.oracle import IMAGE, Oracle
 from sandbox.onprem.prism import Prism
+from sandbox.onprem.recorded import RecordedBmc
 from sandbox.onprem.servers import register
 from sandbox.onprem.vendors import VENDORS, VendorBmc
 from sandbox.web import Fault
@@ -59,6 +62,14 @@ def states(result):
     return [each["state"] for each in result["hosts"]]
 
 
+def summaries(result, check_id):
+    return [(each["status"], each["summary"]) for each in result["checks"] if each["id"] == check_id]
+
+
+def loaded(bmc):
+    return [image for image in bmc.images.values() if image]
+
+
 def test_every_vendor_boots_once_and_ejects(boot, bmc, onprem):
     bmcs = [bmc(vendor, number) for number, vendor in enumerate(VENDORS, 1)]
     machines = [each.machine for each in bmcs]
@@ -70,6 +81,9 @@ def test_every_vendor_boots_once_and_ejects(boot, bmc, onprem):
         {vendor: [url] for vendor in VENDORS},
         planned["changes"],
     )
+    assert {each.vendor: loaded(each) for each in bmcs} == {vendor: [url] for vendor in VENDORS}
+    assert [each.vendor for each in bmcs if "Import" in str(each.writes())] == ["idrac8", "idrac10"]
+    assert [change["after"]["disks"] for change in result["changes"]] == [["sda (480 GB)"]] * len(VENDORS)
     assert "unguessable" not in json.dumps(result) + str(onprem.api.get(RECORD))
     part = urllib3.request("GET", url, headers={"Range": "bytes=3-"})
     assert (part.status, part.data, urllib3.request("GET", url.replace("ung", "g")).status) == (206, b"image", 404)
@@ -82,6 +96,116 @@ def test_every_vendor_boots_once_and_ejects(boot, bmc, onprem):
     assert [image for each in bmcs for image in each.images.values() if image] == ["http://192.0.2.9/theirs.iso"]
     with pytest.raises(urllib3.exceptions.HTTPError):
         urllib3.request("GET", url, retries=False)
+
+
+def test_the_recordings_of_real_bmcs(upstream, boot, world):
+    bmcs = {path.stem: RecordedBmc(world.context, path) for path in sorted(upstream.glob("redfish/*.json"))}
+    ways = {name: {"redfish": SIGN_IN | {"address": each.url}} for name, each in bmcs.items()}
+    machines = [((each.macs() or ["52:54:00:aa:00:01"])[0], ways[name]) for name, each in bmcs.items()]
+    assert "Give redfish.system: System_0, HGX_Baseboard_0" in boot(*machines, fails=True)["msg"]
+    ways["nvidia-gb200"]["redfish"]["system"] = "System_0"
+    refused = boot(*machines, fails=True)
+    assert [status for status, _ in summaries(refused, "right_machine")].count("pass") == len(bmcs) - 1
+    assert ("is on, and shows no MAC address" in refused["msg"], "only while" in refused["msg"]) == (True, False)
+
+    result = boot(*machines, skip_checks=["right_machine"])
+    [url] = bmcs["dell-r750"].images()
+    assert {name: each.starts for name, each in bmcs.items()} == {
+        name: [("UsbCd" if name.startswith("supermicro") else "Cd", "Once", [url])] for name in bmcs
+    }
+    # Only HPE's recordings have the controllers, and none has the drives themselves.
+    disks = {name: change["after"]["disks"] for name, change in zip(bmcs, result["changes"], strict=True)}
+    assert (disks["hpe-dl360-gen12"], disks["dell-r750"]) == (["drive 0", "drive 1"], "unknown")
+    boot(*machines, state="absent", skip_checks=["still_installing"])
+    assert [each.images() for each in bmcs.values()] == [[]] * len(bmcs)
+
+    bmcs["hpe-dl360-gen12"].tree["/redfish/v1/Managers/1/VirtualMedia"]["Members"] = []
+    said = boot(*machines, boot_again="worker-2", fails=True)["msg"]
+    assert "lists no virtual CD or DVD drive. Turn on virtual media" in said
+
+
+def test_the_plan_says_which_disks_are_erased(boot, bmc):
+    single, several, mirrored, silent = (bmc("nvidia", number) for number in range(1, 5))
+    several.server.disks += [Disk("sdb", 3840, partitioned=True), Disk("sdc", kind="FC", partitioned=True)]
+    mirrored.server.disks.append(Disk("sdb"))
+    mirrored.mirrors.append(("sda", "sdb"))
+    silent.faults.append(Fault("GET", "Storage", 403, {}))
+    machines = [single.machine, several.machine, mirrored.machine, silent.machine, ("52:54:00:aa:00:05", {})]
+    planned = boot(*machines, check=True)
+    assert [change["after"]["disks"] for change in planned["changes"]] == [
+        ["sda (480 GB)"],
+        ["sda (480 GB)", "sdb (3840 GB)"],
+        ["mirror (480 GB)"],
+        "unknown",
+    ]
+    checks = summaries(planned, "disks_erased")
+    assert [status for status, _ in checks] == ["pass", "warn", "pass", "warn", "warn"]
+    assert "has 2 disks: sda (480 GB), sdb (3840 GB)" in checks[1][1]
+    for text in (planned["instructions"][0], checks[1][1], checks[4][1], planned["changes"][0]["after"]["erases"]):
+        assert "the partition table of every local disk" in text
+
+    single.server.disks.append(Disk("sdb"))
+    assert boot(single.machine, approved_changes=planned["changes"], fails=True)["status"]["approved_plan"] == "fail"
+    # A plan from before disks were shown.
+    after = {"through": "redfish", "mac": single.server.mac, "power": "restart"}
+    released = [{"action": "boot", "kind": "host", "name": "worker-1", "before": None, "after": after}]
+    assert states(boot(single.machine, approved_changes=released)) == ["booted"]
+
+
+def test_the_simulated_install_spares_no_local_disk():
+    disks = [Disk("sda", partitioned=True, system="old"), Disk("sdb"), Disk("sdc", kind="iSCSI", partitioned=True)]
+    install(disks, {"deviceName": "/dev/sdb"}, "worker-1")
+    assert [(each.partitioned, each.system) for each in disks] == [(False, ""), (True, "worker-1"), (True, "")]
+
+
+def test_a_task_or_job_that_fails_restarts_nothing(boot, bmc):
+    bmcs = [bmc(vendor, number) for number, vendor in enumerate(("idrac10", "idrac8", "supermicro", "hpe"), 1)]
+    for each in bmcs:
+        each.task_failure, each.licensed = f"No luck on {each.vendor}.", each.vendor != "hpe"
+        each.server.disks[0].system = "the old system"
+    result = boot(*(each.machine for each in bmcs), fails=True)
+    assert [(each.started_from, each.power, loaded(each)) for each in bmcs] == [([], "On", [])] * 4
+    assert states(result) == ["failed"] * 4
+    for reason in ("Failed: No luck on idrac10.", "CompletedWithErrors: No luck on idrac8.", "No luck on supermicro."):
+        assert reason in result["msg"]
+    assert ("(400 LicenseKeyRequired)" in result["msg"], "needs a licence" in result["msg"]) == (True, True)
+
+
+def test_a_busy_job_queue_and_a_slow_drive_are_waited_for(boot, bmc):
+    dell, lenovo = bmc("idrac10"), bmc("lenovo", 2)
+    dell.busy, lenovo.seconds = [(400, "LC068")] * 1000, math.inf
+    dell.images["1"] = None
+    said = boot(dell.machine, lenovo.machine, wait_timeout=3, fails=True)["msg"]
+    assert ("LC068: A job is running. Wait for it" in said, "does not show as inserted" in said) == (True, True), said
+    inserts = [each["path"] for each in lenovo.requests if (each["body"] or {}).get("Image")]
+    assert (len(inserts), dell.started_from, lenovo.started_from) == (1, [], [])
+
+    # What the drive takes too late is ejected all the same.
+    lenovo.later.hurry()
+    boot(dell.machine, lenovo.machine, state="absent")
+    assert (loaded(dell), loaded(lenovo)) == ([], [])
+
+    dell.busy, lenovo.seconds = [(503, "RAC0679"), (400, "RAC0679"), (400, "LC068")], 16
+    lenovo.faults.append(Fault("PATCH", "VirtualMedia", 0, times=1, handled=True))
+    result = boot(dell.machine, lenovo.machine)
+    assert (dell.started_from, lenovo.started_from) == (loaded(dell), loaded(lenovo))
+    assert (len(loaded(lenovo)), "RAC0679" in str(result["progress"])) == (1, True)
+
+
+@pytest.mark.parametrize("vendor", ["idrac10", "settings"])
+def test_a_one_time_boot_that_the_bmc_does_not_show(vendor, boot, bmc):
+    """Only the power can then tell whether the server has been started."""
+    made = bmc(vendor)
+    made.seconds, made.images["1"] = 0, None
+    made.faults.append(Fault("POST", "Reset", 500, {}, times=1))
+    planned = boot(made.machine)["changes"]
+    resets = [each["body"]["ResetType"] for each in made.requests if each["path"].endswith("Reset")]
+    assert (resets, made.started_from) == (["ForceOff", "ForceOff", "On"], loaded(made))
+    # It accepts the next start, and stays off.
+    made.power, made.started_from = "Off", []
+    made.faults.append(Fault("POST", "Reset", 204, times=1))
+    assert "the server is still off" in boot(made.machine, boot_again="worker-1", wait_timeout=2, fails=True)["msg"]
+    assert (states(boot(made.machine, approved_changes=planned)), made.started_from) == (["booted"], loaded(made))
 
 
 def test_the_wrong_machine_is_refused_before_any_power_action(boot, bmc, onprem, writes):
@@ -132,7 +256,11 @@ def test_nutanix(boot, onprem, world):
     prism.add("worker-1", twin)
     assert ("Several VMs are named worker-1" in boot(machine, fails=True)["msg"], prism.writes()) == (True, [])
     del prism.vms[twin.uuid]
-    boot(machine)
+    result = boot(machine)
+    assert (result["changes"][0]["after"]["disks"], prism.started_from) == (
+        ["scsi.0 (480 GB)"],
+        ["worker-1-c0ffee.iso"],
+    )
     [image] = prism.images.values()
     assert (vm["powerState"], vm["bootConfig"]["bootOrder"][0], vm["numSockets"], image["sizeBytes"]) == (
         "ON",
@@ -146,12 +274,69 @@ def test_nutanix(boot, onprem, world):
     assert (prism.images, "backingInfo" in vm["cdRoms"][0], vm["powerState"]) == ({}, False, "ON")
 
 
+def test_nutanix_says_why(boot, onprem, world):
+    prism, server = Prism(world.context), onprem.site.servers[0]
+    prism.add("worker-1", server)
+    machine, prism.seconds = (server.mac, {"nutanix": SIGN_IN | {"address": prism.url}}), 0
+
+    def said(**options):
+        return boot(machine, fails=True, **options)["msg"]
+
+    invalid = said(image_url="http://127.0.0.1/my image.iso")
+    assert ("/source/url: The string is not a valid URL" in invalid, "2024.3" in invalid) == (True, False)
+    prism.faults.append(Fault("POST", "power-off", 412, {"data": {"error": [{"message": "Stale."}]}}, times=1))
+    assert ("Stale. Something else changed it" in said(), prism.images) == (True, {})
+    prism.faults.append(Fault("GET", "vms$", 404, "Not Found", times=1))
+    assert "It needs Prism Central 2024.3" in said()
+    [served] = {each["body"]["source"]["url"] for each in prism.requests if "unguessable" in str(each["body"])}
+    assert "is FAILED: Operation failed. The URL answered 404" in said(image_url=served.replace("ung", "g"))
+    prism.seconds = math.inf
+    assert "is RUNNING at 40%" in said(wait_timeout=3)
+
+
+def test_oci_refuses_what_it_cannot_replace_before_the_upload(boot, onprem, world, tmp_path):
+    clouds = [Oracle(world.context, server) for server in onprem.site.servers[:3]]
+    clouds[0].instance["shape"] = "BM.Standard.E5.192"
+    clouds[1].instance["launchOptions"] |= {"bootVolumeType": "ISCSI", "firmware": "BIOS"}
+    clouds[2].system = "Windows"
+    ways = [{"oci": cloud.settings(tmp_path)} for cloud in clouds]
+    result = boot(*zip((each.mac for each in onprem.site.servers), ways, strict=False), fails=True)
+    assert [status for status, _ in summaries(result, "machine_supported")] == ["fail"] * 3
+    for reason in ("BM.Standard.E5.192", "firmware BIOS, not UEFI_64", "boot volume type ISCSI", "Windows"):
+        assert reason in result["msg"]
+    assert [cloud.writes() for cloud in clouds] == [[]] * 3
+
+
+def test_oci_work_requests_are_followed(boot, onprem, world, tmp_path):
+    server = onprem.site.servers[0]
+    cloud = Oracle(world.context, server)
+    machine, cloud.seconds = (server.mac, {"oci": cloud.settings(tmp_path)}), 0
+    cloud.failures = {"CreateImage": "The object is no disk.", "UpdateInstance": "Out of volumes."}
+    assert ("The object is no disk" in boot(machine, fails=True)["msg"], cloud.objects) == (True, {})
+    result = boot(machine, fails=True)
+    assert ("Out of volumes" in result["msg"], states(result)) == (True, ["failed"])
+    cloud.seconds = math.inf
+    assert "is IN_PROGRESS at 30%" in boot(machine, wait_timeout=3, fails=True)["msg"]
+
+    def end_it_once_it_is_followed():
+        if [each["path"] for each in cloud.requests[seen:] if "/workRequests/" in each["path"]]:
+            cloud.later.hurry()
+
+    seen = len(cloud.requests)
+    cloud.app.before_request_funcs[None].append(end_it_once_it_is_followed)
+    assert (states(boot(machine)), cloud.replacements) == (["booted"], 1)
+
+
 def test_oci(boot, onprem, world, tmp_path):
     cloud = Oracle(world.context, onprem.site.servers[0])
     way = {"oci": cloud.settings(tmp_path)}
     assert (boot(("52:54:00:aa:00:09", way), fails=True)["status"]["right_machine"], cloud.writes()) == ("fail", [])
     machine = onprem.site.servers[0].mac, way
-    assert boot(machine)["status"]["oci_experimental"] == "warn"
+    cloud.instance |= {"lifecycleState": "STOPPED", "sourceDetails": {"sourceType": "bootVolume", "bootVolumeId": "v"}}
+    onprem.site.servers[0].disks += [Disk("data"), Disk("far", kind="iSCSI")]
+    result = boot(machine)
+    assert (result["status"]["oci_experimental"], cloud.instance["lifecycleState"]) == ("warn", "RUNNING")
+    assert result["changes"][0]["after"]["disks"] == ["data", "the new boot volume"]
     assert (cloud.instance["sourceDetails"]["imageId"], list(cloud.objects.values())) == (IMAGE, [CONTENT])
     assert (cloud.image["launchMode"], cloud.image["schema"]["Compute.Firmware"]["defaultValue"]) == (
         "PARAVIRTUALIZED",
@@ -191,7 +376,8 @@ def test_vsphere(boot, vcenter):
 
     assert attached() == []
     machine = mac, {"vsphere": settings | {"vm": "DC0/vm/worker-1"}}
-    boot(machine)
+    [disk] = boot(machine)["changes"][0]["after"]["disks"]
+    assert disk.startswith("disk-")
     assert (attached(), vm.runtime.powerState) == (["[LocalDS_0] runbook-openshift/worker-1-c0ffee.iso"], "poweredOn")
     assert {each.key: each.value for each in vm.config.extraConfig}["disk.EnableUUID"] == "TRUE"
     assert ["Disk" in type(each).__name__ for each in vm.config.bootOptions.bootOrder] == [True, False]

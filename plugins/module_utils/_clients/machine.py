@@ -15,7 +15,10 @@ from .._core.errors import InputError
 
 @dataclass(frozen=True)
 class Facts:
-    """`armed` says that its next start is from the image, and so that the last one was not."""
+    """`armed` says that its next start is from the image, and so that the last one was not.
+
+    `obstacle` is why it cannot be booted from an image, with the remedy.
+    """
 
     title: str
     macs: list[str]
@@ -23,6 +26,7 @@ class Facts:
     powered: bool
     media: list[str]
     armed: bool = False
+    obstacle: tuple[str, str] | None = None
 
 
 @dataclass(frozen=True)
@@ -40,13 +44,24 @@ class Machine(Protocol):
 
     def inspect(self) -> Facts: ...
 
-    def attach(self, media: Media) -> str:
-        """Make the next start, and only that, one from the image. It returns what `Facts.media` will show."""
+    def disks(self) -> list[str]:
+        """Those that the install can erase. It is empty if the service does not show them."""
+
+    def upload(self, media: Media) -> str:
+        """Put the image where the machine can get it. It returns what `Facts.media` will show."""
+
+    def attach(self, shown: str) -> None:
+        """Make the next start, and only that, one from the image. Afterwards the machine is `armed`, or else off."""
 
     def start(self) -> None:
-        """Power it on, or restart it."""
+        """Power it on, or restart it, and wait until it is on."""
 
-    def detach(self, shown: str) -> None: ...
+    def detach(self, shown: str) -> None:
+        """Eject the image if it is in a drive, and delete what was uploaded."""
+
+
+def disk_title(name: str, size: int | None) -> str:
+    return f"{name} ({size / 10**9:.0f} GB)" if size else name
 
 
 def server_url(settings: Json, method: str, port: int | None = None) -> str:

@@ -6,7 +6,6 @@ from __future__ import annotations
 
 import base64
 import re
-import time
 import uuid
 from functools import cached_property
 from typing import Any, ClassVar
@@ -15,12 +14,23 @@ from .._core.data import Json, dig
 from .._core.errors import ApiError, RunbookError
 from .._core.run import Run
 from .https import Https
-from .machine import Facts, Media, server_url, trust
+from .machine import Facts, Media, disk_title, server_url, trust
+from .machine_waits import MachineWaits, progress
 
 _PORT = 9440
 _VMS, _IMAGES = "/api/vmm/v4.0/ahv/config/vms", "/api/vmm/v4.0/content/images"
 _TASKS = "/api/prism/v4.0/config/tasks"
-_TASK_SECONDS = 1800
+_SIGN_IN = "Check nutanix.username and nutanix.password, and that user's rights."
+_CHANGED = "Something else changed it, or is at work on it. Run again."
+_REMEDIES = {
+    400: "Correct the value that it names.",
+    401: _SIGN_IN,
+    403: _SIGN_IN,
+    404: "Check nutanix.vm, and that the user may see it.",
+    409: _CHANGED,
+    412: _CHANGED,
+    429: "It limits the rate of requests. Run again, with fewer hosts at once.",
+}
 
 
 class Nutanix:
@@ -33,6 +43,7 @@ class Nutanix:
             str(settings.get("vm", hostname)).strip(),
         )
         self._web = Https(trust(settings), "nutanix.ca_cert")
+        self._waits = MachineWaits(run, hostname)
         self._sign_in = base64.b64encode(f"{settings['username']}:{settings['password']}".encode()).decode()
 
     def inspect(self) -> Facts:
@@ -50,8 +61,16 @@ class Nutanix:
             media,
         )
 
-    def attach(self, media: Media) -> str:
-        """A VM has no one-time boot. With its disk first, an empty disk falls through to the image, and only once."""
+    def disks(self) -> list[str]:
+        return [
+            disk_title(
+                f"{dig(disk, 'diskAddress', 'busType')}.{dig(disk, 'diskAddress', 'index')}".lower(),
+                dig(disk, "backingInfo", "diskSizeBytes"),
+            )
+            for disk in self._read()[0].get("disks") or []
+        ]
+
+    def upload(self, media: Media) -> str:
         if not self._named(_IMAGES, media.label):
             source = {"$objectType": "vmm.v4.content.UrlSource", "url": media.url}
             self._write(
@@ -59,7 +78,10 @@ class Nutanix:
                 _IMAGES,
                 {"$objectType": "vmm.v4.content.Image", "name": media.label, "type": "ISO_IMAGE", "source": source},
             )
-        image = str(self._named(_IMAGES, media.label)[0]["extId"])
+        return str(self._named(_IMAGES, media.label)[0]["extId"])
+
+    def attach(self, shown: str) -> None:
+        """A VM has no one-time boot. With its disk first, an empty disk falls through to the image, and only once."""
         if self.inspect().powered:
             self._change("POST", "/$actions/power-off")
         if not self._read()[0].get("cdRoms"):
@@ -67,10 +89,10 @@ class Nutanix:
                 "POST", "/cd-roms", {"$objectType": "vmm.v4.ahv.config.CdRom", "diskAddress": {"busType": "SATA"}}
             )
         drive = self._read()[0]["cdRoms"][0]
-        if _image_of(drive) != image:
+        if _image_of(drive) != shown:
             if drive.get("backingInfo"):
                 self._change("POST", f"/cd-roms/{drive['extId']}/$actions/eject")
-            reference = {"$objectType": "vmm.v4.ahv.config.ImageReference", "imageExtId": image}
+            reference = {"$objectType": "vmm.v4.ahv.config.ImageReference", "imageExtId": shown}
             self._change(
                 "POST",
                 f"/cd-roms/{drive['extId']}/$actions/insert",
@@ -82,7 +104,6 @@ class Nutanix:
             "bootOrder": ["DISK", "CDROM", "NETWORK"]
         }
         self._write("PUT", self._path, vm | {"bootConfig": boot}, tag)
-        return image
 
     def start(self) -> None:
         self._change("POST", "/$actions/power-on")
@@ -120,18 +141,27 @@ class Nutanix:
         self._run.permit_write(f"{method} {path}")
         # By this ID Prism knows a request that is sent twice.
         headers = {"NTNX-Request-Id": str(uuid.uuid4())} | ({"If-Match": tag} if tag else {})
-        task, deadline = self._call(method, path, headers, json=body)[0]["extId"], time.monotonic() + _TASK_SECONDS
-        while (state := self._call("GET", f"{_TASKS}/{task}")[0])["status"] != "SUCCEEDED":
-            if state["status"] in ("FAILED", "CANCELED") or time.monotonic() > deadline:
-                said = (
-                    "; ".join(each.get("message", "") for each in state.get("errorMessages") or []) or "no reason given"
-                )
-                raise RunbookError(
-                    f"Prism's task for {method} {path} is {state['status']}: {said}",
-                    "See that task in Prism Central.",
-                    code="operation_failed",
-                )
-            time.sleep(0.5)
+        task = self._call(method, path, headers, json=body)[0]["extId"]
+        remedy = "See that task in Prism Central."
+        if (method, path) == ("POST", _IMAGES):
+            remedy += " Check that Prism Central and its clusters can reach the image's address."
+
+        def pending() -> str | None:
+            state = self._call("GET", f"{_TASKS}/{task}")[0]
+            reasons = [
+                *(each.get("message") for each in state.get("errorMessages") or []),
+                state.get("legacyErrorMessage"),
+            ]
+            reason = " ".join(dict.fromkeys(filter(None, reasons)))
+            title = f"Prism's task {task} for {method} {path}"
+            if state["status"] in ("FAILED", "CANCELED"):
+                cause = f"{title} is {state['status']}: {reason or 'no reason given'}"
+                raise RunbookError(cause, remedy, code="operation_failed")
+            if state["status"] == "SUCCEEDED":
+                return None
+            return f"{title} is {progress(state['status'], state.get('progressPercentage'), reason)}"
+
+        self._waits.until(pending, remedy)
 
     def _call(self, method: str, path: str, headers: Json | None = None, **request: object) -> tuple[Any, str]:
         headers = {"Authorization": f"Basic {self._sign_in}", **(headers or {})}
@@ -139,24 +169,25 @@ class Nutanix:
             method, self._url + path, repeat=True, headers=headers, **request
         )
         if status >= 300 or not isinstance(body, dict):
-            errors = dig(body, "data", "error")
-            said = (
-                "; ".join(str(dig(each, "message")) for each in errors)
-                if isinstance(errors, list)
-                else "no reason given"
-            )
-            remedy = (
-                "Check nutanix.username and nutanix.password, and that user's rights."
-                if status in (401, 403)
-                else "It needs Prism Central 2024.3 or later."
-            )
+            said, remedy = _reason(body), _REMEDIES.get(status, "See Prism Central's alerts, and run again.")
+            # What does not have this API answers with a page, or knows nothing of its collections.
+            if status < 400 or (status == 404 and (not said or path in (_VMS, _IMAGES))):
+                remedy = "It needs Prism Central 2024.3 or later. Check that nutanix.address is not a Prism Element."
             raise ApiError(
-                f"Prism Central answered {status} to {method} {path}: {said}",
+                f"Prism Central answered {status} to {method} {path}: {said or 'no reason given'}",
                 remedy,
                 code="nutanix_refused",
                 status=status,
             )
         return body.get("data"), replied.get("ETag", "")
+
+
+def _reason(body: object) -> str:
+    """A list of messages or, for a request of the wrong form, one object that lists the faults."""
+    error = dig(body, "data", "error")
+    messages = error if isinstance(error, list) else dig(error, "validationErrorMessages") or []
+    reasons = (": ".join(filter(None, (dig(each, "attributePath"), dig(each, "message")))) for each in messages)
+    return "; ".join(reasons) or str(dig(error, "error") or dig(body, "message") or "")
 
 
 def _image_of(drive: Json) -> str | None:

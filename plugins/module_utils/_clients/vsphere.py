@@ -6,7 +6,6 @@ from __future__ import annotations
 
 import atexit
 import ssl
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -16,7 +15,8 @@ from urllib.parse import quote, urlsplit
 from .._core.data import Json, listing
 from .._core.errors import ApiError, RunbookError, needs, root_cause
 from .._core.run import Run
-from .machine import Facts, Media, server_url, trust
+from .machine import Facts, Media, disk_title, server_url, trust
+from .machine_waits import MachineWaits, progress
 
 FOLDER = "runbook-openshift"
 # Without the first the installer stalls on a validation. The others keep an eject from asking a question.
@@ -33,6 +33,7 @@ class VSphere:
 
         self._vim, self._vmodl, self._run, self._settings = vim, vmodl, run, settings
         self._url, self._name = server_url(settings, "vsphere"), str(settings.get("vm", hostname)).strip()
+        self._waits = MachineWaits(run, hostname)
 
     def inspect(self) -> Facts:
         with self._translating("read the VM"):
@@ -43,12 +44,21 @@ class VSphere:
                 f"VM {self._path(self._vm)}", [card.macAddress for card in cards], [config.uuid], powered, media
             )
 
-    def attach(self, media: Media) -> str:
+    def disks(self) -> list[str]:
+        with self._translating("read the disks of VM"):
+            disks = self._devices(self._vim.vm.device.VirtualDisk)
+            return [disk_title(disk.deviceInfo.label, disk.capacityInKB * 1024) for disk in disks]
+
+    def upload(self, media: Media) -> str:
+        self._run.permit_write(f"an image for VM {self._name}")
+        with self._translating("upload the image for"):
+            return self._upload(media)
+
+    def attach(self, shown: str) -> None:
         """A VM has no one-time boot. With its disk first, an empty disk falls through to the image, and only once."""
         self._run.permit_write(f"an image to VM {self._name}")
         vim = self._vim
         with self._translating("attach the image"):
-            shown = self._upload(media)
             if self._powered():
                 self._finish(self._vm.PowerOffVM_Task())
             options = vim.vm.BootOptions
@@ -68,7 +78,6 @@ class VSphere:
                     )
                 )
             )
-            return shown
 
     def start(self) -> None:
         self._run.permit_write(f"a start to VM {self._name}")
@@ -79,21 +88,17 @@ class VSphere:
         self._run.permit_write(f"an eject to VM {self._name}")
         vim = self._vim
         with self._translating("eject the image"):
-            drive = next(each for each in self._drives() if getattr(each.backing, "fileName", None) == shown)
             empty = vim.vm.device.VirtualCdrom.RemotePassthroughBackingInfo(deviceName="", exclusive=False)
-            self._finish(
-                self._vm.ReconfigVM_Task(
-                    vim.vm.ConfigSpec(deviceChange=[self._drive_change(empty, connected=False, drive=drive)])
-                )
-            )
+            for drive in (each for each in self._drives() if getattr(each.backing, "fileName", None) == shown):
+                change = self._drive_change(empty, connected=False, drive=drive)
+                self._finish(self._vm.ReconfigVM_Task(vim.vm.ConfigSpec(deviceChange=[change])))
             self._session.RetrieveContent().fileManager.DeleteDatastoreFile_Task(shown, self._datacenter())
-            deadline = time.monotonic() + _TASK_SECONDS
-            while self._send("HEAD", shown) != 404:
-                if time.monotonic() > deadline:
-                    raise RunbookError(
-                        f"{shown} is still there, with the pull secret in it", "Delete it.", code="timeout"
-                    )
-                time.sleep(1)
+
+        def pending() -> str | None:
+            with self._translating("delete the image of"):
+                return None if self._send("HEAD", shown) == 404 else f"{shown} is still there"
+
+        self._waits.until(pending, "Delete it, since it holds the pull secret.", _TASK_SECONDS)
 
     @cached_property
     def _session(self) -> Any:
@@ -209,17 +214,18 @@ class VSphere:
         return place
 
     def _finish(self, task: Any) -> None:
-        deadline = time.monotonic() + _TASK_SECONDS
-        while (info := task.info).state not in ("success", "error"):
-            if time.monotonic() > deadline:
-                raise RunbookError(
-                    f"A task on VM {self._name} does not end",
-                    "See whether vCenter asks a question there.",
-                    code="timeout",
-                )
-            time.sleep(0.5)
-        if info.error:
-            raise info.error
+        def pending() -> str | None:
+            with self._translating("follow a task of"):
+                info = task.info
+                if info.state in ("success", "error"):
+                    return None
+                question = self._vm.runtime.question
+                state = progress(info.state, info.progress, f"it asks '{question.text}'" if question else "")
+                return f"vCenter's task {info.descriptionId} is {state}"
+
+        self._waits.until(pending, "See that task in vCenter, and answer any question there.", _TASK_SECONDS)
+        if error := task.info.error:
+            raise error
 
     @contextmanager
     def _translating(self, doing: str) -> Iterator[None]:

@@ -6,7 +6,8 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from uuid import uuid4
@@ -27,7 +28,9 @@ from .._core.jobs import Job, carry_out, changes_of, in_parallel
 from .._core.plan import Change, Plan
 from .._core.run import Run
 from .._core.typed import about
+from .._core.wait import together
 from .addresses import plain_mac
+from .disks import ERASED, REMEDY, WARNING, disks_check, manual_check
 from .hosts import Host, named, read_hosts
 from .image_record import ImageRecord, fingerprint, record_path
 from .server import Servers, own_address
@@ -35,6 +38,7 @@ from .standing import Standing, digest, record_name, record_object
 
 RIGHT_MACHINE = Rule("right_machine", "The machine behind a BMC or a VM's name has the host's MAC.")
 NOT_A_NODE = Rule("not_a_node", "That machine is not a node of the cluster, under whatever name.")
+MACHINE_SUPPORTED = Rule("machine_supported", "That machine meets the conditions of its way to boot.")
 IMAGE_READY = Rule("image_ready", "The image is there, was built for these hosts, and has not expired.")
 RECORD_RIGHTS = Rule("record_rights", "The Kubernetes user may keep the record of a boot in kube-system.")
 OCI_WORKS = Rule("oci_experimental", "No host is booted on OCI, where the install has a known defect.")
@@ -54,6 +58,7 @@ class _Candidate:
     machine: Machine
     facts: Facts | None = None
     error: RunbookError | None = None
+    disks: list[str] = field(default_factory=list)
 
     def look(self) -> None:
         try:
@@ -61,19 +66,19 @@ class _Candidate:
         except RunbookError as error:
             self.error = error
 
+    def look_at_disks(self) -> Check:
+        unread = ""
+        try:
+            self.disks = sorted(self.machine.disks())
+        except RunbookError as error:
+            unread = error.cause.rstrip(".")
+        return disks_check(self.host.name, self.facts.title if self.facts else "", self.disks, unread)
+
     def unread(self, rule: Rule) -> Check:
         error = self.error or RunbookError("")
         return (rule.unknown if isinstance(error, ApiError) else rule.failed)(
             f"{self.host.name}: {error.cause}", error.remedy
         )
-
-
-@dataclass(frozen=True)
-class _PoweredOn:
-    machine: Machine
-
-    def finished(self) -> bool:
-        return self.machine.inspect().powered
 
 
 def plan_boot(run: Run) -> Plan:
@@ -98,6 +103,9 @@ class _Boot:
         checks = [self._standing.distinct(self._hosts), *(check for each in candidates for check in self._verify(each))]
         begun = [each for each in candidates if self._begun(each)]
         candidates = [each for each in candidates if each not in begun]
+        checks += in_parallel(_Candidate.look_at_disks, [each for each in candidates if each.facts])
+        if manual := [host.name for host in new if not host.method]:
+            checks.append(manual_check(manual))
         if candidates:
             rights = (Right(verb, RECORDS) for verb in ("create", "patch", "delete"))
             checks += [
@@ -112,8 +120,8 @@ class _Boot:
         self._states |= {each.host.name: "installing" for each in begun} | {
             each.host.name: "booted" for each in candidates
         }
-        self._states |= {host.name: "manual" for host in new if not host.method}
-        jobs = {each.host.name: Job(_change("boot", each), partial(self._boot, each)) for each in candidates}
+        self._states |= dict.fromkeys(manual, "manual")
+        jobs = {each.host.name: Job(self._boot_change(each), partial(self._boot, each)) for each in candidates}
 
         def apply() -> Json:
             for each in begun:
@@ -126,8 +134,11 @@ class _Boot:
                 run.waiter().finish({"power": carry_out(run, list(jobs.values()))})
             except RunbookError as error:
                 self._states |= {name: "failed" for name, job in jobs.items() if job.change not in run.applied}
-                error.result = self._result()
-                raise
+                # The time limit of the whole task knows nothing of what each service last said.
+                reasons = [each.error for each in candidates if each.error] if error.code == "timeout" else []
+                failure = together([error, *reasons])
+                failure.result = self._result()
+                raise failure from None
             return self._result()
 
         return Plan(checks, changes_of(jobs.values()), self._result(), apply)
@@ -145,7 +156,7 @@ class _Boot:
             checks.append(
                 STILL_INSTALLING.warned(summary, "To eject it all the same, put still_installing in skip_checks.")
             )
-        jobs = [Job(_change("eject", each), partial(self._eject, each)) for each in candidates if each.facts]
+        jobs = [Job(_eject_change(each.host), partial(self._eject, each)) for each in candidates if each.facts]
         if self._image and not busy and (servers := Servers(self._image)).running():
             jobs.append(Job(Change("stop", "image server", str(self._image), {}, None), servers.stop, list(jobs)))
 
@@ -167,9 +178,7 @@ class _Boot:
             and host.name not in planned
             and (host.name in booted or (host.name in joining and dig(self._standing.records, host.name, "media")))
         ]
-        changes = [
-            Change("eject", "image", host.name, {"through": host.method, "mac": host.macs[0]}, None) for host in hosts
-        ]
+        changes = list(map(_eject_change, hosts))
         if (
             self._image
             and str(self._image) not in planned
@@ -187,13 +196,18 @@ class _Boot:
         return candidates
 
     def _verify(self, candidate: _Candidate) -> Iterator[Check]:
-        """The installer wipes the disk of whichever machine boots it."""
+        """The installer erases the disks of whichever machine boots it."""
         host, facts = candidate.host, candidate.facts
         if not facts:
             yield candidate.unread(RIGHT_MACHINE)
             return
         found = sorted(set(filter(None, map(plain_mac, facts.macs))))
-        if not found:
+        if not found and facts.powered:
+            yield RIGHT_MACHINE.unknown(
+                f"{host.name}: {facts.title} is on, and shows no MAC address.",
+                "Some BMCs list no cards. Compare its serial number, and then put right_machine in skip_checks.",
+            )
+        elif not found:
             yield RIGHT_MACHINE.unknown(
                 f"{host.name}: {facts.title} shows no MAC address.",
                 "Some do only while they are on. If you are sure of it, put right_machine in skip_checks.",
@@ -205,6 +219,9 @@ class _Boot:
             )
         else:
             yield RIGHT_MACHINE.passed(f"{host.name}: {facts.title} has {host.macs[0]}.")
+        if facts.obstacle:
+            cause, remedy = facts.obstacle
+            yield MACHINE_SUPPORTED.failed(f"{host.name}: {facts.title} {cause}.", remedy)
         for name, node in self._standing.nodes.items():
             ids = f"{dig(node, 'status', 'nodeInfo', 'systemUUID')} {dig(node, 'spec', 'providerID')}".lower().replace(
                 "-", ""
@@ -260,21 +277,21 @@ class _Boot:
         self._run.secrets.add(self._record.token)
         self._run.say(f"serving the image on {self._url.split('/')[2]}")
 
-    def _boot(self, candidate: _Candidate) -> _PoweredOn:
+    def _boot(self, candidate: _Candidate) -> None:
         """The record comes before anything else. Only one run can write it, so two cannot both boot a host."""
         host, machine = candidate.host, candidate.machine
         label = f"{host.name}-{next(iter(self._record.files.values()), '')[:12] if self._record else 'node'}.iso"
         try:
             self._claim(host)
-            self._note(host, stage="armed", media=digest(machine.attach(Media(self._image, self._url, label))))
+            self._attach(candidate, machine.upload(Media(self._image, self._url, label)))
             self._start(candidate)
         except RunbookError as error:
             cause = (
                 "another run is booting it" if error.code in ("AlreadyExists", "Conflict", "NotFound") else error.cause
             )
-            raise RunbookError(f"{host.name}: {cause}", error.remedy, code="boot_failed") from None
+            candidate.error = RunbookError(f"{host.name}: {cause}", error.remedy, code="boot_failed")
+            raise candidate.error from None
         self._note(host, stage="booted")
-        return _PoweredOn(machine)
 
     def _claim(self, host: Host) -> None:
         """A write whose answer was lost is sent again, and is then refused. `attempt` shows that it was ours."""
@@ -286,6 +303,20 @@ class _Boot:
             except ApiError as error:
                 if error.status != 404 and attempt not in str(self._kube.get(RECORDS, name)):
                     raise
+
+    def _attach(self, candidate: _Candidate, shown: str) -> None:
+        """The image is noted first, so that a later eject finds it however this ends."""
+        host, machine = candidate.host, candidate.machine
+        self._note(host, media=digest(shown))
+        try:
+            machine.attach(shown)
+        except RunbookError as error:
+            # After a time-out or an outage, the next run can go on with what is there.
+            if error.code != "timeout" and not (isinstance(error, ApiError) and error.transient):
+                with suppress(RunbookError):
+                    machine.detach(shown)
+            raise
+        self._note(host, stage="armed")
 
     def _start(self, candidate: _Candidate) -> None:
         try:
@@ -309,14 +340,19 @@ class _Boot:
 
         self._kube.update(RECORDS, record_name(host.name), noted)
 
+    def _boot_change(self, candidate: _Candidate) -> Change:
+        host, facts = candidate.host, candidate.facts
+        # An interrupted restart can leave the machine off. What remains of it is still the step that was approved.
+        resumed = host.name in self._standing.records and self._run.chosen("host", host.name, "power") == "restart"
+        power = "restart" if resumed or (facts and facts.powered) else "on"
+        after = _way(host) | {"power": power, "erases": ERASED, "disks": candidate.disks or "unknown"}
+        return Change("boot", "host", host.name, None, after)
+
     def _instructions(self) -> list[str]:
         manual = [f"{host.name} ({host.macs[0]})" for host in self._hosts if self._states[host.name] == "manual"]
         if not manual:
             return []
-        lines = [
-            f"Boot these by hand: {listing(manual, len(manual))}. "
-            "The image wipes the disk of whichever machine boots it."
-        ]
+        lines = [f"Boot these by hand: {listing(manual, len(manual))}. {WARNING} {REMEDY}"]
         if self._image and self._record:
             lines.append(
                 f"Image: {self._image}, SHA-256 {self._record.files.get(self._image.name)}, "
@@ -335,13 +371,12 @@ class _Boot:
         return {"hosts": rows, "instructions": self._instructions()}
 
 
-def _change(action: str, candidate: _Candidate) -> Change:
-    facts, shown = candidate.facts, {"through": candidate.host.method, "mac": candidate.host.macs[0]}
-    if action == "eject":
-        return Change(action, "image", candidate.host.name, shown, None)
-    return Change(
-        action, "host", candidate.host.name, None, shown | {"power": "restart" if facts and facts.powered else "on"}
-    )
+def _way(host: Host) -> Json:
+    return {"through": host.method, "mac": host.macs[0]}
+
+
+def _eject_change(host: Host) -> Change:
+    return Change("eject", "image", host.name, _way(host), None)
 
 
 def _spellings(uuid: str) -> list[str]:

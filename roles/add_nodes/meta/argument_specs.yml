@@ -5,6 +5,8 @@ argument_specs:
     description:
       - Checks the machines, builds one image, boots the hosts side by side, approves their certificates, and ejects
         and deletes the image once all are Ready. A host that has joined or is still installing is never booted again.
+      - The install erases the partition table of every local disk that has one, whatever C(root_device_hints) says.
+        Before the run, disconnect each disk whose data you need.
     options:
       add_nodes_hosts:
         description: The hosts, each with the options of C(hosts) in M(runbook.openshift.node_image). The playbook

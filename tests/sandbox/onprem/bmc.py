@@ -74,6 +74,7 @@ class Bmc:
                 settings = {
                     "FAKE_DRIVER": True,
                     "FAKE_SYSTEMS": systems,
+                    **self._storage(),
                     "STATE_DIR": str(folder),
                     "AUTH_FILE": str(folder / "users"),
                 }
@@ -94,6 +95,20 @@ class Bmc:
                 eventually(self._listening, "sushy-tools")
             return self._port
 
+    def _storage(self) -> Json:
+        controllers = {
+            each.uuid: [{"Id": "1", "Name": "Controller", "Drives": [disk.name for disk in each.disks]}]
+            for each in self._servers
+        }
+        drives = {
+            (each.uuid, "1"): [
+                {"Id": disk.name, "Name": disk.name, "CapacityBytes": disk.size, "Protocol": "SAS"}
+                for disk in each.disks
+            ]
+            for each in self._servers
+        }
+        return {"STORAGE": controllers, "DRIVES": drives, "VOLUMES": {key: [] for key in drives}}
+
     def _listening(self) -> bool:
         with socket.socket() as probe:
             return not probe.connect_ex(("127.0.0.1", self._port))
@@ -111,4 +126,6 @@ class Bmc:
                     args=(lambda: self._boot(server, self.drive(server)["Image"]),),
                     daemon=True,
                 ).start()
+            else:
+                server.start_from_disk()
         return reply({})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
 
 from cryptography.hazmat.primitives import serialization
@@ -11,16 +12,26 @@ from flask import Response, jsonify, request
 from .. import Json
 from ..context import Context
 from ..web import Service, reply
+from .later import Later
 from .servers import Server
 
 INSTANCE, IMAGE = "ocid1.instance.oc1.iad.sandbox", "ocid1.image.oc1.iad.sandbox"
-_CORE = "/20160918"
+_CORE, _LINUX = "/20160918", "ocid1.image.oc1.iad.linux"
+_MODES = {
+    "PARAVIRTUALIZED": {"bootVolumeType": "PARAVIRTUALIZED", "networkType": "PARAVIRTUALIZED"},
+    "NATIVE": {"bootVolumeType": "ISCSI", "networkType": "VFIO"},
+}
 
 
 class Oracle(Service):
+    """A work request takes `seconds`. `failures` has, by operation, the error with which the next one ends.
+
+    Oracle documents the conditions of a replacement, but not the words in which it refuses one.
+    """
+
     def __init__(self, context: Context, server: Server) -> None:
         super().__init__(context, "oci")
-        source = {"sourceType": "image", "imageId": "ocid1.image.oc1.iad.linux"}
+        source = {"sourceType": "image", "imageId": _LINUX}
         self.instance: Json = {
             "id": INSTANCE,
             "displayName": "worker",
@@ -28,9 +39,13 @@ class Oracle(Service):
             "shape": "VM.Standard.E5.Flex",
         }
         self.instance |= {"lifecycleState": "RUNNING", "sourceDetails": source}
+        self.instance["launchOptions"] = _MODES["PARAVIRTUALIZED"] | {"firmware": "UEFI_64"}
+        self.system, self.seconds, self.replacements = "Oracle Linux", 8.0, 0
+        self.failures: dict[str, str] = {}
+        self.work: dict[str, Json] = {}
+        self._machine, self.later = server, Later(self)
         self.objects: dict[str, bytes] = {}
         self.image: Json = {}
-        self._mac = server.mac.upper()
         self.app.route("/<path:path>", methods=["GET", "POST", "PUT", "DELETE"])(self._handle)
 
     def settings(self, folder: Path) -> Json:
@@ -51,6 +66,8 @@ class Oracle(Service):
         if not request.headers.get("Authorization", "").startswith("Signature"):
             return reply({"code": "NotAuthenticated", "message": "The request is not signed."}, 401)
         found = self._read(path) if request.method == "GET" else self._write(path, request.get_json(silent=True) or {})
+        if isinstance(found, Response):
+            return found
         return (
             reply({"code": "NotAuthorizedOrNotFound", "message": "Not found."}, 404)
             if found is None
@@ -58,13 +75,26 @@ class Oracle(Service):
         )
 
     def _read(self, path: str) -> object:
+        volumes = [
+            {
+                "attachmentType": "iscsi" if disk.kind == "iSCSI" else "paravirtualized",
+                "displayName": disk.name,
+                "lifecycleState": "ATTACHED",
+            }
+            for disk in self._machine.disks[1:]
+        ]
         documents = {
+            "/volumeAttachments": volumes,
+            "/workRequests": [each for each in self.work.values() if each["of"] == request.args.get("resourceId")],
+            **{f"/workRequests/{name}": each for name, each in self.work.items()},
+            **{f"/workRequests/{name}/errors": each["errors"] for name, each in self.work.items()},
+            f"/images/{_LINUX}": {"id": _LINUX, "operatingSystem": self.system},
             "/n": "tenant",
             f"/instances/{INSTANCE}": self.instance,
             "/vnicAttachments": [{"vnicId": "vnic", "lifecycleState": "ATTACHED"}],
-            "/vnics/vnic": {"macAddress": self._mac},
+            "/vnics/vnic": {"macAddress": self._machine.mac.upper()},
             "/images": [self.image] if self.image else [],
-            f"/images/{IMAGE}": self.image | {"lifecycleState": "AVAILABLE"} if self.image else None,
+            f"/images/{IMAGE}": self.image or None,
             "/computeImageCapabilitySchemas": [{"id": "schema"}] if "schema" in self.image else [],
             "/computeGlobalImageCapabilitySchemas": [{"currentVersionName": "current"}],
         }
@@ -78,15 +108,57 @@ class Oracle(Service):
             self.objects[name] = request.get_data()
         elif name == "images" and body["imageSourceDetails"]["objectName"] in self.objects:
             self.image = body | {"id": IMAGE, "lifecycleState": "IMPORTING"}
-            return self.image
+            return self._begin("CreateImage", self.image, self._imported)
         elif name == "computeImageCapabilitySchemas":
             self.image["schema"] = body["schemaData"]
         elif "/shapes/" in path:
             self.image["shape"] = name
         elif name == IMAGE:
             self.image = {}
-        elif name == INSTANCE and self.image.get("shape") == self.instance["shape"]:
-            self.instance["sourceDetails"] = body["sourceDetails"]
+        elif name == INSTANCE and request.args.get("action") == "START":
+            self.instance["lifecycleState"] = "RUNNING"
+        elif name == INSTANCE:
+            return self._replace(body["sourceDetails"])
         else:
             return None
         return {}
+
+    def _imported(self, succeeded: bool) -> None:
+        if self.image:
+            self.image["lifecycleState"] = "AVAILABLE" if succeeded else "DELETED"
+
+    def _replace(self, source: Json) -> Response:
+        """The instance stops, and afterwards returns to the state that it had."""
+        before = self.instance["lifecycleState"]
+        if before not in ("RUNNING", "STOPPED"):
+            return reply({"code": "Conflict", "message": "The instance is currently being modified."}, 409)
+        firmware = self.image.get("schema", {}).get("Compute.Firmware", {}).get("defaultValue", "BIOS")
+        conditions = {
+            "The shape is not that of a virtual machine.": self.instance["shape"].startswith("VM."),
+            "The operating system is not Linux.": self.system != "Windows",
+            "The image is not compatible with the shape.": self.image.get("shape") == self.instance["shape"],
+            "The image's launch options do not match.": self.instance["launchOptions"]
+            == _MODES[self.image["launchMode"]] | {"firmware": firmware},
+        }
+        if unmet := [message for message, holds in conditions.items() if not holds]:
+            return reply({"code": "InvalidParameter", "message": unmet[0]}, 400)
+
+        def end(succeeded: bool) -> None:
+            self.instance |= {"lifecycleState": before} | ({"sourceDetails": source} if succeeded else {})
+            self.replacements += succeeded
+
+        self.instance["lifecycleState"] = "STOPPING"
+        return self._begin("UpdateInstance", self.instance, end)
+
+    def _begin(self, operation: str, resource: Json, end: Callable[[bool], None]) -> Response:
+        name, failure = f"ocid1.coreservicesworkrequest.oc1.iad.{len(self.work)}", self.failures.pop(operation, "")
+        self.work[name] = {"id": name, "of": resource["id"], "operationType": operation, "errors": []}
+        self.work[name] |= {"status": "IN_PROGRESS", "percentComplete": 30}
+
+        def finish() -> None:
+            errors = [{"code": "InternalError", "message": failure}] if failure else []
+            self.work[name] |= {"status": "FAILED" if failure else "SUCCEEDED", "errors": errors}
+            end(not failure)
+
+        self.later(self.seconds, finish)
+        return reply(resource, 200, {"opc-work-request-id": name})
