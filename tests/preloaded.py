@@ -3,7 +3,7 @@
     preloaded.py serve SOCKET                      the server, until its stdin closes
     preloaded.py SOCKET [SCRIPT | -m MODULE] ...   in place of `python`
 
-The imports are half of a task's time. Tests that are marked `real_python` or `package` use a real Python.
+The imports are half of a task's time. The fixture `module` uses this; a playbook never does.
 """
 
 import json
@@ -11,6 +11,7 @@ import os
 import socket
 import sys
 
+PACKAGE = "ansible_collections.runbook.openshift.plugins.module_utils"
 LIBRARIES = (
     *("kubernetes", "azure.identity", "azure.mgmt.compute", "azure.mgmt.dns", "azure.mgmt.redhatopenshifthcp"),
     *("azure.mgmt.network.operations", "azure.mgmt.privatedns", "azure.mgmt.msi", "azure.mgmt.authorization"),
@@ -31,9 +32,13 @@ def serve(address):
     import select
     import signal
     from importlib import import_module
+    from pathlib import Path
 
-    for library in LIBRARIES:
+    for library in (*LIBRARIES, "ansible.module_utils.basic"):
         import_module(library)
+    shared = Path(__file__).parents[1] / "plugins" / "module_utils"
+    for path in shared.rglob("*.py"):
+        import_module(".".join([PACKAGE, *path.relative_to(shared).with_suffix("").parts]))
     gc.freeze()
     listener = socket.socket(socket.AF_UNIX)
     listener.bind(f"\0{address}")

@@ -7,11 +7,11 @@ from typing import Any
 
 from ..module_utils._core.data import Json
 from ..module_utils._core.errors import RunbookError
-from ..plugin_utils._action import ActionModule as CommonAction
+from ..plugin_utils._action import action_for
 from ..plugin_utils._handover import ROOT, Handover
 
 
-class ActionModule(CommonAction):
+class ActionModule(action_for("bundle")):  # type: ignore[misc]
     def run(self, tmp: Any = None, task_vars: Json | None = None) -> Json:
         variables = task_vars or {}
 
@@ -29,4 +29,4 @@ class ActionModule(CommonAction):
         }
         contents = {"collection": str(ROOT), "inventory": handover.inventory, "secrets": handover.secrets}
         self._task.args = self._task.args | paths | {"contents": contents}
-        return super().run(tmp, variables)
+        return dict(super().run(tmp, variables))

@@ -33,7 +33,7 @@ options:
   wait_timeout:
     description: The seconds that the task may wait in all. Past them it fails, and running it again resumes the wait.
     type: int
-    default: 3600
+    default: 4200
   approved_changes:
     description: The C(changes) of an approved run in check mode. The task then refuses any other, and chooses as that
       run did. Defaults to this host's in the report that the variable C(openshift_approved_plan) names.

@@ -65,7 +65,9 @@ from ansible.utils.unsafe_proxy import wrap_var
 from ..module_utils._core.data import Json
 from ..module_utils._core.errors import InputError, RunbookError
 from ..module_utils._core.jobs import in_parallel
+from ..module_utils._core.trace import listening
 from ..plugin_utils._discovery import discover, read_source
+from ..plugin_utils._trace import TraceOutput
 
 
 class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):  # type: ignore[misc]
@@ -92,7 +94,8 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):  # type: i
         stored = self._cache.get(key) if caching and may_read_cache else None
         if stored and stored["sources"] == sources:
             return list(stored["hosts"])
-        hosts = [host for found in in_parallel(discover, sources) for host in found]
+        with listening(TraceOutput("inventory").write):
+            hosts = [host for found in in_parallel(discover, sources) for host in found]
         if caching:
             self._cache[key] = {"sources": sources, "hosts": hosts}
         return hosts

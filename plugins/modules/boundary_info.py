@@ -60,14 +60,16 @@ api_url:
 
 from ..module_utils._boundary.proof import prove_boundary
 from ..module_utils._clients.kube_config import KUBE_OPTIONS
-from ..module_utils._core.runner import INFO_OPTIONS, run_info
+from ..module_utils._core.runner import INFO_OPTIONS, looking
+from ..module_utils._core.standalone import run_module
 from ..module_utils._providers.registry import provider_options
 
 SPEC = provider_options(required=()) | KUBE_OPTIONS | INFO_OPTIONS
+WORK = looking(prove_boundary)
 
 
 def main() -> None:
-    run_info(SPEC, prove_boundary)
+    run_module(SPEC, WORK)
 
 
 if __name__ == "__main__":

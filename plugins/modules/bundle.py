@@ -75,7 +75,8 @@ withheld:
 """
 
 from ..module_utils._bundle.archive import plan_bundle
-from ..module_utils._core.runner import CHANGE_OPTIONS, run_change
+from ..module_utils._core.runner import CHANGE_OPTIONS, changing
+from ..module_utils._core.standalone import run_module
 
 SPEC = {
     "dest": {"type": "path", "required": True},
@@ -89,10 +90,11 @@ SPEC = {
     "contents": {"type": "dict"},
     **CHANGE_OPTIONS,
 }
+WORK = changing(plan_bundle)
 
 
 def main() -> None:
-    run_change(SPEC, plan_bundle)
+    run_module(SPEC, WORK)
 
 
 if __name__ == "__main__":

@@ -74,14 +74,16 @@ clusters:
 """
 
 from ..module_utils._clusters.listing import list_clusters
-from ..module_utils._core.runner import INFO_OPTIONS, run_info
+from ..module_utils._core.runner import INFO_OPTIONS, looking
+from ..module_utils._core.standalone import run_module
 from ..module_utils._providers.registry import provider_options
 
 SPEC = provider_options(required=("provider",)) | INFO_OPTIONS
+WORK = looking(list_clusters, "clusters")
 
 
 def main() -> None:
-    run_info(SPEC, list_clusters, "clusters")
+    run_module(SPEC, WORK)
 
 
 if __name__ == "__main__":

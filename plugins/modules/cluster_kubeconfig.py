@@ -73,7 +73,8 @@ expires_at:
 
 from ..module_utils._clusters.kubeconfig import plan_kubeconfig
 from ..module_utils._core.plan import PLANNED_OPTIONS
-from ..module_utils._core.runner import CHANGE_OPTIONS, run_change
+from ..module_utils._core.runner import CHANGE_OPTIONS, changing
+from ..module_utils._core.standalone import run_module
 from ..module_utils._providers.registry import provider_options
 
 SPEC = {
@@ -83,10 +84,11 @@ SPEC = {
     **CHANGE_OPTIONS,
     **PLANNED_OPTIONS,
 }
+WORK = changing(plan_kubeconfig)
 
 
 def main() -> None:
-    run_change(SPEC, plan_kubeconfig)
+    run_module(SPEC, WORK)
 
 
 if __name__ == "__main__":

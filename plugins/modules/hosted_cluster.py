@@ -330,7 +330,8 @@ dns_zone_ids:
 from ..module_utils._clients.azure_signin import AZURE_OPTIONS
 from ..module_utils._clients.management import HOSTED_OPTIONS, MANAGEMENT_OPTIONS
 from ..module_utils._core.plan import PLANNED_OPTIONS
-from ..module_utils._core.runner import CHANGE_OPTIONS, WAIT_OPTIONS, run_change
+from ..module_utils._core.runner import CHANGE_OPTIONS, WAIT_OPTIONS, changing
+from ..module_utils._core.standalone import run_module
 from ..module_utils._hosted_cluster.infra import INFRA_OPTIONS
 from ..module_utils._hosted_cluster.reconcile import plan_cluster
 from ..module_utils._hosted_cluster.request import OPTIONS
@@ -349,10 +350,11 @@ SPEC = {
     **WAIT_OPTIONS,
     **PLANNED_OPTIONS,
 }
+WORK = changing(plan_cluster)
 
 
 def main() -> None:
-    run_change(SPEC, plan_cluster)
+    run_module(SPEC, WORK)
 
 
 if __name__ == "__main__":

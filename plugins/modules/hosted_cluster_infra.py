@@ -69,7 +69,8 @@ infra:
 from ..module_utils._clients.azure_signin import AZURE_OPTIONS
 from ..module_utils._clients.management import MANAGEMENT_OPTIONS
 from ..module_utils._core.plan import PLANNED_OPTIONS
-from ..module_utils._core.runner import CHANGE_OPTIONS, run_change
+from ..module_utils._core.runner import CHANGE_OPTIONS, changing
+from ..module_utils._core.standalone import run_module
 from ..module_utils._hosted_cluster.infra import INFRA_OPTIONS, plan_infra
 
 SPEC = {
@@ -83,10 +84,11 @@ SPEC = {
     **CHANGE_OPTIONS,
     **PLANNED_OPTIONS,
 }
+WORK = changing(plan_infra)
 
 
 def main() -> None:
-    run_change(SPEC, plan_infra)
+    run_module(SPEC, WORK)
 
 
 if __name__ == "__main__":

@@ -141,7 +141,8 @@ flags:
 """
 
 from ..module_utils._clients.management import MANAGEMENT_OPTIONS
-from ..module_utils._core.runner import CHANGE_OPTIONS, WAIT_OPTIONS, run_change
+from ..module_utils._core.runner import CHANGE_OPTIONS, WAIT_OPTIONS, changing
+from ..module_utils._core.standalone import run_module
 from ..module_utils._private_link.install_request import OPTIONS
 from ..module_utils._private_link.operator import plan_operator
 
@@ -152,10 +153,11 @@ SPEC = {
     **CHANGE_OPTIONS,
     **WAIT_OPTIONS,
 }
+WORK = changing(plan_operator)
 
 
 def main() -> None:
-    run_change(SPEC, plan_operator)
+    run_module(SPEC, WORK)
 
 
 if __name__ == "__main__":

@@ -128,7 +128,8 @@ platform_workloads:
 
 from ..module_utils._clients.kube_config import KUBE_OPTIONS
 from ..module_utils._clients.kube_tunnel import TUNNEL_OPTIONS
-from ..module_utils._core.runner import CHANGE_OPTIONS, WAIT_OPTIONS, run_change
+from ..module_utils._core.runner import CHANGE_OPTIONS, WAIT_OPTIONS, changing
+from ..module_utils._core.standalone import run_module
 from ..module_utils._placement.reconcile import plan_placement
 from ..module_utils._placement.targets import COMPONENTS
 from ..module_utils._scheduling.given import TOLERATIONS_OPTION
@@ -147,10 +148,11 @@ SPEC = {
     **CHANGE_OPTIONS,
     **WAIT_OPTIONS,
 }
+WORK = changing(plan_placement)
 
 
 def main() -> None:
-    run_change(SPEC, plan_placement)
+    run_module(SPEC, WORK)
 
 
 if __name__ == "__main__":

@@ -133,7 +133,8 @@ pods_on_infra:
 
 from ..module_utils._clients.kube_config import KUBE_OPTIONS
 from ..module_utils._clients.kube_tunnel import TUNNEL_OPTIONS
-from ..module_utils._core.runner import INFO_OPTIONS, run_info
+from ..module_utils._core.runner import INFO_OPTIONS, looking
+from ..module_utils._core.standalone import run_module
 from ..module_utils._placement.audit import audit_placement
 from ..module_utils._scheduling.given import TAINTS_OPTION
 
@@ -146,10 +147,11 @@ SPEC = {
     **TUNNEL_OPTIONS,
     **INFO_OPTIONS,
 }
+WORK = looking(audit_placement)
 
 
 def main() -> None:
-    run_info(SPEC, audit_placement)
+    run_module(SPEC, WORK)
 
 
 if __name__ == "__main__":

@@ -90,7 +90,8 @@ instructions:
 
 from ..module_utils._clients.kube_config import KUBE_OPTIONS
 from ..module_utils._core.plan import PLANNED_OPTIONS
-from ..module_utils._core.runner import CHANGE_OPTIONS, run_change
+from ..module_utils._core.runner import CHANGE_OPTIONS, changing
+from ..module_utils._core.standalone import run_module
 from ..module_utils._nodes.boot import plan_boot
 from ..module_utils._nodes.host_options import HOST_OPTIONS
 
@@ -107,10 +108,11 @@ SPEC = {
     **CHANGE_OPTIONS,
     **PLANNED_OPTIONS,
 }
+WORK = changing(plan_boot)
 
 
 def main() -> None:
-    run_change(SPEC, plan_boot)
+    run_module(SPEC, WORK)
 
 
 if __name__ == "__main__":

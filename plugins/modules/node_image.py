@@ -109,7 +109,8 @@ expires_at:
 from ..module_utils._clients.kube_config import KUBE_OPTIONS
 from ..module_utils._core.given import secret_file_options
 from ..module_utils._core.plan import PLANNED_OPTIONS
-from ..module_utils._core.runner import CHANGE_OPTIONS, run_change
+from ..module_utils._core.runner import CHANGE_OPTIONS, changing
+from ..module_utils._core.standalone import run_module
 from ..module_utils._nodes.host_options import HOST_OPTIONS
 from ..module_utils._nodes.image import plan_image
 from ..module_utils._nodes.joiner import OC_OPTIONS
@@ -129,10 +130,11 @@ SPEC = {
     **CHANGE_OPTIONS,
     **PLANNED_OPTIONS,
 }
+WORK = changing(plan_image)
 
 
 def main() -> None:
-    run_change(SPEC, plan_image)
+    run_module(SPEC, WORK)
 
 
 if __name__ == "__main__":

@@ -71,7 +71,8 @@ pending_csrs:
 """
 
 from ..module_utils._clients.kube_config import KUBE_OPTIONS
-from ..module_utils._core.runner import CHANGE_OPTIONS, WAIT_OPTIONS, run_change
+from ..module_utils._core.runner import CHANGE_OPTIONS, WAIT_OPTIONS, changing
+from ..module_utils._core.standalone import run_module
 from ..module_utils._nodes.host_options import HOST_OPTIONS
 from ..module_utils._nodes.join import plan_join
 from ..module_utils._nodes.joiner import OC_OPTIONS
@@ -88,10 +89,11 @@ SPEC = {
     **CHANGE_OPTIONS,
     **WAIT_OPTIONS,
 }
+WORK = changing(plan_join)
 
 
 def main() -> None:
-    run_change(SPEC, plan_join)
+    run_module(SPEC, WORK)
 
 
 if __name__ == "__main__":

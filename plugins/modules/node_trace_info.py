@@ -59,15 +59,17 @@ vms:
 """
 
 from ..module_utils._clients.kube_config import KUBE_OPTIONS
-from ..module_utils._core.runner import INFO_OPTIONS, run_info
+from ..module_utils._core.runner import INFO_OPTIONS, looking
+from ..module_utils._core.standalone import run_module
 from ..module_utils._nodepools.trace import trace_nodes
 from ..module_utils._providers.registry import provider_options
 
 SPEC = provider_options() | KUBE_OPTIONS | INFO_OPTIONS
+WORK = looking(trace_nodes, "nodes")
 
 
 def main() -> None:
-    run_info(SPEC, trace_nodes, "nodes")
+    run_module(SPEC, WORK)
 
 
 if __name__ == "__main__":

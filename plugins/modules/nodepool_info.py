@@ -61,15 +61,17 @@ nodepools:
 """
 
 from ..module_utils._clients.kube_config import KUBE_OPTIONS
-from ..module_utils._core.runner import INFO_OPTIONS, run_info
+from ..module_utils._core.runner import INFO_OPTIONS, looking
+from ..module_utils._core.standalone import run_module
 from ..module_utils._nodepools.listing import list_pools
 from ..module_utils._providers.registry import provider_options
 
 SPEC = {"name": {"type": "str"}} | provider_options() | KUBE_OPTIONS | INFO_OPTIONS
+WORK = looking(list_pools, "nodepools")
 
 
 def main() -> None:
-    run_info(SPEC, list_pools, "nodepools")
+    run_module(SPEC, WORK)
 
 
 if __name__ == "__main__":

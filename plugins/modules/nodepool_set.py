@@ -123,7 +123,8 @@ nodepools:
 
 from ..module_utils._clients.kube_config import KUBE_OPTIONS
 from ..module_utils._core.given import secret_file_options
-from ..module_utils._core.runner import CHANGE_OPTIONS, WAIT_OPTIONS, run_change
+from ..module_utils._core.runner import CHANGE_OPTIONS, WAIT_OPTIONS, changing
+from ..module_utils._core.standalone import run_module
 from ..module_utils._nodepools.gate import HEALTH_OPTIONS
 from ..module_utils._nodepools.losses import ALLOW_OPTIONS
 from ..module_utils._nodepools.reconcile import plan_set
@@ -146,10 +147,11 @@ SPEC = {
     **CHANGE_OPTIONS,
     **WAIT_OPTIONS,
 }
+WORK = changing(plan_set)
 
 
 def main() -> None:
-    run_change(SPEC, plan_set)
+    run_module(SPEC, WORK)
 
 
 if __name__ == "__main__":

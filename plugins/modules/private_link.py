@@ -78,7 +78,8 @@ management_resource_group:
 
 from ..module_utils._clients.azure_signin import AZURE_OPTIONS
 from ..module_utils._clients.management import MANAGEMENT_OPTIONS
-from ..module_utils._core.runner import CHANGE_OPTIONS, run_change
+from ..module_utils._core.runner import CHANGE_OPTIONS, changing
+from ..module_utils._core.standalone import run_module
 from ..module_utils._private_link.subnet import plan_subnet
 
 SPEC = {
@@ -91,10 +92,11 @@ SPEC = {
     **AZURE_OPTIONS,
     **CHANGE_OPTIONS,
 }
+WORK = changing(plan_subnet)
 
 
 def main() -> None:
-    run_change(SPEC, plan_subnet)
+    run_module(SPEC, WORK)
 
 
 if __name__ == "__main__":

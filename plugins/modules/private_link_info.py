@@ -69,7 +69,8 @@ dns_zones:
 
 from ..module_utils._clients.azure_signin import AZURE_OPTIONS
 from ..module_utils._clients.management import HOSTED_OPTIONS, MANAGEMENT_OPTIONS
-from ..module_utils._core.runner import INFO_OPTIONS, run_info
+from ..module_utils._core.runner import INFO_OPTIONS, looking
+from ..module_utils._core.standalone import run_module
 from ..module_utils._private_link.status import look_at_private_link
 
 SPEC = {
@@ -80,10 +81,11 @@ SPEC = {
     **AZURE_OPTIONS,
     **INFO_OPTIONS,
 }
+WORK = looking(look_at_private_link)
 
 
 def main() -> None:
-    run_info(SPEC, look_at_private_link)
+    run_module(SPEC, WORK)
 
 
 if __name__ == "__main__":

@@ -51,7 +51,8 @@ links:
 from ..module_utils._clients.azure_signin import AZURE_OPTIONS
 from ..module_utils._clients.management import HOSTED_OPTIONS, MANAGEMENT_OPTIONS
 from ..module_utils._core.plan import PLANNED_OPTIONS
-from ..module_utils._core.runner import CHANGE_OPTIONS, run_change
+from ..module_utils._core.runner import CHANGE_OPTIONS, changing
+from ..module_utils._core.standalone import run_module
 from ..module_utils._private_link.peer import plan_peers
 
 SPEC = {
@@ -63,10 +64,11 @@ SPEC = {
     **CHANGE_OPTIONS,
     **PLANNED_OPTIONS,
 }
+WORK = changing(plan_peers)
 
 
 def main() -> None:
-    run_change(SPEC, plan_peers)
+    run_module(SPEC, WORK)
 
 
 if __name__ == "__main__":

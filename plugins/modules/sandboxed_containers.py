@@ -95,7 +95,8 @@ from ..module_utils._clients.kube_config import KUBE_OPTIONS
 from ..module_utils._clients.kube_tunnel import TUNNEL_OPTIONS
 from ..module_utils._core.given import secret_file_options
 from ..module_utils._core.plan import PLANNED_OPTIONS
-from ..module_utils._core.runner import CHANGE_OPTIONS, run_change
+from ..module_utils._core.runner import CHANGE_OPTIONS, changing
+from ..module_utils._core.standalone import run_module
 from ..module_utils._kata.reconcile import plan_kata
 
 SPEC = {
@@ -113,10 +114,11 @@ SPEC = {
     **CHANGE_OPTIONS,
     **PLANNED_OPTIONS,
 }
+WORK = changing(plan_kata)
 
 
 def main() -> None:
-    run_change(SPEC, plan_kata)
+    run_module(SPEC, WORK)
 
 
 if __name__ == "__main__":

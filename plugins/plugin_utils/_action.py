@@ -4,28 +4,22 @@
 
 from __future__ import annotations
 
-import os
-import sys
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
-from ansible import constants
 from ansible.module_utils.common.validation import check_type_list
-from ansible.plugins.action.normal import ActionModule as NormalAction
 from ansible.utils.display import Display
 
 from ..module_utils._core.checks import Check, refusal
 from ..module_utils._core.data import Json
 from ..module_utils._core.errors import RunbookError
-from ..module_utils._core.runner import FOLDER_VARIABLE
 from ._arguments import from_host_variables, hide_contents
 from ._evidence import Evidence
-from ._progress import add_to_environment, following
+from ._in_worker import preload
+from ._launcher import Launcher, failed
 from ._report import files, stored, terminal
 
 COLLECTION = "runbook.openshift"
-_OUR_PLAYBOOKS = Path(__file__).resolve().parents[2] / "playbooks"
 # The preconditions that are about the account or the machine that makes a change. An audit makes none.
 _ABOUT_THE_RUNNER = (
     *(f"{work}_rights" for work in ("approval", "build", "delete", "drain", "kata", "lease", "node", "record", "role")),
@@ -33,24 +27,21 @@ _ABOUT_THE_RUNNER = (
 )
 
 
-class ActionModule(NormalAction):  # type: ignore[misc]
+class ModuleAction(Launcher):
     def run(self, tmp: Any = None, task_vars: Json | None = None) -> Json:
-        variables = self._with_interpreter(task_vars or {})
+        variables = task_vars or {}
         host, module = variables["inventory_hostname"], self._task.resolved_action.rpartition(".")[2]
         in_our_role = variables.get("ansible_collection_name") == COLLECTION
-        spec = import_module(f"..modules.{module}", __package__).SPEC
+        spec = self.module.SPEC
         # Set by the roles that plan a whole host within a real run.
         planning = in_our_role and bool(variables.get("__runbook_planning"))
         auditing = planning and bool(variables.get("__runbook_auditing"))
         try:
             self._task.args = self._arguments(spec, variables, in_our_role, auditing)
         except RunbookError as error:
-            return {"failed": True, "msg": str(error), "failure": {"code": error.code}}
-        if self._connection.transport == "local" and Path(self._loader.get_basedir()).resolve() == _OUR_PLAYBOOKS:
-            # Ansible would take a relative path from the playbook's folder, which is inside this collection.
-            add_to_environment(self._task, FOLDER_VARIABLE, os.getcwd())
+            return failed(error)
         if self._task.async_val or self._task.no_log:
-            return dict(super().run(tmp, variables))
+            return self.launch(variables, lambda _line: None)
 
         def say(line: str) -> None:
             Display().display(f"[{host}] {line}")
@@ -58,9 +49,7 @@ class ActionModule(NormalAction):  # type: ignore[misc]
         evidence, check_mode = Evidence.of_this_run(), self._task.check_mode
         step = evidence.begin(host, self._task.name or module, module, self._task.args, check_mode, planning)
         files.refresh(evidence)
-        with following(self, say) as catch_up:
-            result: Json = super().run(tmp, variables)
-        catch_up(result.get("progress", []))
+        result = self.launch(variables, say)
         if auditing:
             result = _audited(result)
         elif in_our_role and check_mode and not variables["ansible_check_mode"] and not module.endswith("_info"):
@@ -90,15 +79,15 @@ class ActionModule(NormalAction):  # type: ignore[misc]
             )
         return hide_contents(spec, arguments)
 
-    def _with_interpreter(self, variables: Json) -> Json:
-        """On a local connection, default to the Python that runs Ansible: the SDKs are installed beside it."""
-        if self._connection.transport != "local" or not constants.INTERPRETER_PYTHON.startswith("auto"):
-            return variables
-        default = {"ansible_python_interpreter": sys.executable}
-        if not (delegate := self._task.delegate_to):
-            return default | variables
-        delegated = variables["ansible_delegated_vars"]
-        return variables | {"ansible_delegated_vars": {**delegated, delegate: default | dict(delegated[delegate])}}
+
+def action_for(name: str) -> type[ModuleAction]:
+    """Ansible loads an action plugin before it forks, so what is imported here is imported once for all tasks."""
+
+    class ActionModule(ModuleAction):
+        module = import_module(f"..modules.{name}", __package__)
+
+    preload(name, ActionModule.module.SPEC)
+    return ActionModule
 
 
 def _audited(result: Json) -> Json:
@@ -116,5 +105,5 @@ def _rehearsed(result: Json) -> Json:
     if not result.get("failed") and (
         error := refusal([Check(**each) for each in result.get("checks", [])], check_mode=False)
     ):
-        return result | {"failed": True, "msg": str(error), "failure": {"code": error.code}}
+        return result | failed(error)
     return result

@@ -259,11 +259,9 @@ def inventory(world, environment, tmp_path):
 
 
 @pytest.fixture
-def environment(world, tmp_path, preloaded, request):
+def environment(world, tmp_path):
     """What commands run in. A test may edit it."""
-    real = any(map(request.node.get_closest_marker, ("real_python", "package")))
     return world.environment() | {
-        "ANSIBLE_PYTHON_INTERPRETER": sys.executable if real else preloaded,
         "HOME": str(tmp_path),
         # ansible-core 2.16 looks for an async job in the account's home, but starts it in $HOME.
         "ANSIBLE_ASYNC_DIR": str(tmp_path),

@@ -26,6 +26,7 @@ def test_the_world_ends_as_after_an_undisturbed_run(
     environment["TMPDIR"] = str(scratch)
     baseline = Pass(environment, tmp_path / "wire.log")
     workflow(request.getfixturevalue, baseline)
+    assert baseline.counts["write"] > 0, "the hook saw no write, so no fault can be put in"
     assert secrets("\n".join(baseline.commands)) == []
     for sample, flaky in PASSES[os.environ.get("FAULTS") or "sample"]:
         world.reset()
@@ -35,7 +36,9 @@ def test_the_world_ends_as_after_an_undisturbed_run(
         workflow(request.getfixturevalue, disturbed)
         assert [path for path in scratch.rglob("*") if path.is_file()] == []
         counts = disturbed.counts
-        assert counts["killed"] or counts["fault"] or counts["read"] < 30
+        assert counts["killed"] + len(disturbed.unreached) == len(disturbed.points)
+        assert counts["killed"] or not disturbed.points
+        assert counts["killed"] or counts["fault"] or 0 < counts["read"] < 30
         summary = (
             f"{baseline.counts['write']} writes; killed at {counts['killed']} points, "
             f"not reached: {disturbed.unreached or 'none'}; "

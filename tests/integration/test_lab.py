@@ -114,7 +114,6 @@ def test_one_failed_host_does_not_stop_another(playbook, world, environment, tmp
 
 
 @pytest.mark.oldest
-@pytest.mark.real_python
 def test_progress_is_live_and_an_interrupted_run_leaves_a_report_and_resumes(
     playbook, aro, environment, tmp_path, writes
 ):
@@ -155,7 +154,6 @@ def test_no_secret_shows_and_a_clusters_text_stays_text(playbook, world, environ
 
 
 @pytest.mark.oldest
-@pytest.mark.real_python
 def test_modules_work_in_a_users_own_play(playbook, environment):
     defaults = {"group/runbook.openshift.azure": {"provider": "aro_hcp", "secret": environment.pop("AZURE_SECRET")}}
     listing = {"runbook.openshift.nodepool_info": {"cluster": "aro-lab", "query": "[0].version"}, "register": "found"}

@@ -1,6 +1,7 @@
 """Every playbook, failing and passing, as AAP would run it at its most talkative. Each secret is a host variable."""
 
 import json
+import re
 import subprocess
 import uuid
 from pathlib import Path
@@ -59,6 +60,8 @@ def test_no_playbook_shows_or_leaves_a_secret(world, environment, secrets, tmp_p
         world.clusters[name].api.ready()
     # The modules' command lines, and all that is left in a temporary folder, end up where we look.
     environment |= {"SANDBOX_WIRE": json.dumps({"log": str(tmp_path / "wire.log")}), "TMPDIR": str(tmp_path)}
+    environment |= {"ANSIBLE_CALLBACK_PLUGINS": str(ROOT / "tests" / "faults" / "callback_plugins")}
+    environment["RUNBOOK_TRACE"] = str(tmp_path / "trace.log")
     for name, variables in FAILING.items():
         (world.folder / "failing.json").write_text(json.dumps(variables))
         (tmp_path / "play.yml").write_text(f"- import_playbook: runbook.openshift.{name}\n")
@@ -72,6 +75,10 @@ def test_no_playbook_shows_or_leaves_a_secret(world, environment, secrets, tmp_p
             text = "".join(path.read_text(errors="replace") for path in tmp_path.rglob("*") if path.is_file())
             assert (secrets(text), WRONG in text) == ([], False), f"after {name}"
     assert '["command"' in (tmp_path / "wire.log").read_text()
+    trace = (tmp_path / "trace.log").read_text()
+    for path in ("/token ", "/subscriptions/", "/api/clusters_mgmt/", "/api/v1/nodes", "/redfish/v1/", "/portforward "):
+        assert path in trace
+    assert [value for value in re.findall(r"[?&](?:s|h|c|continue)=([^& ]*)", trace) if value != "*"] == []
     events = list(tmp_path.glob("artifacts/*/job_events/*"))
     assert len(events) > 1000
     record_property("secrets", f"{2 * len(FAILING)} runs and {len(events)} events showed no secret")

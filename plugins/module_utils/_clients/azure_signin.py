@@ -232,11 +232,9 @@ def _cloud(settings: Json) -> Cloud:
 
 def _discover(endpoint: str, trust: str | bool) -> Cloud:
     """Ask a custom Resource Manager where to sign in."""
-    with needs("azure-identity"):
-        import requests
-
     try:
-        reply = requests.get(f"{endpoint}/metadata/endpoints?api-version=2022-09-01", timeout=15, verify=trust)
+        with repeating_session() as session:
+            reply = session.get(f"{endpoint}/metadata/endpoints?api-version=2022-09-01", timeout=15, verify=trust)
         reply.raise_for_status()
         sign_in = reply.json()["authentication"]
         return Cloud(endpoint, sign_in["loginEndpoint"].rstrip("/"), sign_in["audiences"][0])

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from .._core.errors import ApiError, needs, root_cause
-from .retries import CONNECT_SECONDS, READ_SECONDS, repeating_session
+from .retries import CONNECT_SECONDS, READ_SECONDS, repeating_session, trace_session
 
 
 class Https:
@@ -17,7 +17,7 @@ class Https:
             from requests import Session
 
         self._ca_cert, self._ca_option = ca_cert, ca_option
-        self._once, self._repeating = Session(), repeating_session()
+        self._once, self._repeating = trace_session(Session()), repeating_session()
 
     def exchange(self, method: str, url: str, *, repeat: bool, **request: Any) -> tuple[int, Any]:
         """The status, and the body if it is JSON. `repeat` says that sending the request twice does no harm."""

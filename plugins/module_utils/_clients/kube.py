@@ -20,9 +20,10 @@ from urllib.parse import quote, urlencode
 from .._core.data import Json, dig, merge_patch, present
 from .._core.errors import ApiError, needs, root_cause
 from .._core.run import Run
+from .._core.trace import traced
 from .kube_config import KubeTarget
 from .kube_transport import connection_pool
-from .retries import CONNECT_SECONDS, READ_SECONDS, retries
+from .retries import CONNECT_SECONDS, READ_SECONDS, retries, retries_of
 
 PAGE_SIZE = 500
 WATCH_SECONDS = 45
@@ -282,21 +283,24 @@ class Kube:
         with needs("urllib3"):
             from urllib3.exceptions import HTTPError
 
+        target = f"{path}?{urlencode(present(query or {}))}".rstrip("?")
         headers = {"Accept": "application/json", "User-Agent": "runbook.openshift"}
         headers |= {entry["key"]: entry["value"] for entry in self.configuration.auth_settings().values()}
         if body is not None:
             headers["Content-Type"] = "application/merge-patch+json" if method == "PATCH" else "application/json"
         try:
-            response = self._pool.request(
-                method,
-                f"{self._address}{path}?{urlencode(present(query or {}))}".rstrip("?"),
-                body=None if body is None else json.dumps(body),
-                headers=headers,
-                timeout=self._timeout,
-                retries=False if once else self._retries,
-                redirect=False,
-                preload_content=False,
-            )
+            with traced(method, self.server + target) as exchange:
+                response = self._pool.request(
+                    method,
+                    self._address + target,
+                    body=None if body is None else json.dumps(body),
+                    headers=headers,
+                    timeout=self._timeout,
+                    retries=False if once else self._retries,
+                    redirect=False,
+                    preload_content=False,
+                )
+                exchange.answered(response.status, response.headers, retries_of(response))
             if response.status >= 300:
                 raise self._refusal(doing, response.status, response.data)
             yield response
@@ -327,7 +331,7 @@ class Kube:
         try:
             reply = json.loads(body)
         except ValueError:
-            reply = None
+            reply = {"message": _proxys_words(body)}
         remedy = {
             401: "Sign in again: the token or certificate has expired, was revoked or is for another cluster.",
             403: "Grant that right, or use an account that has it.",
@@ -339,6 +343,12 @@ class Kube:
 def secret_value(secret: Json | None, key: str) -> bytes | None:
     value = dig(secret, "data", key)
     return None if value is None else base64.b64decode(value)
+
+
+def _proxys_words(body: bytes) -> str:
+    """A proxy in front of the API, such as ACM's, explains a refusal in plain text. A web page explains nothing."""
+    text = " ".join(body[:300].decode(errors="replace").split())
+    return "" if text.startswith("<") else text
 
 
 def _contested(doing: str) -> ApiError:

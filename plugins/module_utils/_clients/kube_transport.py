@@ -12,6 +12,7 @@ import ssl
 from typing import Any
 
 from .._core.errors import ApiError, needs
+from .._core.trace import traced
 from .retries import CONNECT_SECONDS
 
 
@@ -51,7 +52,10 @@ def open_websocket(configuration: Any, path: str) -> Any:
     headers["Sec-WebSocket-Protocol"] = "v4.channel.k8s.io"
     tls = {"context": _tls_context(configuration), "server_hostname": configuration.tls_server_name}
     proxy = websocket_proxycare({}, configuration, url, headers)
-    return create_connection(url, CONNECT_SECONDS, header=headers, sslopt=tls, redirect_limit=0, **proxy)
+    with traced("GET", configuration.host + path) as exchange:
+        websocket = create_connection(url, CONNECT_SECONDS, header=headers, sslopt=tls, redirect_limit=0, **proxy)
+        exchange.answered(websocket.getstatus(), websocket.getheaders())
+        return websocket
 
 
 def _tls_context(configuration: Any) -> ssl.SSLContext:

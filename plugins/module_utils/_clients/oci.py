@@ -14,6 +14,7 @@ from .._core.errors import ApiError, InputError, RunbookError, needs, root_cause
 from .._core.run import Run
 from .machine import Facts, Media
 from .machine_waits import MachineWaits, progress
+from .retries import trace_session
 
 _TAG = "runbook-openshift-host"
 # What our image is imported with. OCI replaces a boot volume only if the instance has the same.
@@ -58,6 +59,8 @@ class Oci:
             self._storage = oci.object_storage.ObjectStorageClient(
                 config, **present({"service_endpoint": settings.get("storage_endpoint")})
             )
+        for client in (self._compute, self._network, self._storage):
+            trace_session(client.base_client.session)
 
     def inspect(self) -> Facts:
         with self._translating("read the instance"):

@@ -4,9 +4,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from .._core.errors import TRANSIENT, needs
+from .._core.trace import traced
 
 CONNECT_SECONDS, READ_SECONDS = 15, 60
 
@@ -27,7 +30,26 @@ def repeat(session: Any, *, methods: tuple[str, ...] | None = None, connections:
     adapter = HTTPAdapter(max_retries=retries().new(allowed_methods=methods), pool_maxsize=connections)
     for scheme in ("https://", "http://"):
         session.mount(scheme, adapter)
+    return trace_session(session)
+
+
+def trace_session(session: Any) -> Any:
+    """Have a session of requests, or of an SDK's copy of it, write each of its requests to the trace."""
+    for adapter in set(session.adapters.values()):
+        adapter.send = partial(_send_traced, adapter.send)
     return session
+
+
+def retries_of(response: Any) -> int:
+    """How often urllib3 sent the request again before it got this response."""
+    return len(response.retries.history) if response.retries else 0
+
+
+def _send_traced(send: Callable[..., Any], request: Any, **options: Any) -> Any:
+    with traced(request.method, request.url) as exchange:
+        reply = send(request, **options)
+        exchange.answered(reply.status_code, reply.headers, retries_of(reply.raw))
+        return reply
 
 
 def repeating_session(connections: int = 10) -> Any:

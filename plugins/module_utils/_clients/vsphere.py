@@ -6,17 +6,19 @@ from __future__ import annotations
 
 import atexit
 import ssl
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, ClassVar
 from urllib.parse import quote, urlsplit
 
 from .._core.data import Json, listing
 from .._core.errors import ApiError, RunbookError, needs, root_cause
 from .._core.run import Run
+from .._core.trace import traced
 from .machine import Facts, Media, disk_title, server_url, trust
 from .machine_waits import MachineWaits, progress
+from .retries import trace_session
 
 FOLDER = "runbook-openshift"
 # Without the first the installer stalls on a validation. The others keep an eject from asking a question.
@@ -114,11 +116,27 @@ class VSphere:
         if proxy := select_proxy(self._url, get_environ_proxies(self._url)):
             through = urlsplit(proxy if "://" in proxy else f"//{proxy}")
             options |= {"httpProxyHost": through.hostname, "httpProxyPort": through.port or 80}
-        session = SmartConnect(
-            host=address.hostname, port=address.port or 443, sslContext=context, httpConnectionTimeout=60, **options
-        )
+        options |= {"host": address.hostname, "port": address.port or 443, "sslContext": context}
+        session = self._call_traced("Login", partial(SmartConnect, httpConnectionTimeout=60, **options))
+        invoke = session._stub.InvokeMethod
+
+        def invoke_traced(target: Any, method: Any, *arguments: Any) -> Any:
+            return self._call_traced(method.wsdlName, partial(invoke, target, method, *arguments))
+
+        session._stub.InvokeMethod = invoke_traced
         atexit.register(Disconnect, session)
         return session
+
+    def _call_traced(self, name: str, call: Callable[[], Any]) -> Any:
+        """Every SOAP request goes to one address, so the trace has the method's name after it."""
+        with traced("POST", f"{self._url}/sdk/{name}") as exchange:
+            try:
+                answer = call()
+            except self._vmodl.MethodFault:
+                exchange.answered(500, {})
+                raise
+            exchange.answered(200, {})
+            return answer
 
     @cached_property
     def _vm(self) -> Any:
@@ -196,7 +214,7 @@ class VSphere:
         store, _, path = shown[1:].partition("] ")
         query = {"dcPath": self._path(self._datacenter()).lstrip("/"), "dsName": store}
         headers = {"Cookie": self._session._stub.cookie, "Content-Type": "application/octet-stream"}
-        reply = requests.request(
+        reply = trace_session(requests.Session()).request(
             method,
             f"{self._url}/folder/{quote(path)}",
             params=query,

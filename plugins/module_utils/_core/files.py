@@ -19,7 +19,6 @@ from pathlib import Path
 
 _SCRATCH = ".runbook-scratch-"
 _SECONDS_TO_LOCK = 600
-_UNTIL_EXIT = ExitStack()
 
 
 def write_atomically(path: Path, text: str, mode: int = 0o666) -> None:
@@ -47,8 +46,12 @@ def private_folder(near: Path | None = None) -> Iterator[Path]:
 @cache
 def process_folder() -> Path:
     """A private folder that lasts as long as this process, for a library that writes secrets whenever it likes."""
-    atexit.register(_UNTIL_EXIT.close)
-    return _UNTIL_EXIT.enter_context(private_folder())
+    until_exit = ExitStack()
+    atexit.register(until_exit.close)
+    return until_exit.enter_context(private_folder())
+
+
+os.register_at_fork(after_in_child=process_folder.cache_clear)
 
 
 def sweep(folder: Path, pattern: str = f"{_SCRATCH}*") -> None:

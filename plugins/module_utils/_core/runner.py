@@ -1,20 +1,15 @@
 # Copyright the runbook.openshift contributors
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
-"""The one place that knows AnsibleModule: every module is a call of `run_info` or `run_change`."""
+"""What every module does around its own work, wherever it runs: the preflight, the errors, and hiding secrets."""
 
 from __future__ import annotations
 
-import atexit
-import gc
-import os
 import re
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from dataclasses import asdict, replace
-from typing import Any
-
-from ansible.module_utils.basic import AnsibleModule
+from contextlib import nullcontext
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Literal
 
 from .approval import approval
 from .checks import Check, blocks, refusal, worst
@@ -22,36 +17,54 @@ from .data import Json, one_line
 from .errors import InputError, RunbookError, needs
 from .plan import Change, Plan, diff
 from .run import Run
+from .trace import HOW_TO_TRACE, listening
 
-PROGRESS_VARIABLE = "RUNBOOK_PROGRESS_FILE"
-FOLDER_VARIABLE = "RUNBOOK_FOLDER"
+# The kinds of line that a task shows while it runs. Each is also the key of the result that holds them all.
+Stream = Literal["progress", "trace"]
+Listener = Callable[[Stream, str], None]
+# It fills the result as it goes, so that a failure still returns what was found and done.
+Work = Callable[[Run, Json], None]
 
 INFO_OPTIONS: Json = {"query": {"type": "str"}}
 CHANGE_OPTIONS: Json = {
     "skip_checks": {"type": "list", "elements": "str", "default": []},
-    "wait_timeout": {"type": "int", "default": 3600},
+    # Longer than the hour after which ARO HCP gives up and says why.
+    "wait_timeout": {"type": "int", "default": 4200},
     "approved_changes": {"type": "list", "elements": "dict"},
 }
 WAIT_OPTIONS: Json = {"wait": {"type": "bool", "default": True}}
 
 
-def run_info(spec: Json, look: Callable[[Run], tuple[Json, list[Check]]], subject: str | None = None) -> None:
-    """Run a read-only module. `query` is applied to the key `subject` of its result, or else to all of it."""
+@dataclass(frozen=True)
+class Call:
+    """One run of a module. `params` have been validated, and `secrets` are the values of its no_log options."""
 
-    def work(_module: AnsibleModule, run: Run, result: Json) -> None:
+    params: Json
+    secrets: set[str]
+    listener: Listener
+    check_mode: bool
+    diff: bool
+    trace: bool
+
+
+def looking(look: Callable[[Run], tuple[Json, list[Check]]], subject: str | None = None) -> Work:
+    """A read-only module. `query` is applied to the key `subject` of its result, or else to all of it."""
+
+    def work(run: Run, result: Json) -> None:
         query = _query(run.params["query"])
         facts, checks = look(run)
-        result.update(facts, **_findings(checks))
+        facts = facts | _findings(checks)
+        result.update(facts)
         if query:
-            result["query_result"] = query(facts[subject] if subject else dict(result))
+            result["query_result"] = query(facts[subject] if subject else {"changed": False, **facts})
 
-    _execute(spec, work)
+    return work
 
 
-def run_change(spec: Json, make_plan: Callable[[Run], Plan]) -> None:
-    """Run a changing module: plan, stop at any failed precondition, and apply unless in check mode."""
+def changing(make_plan: Callable[[Run], Plan]) -> Work:
+    """A changing module: plan, stop at any failed precondition, and apply unless in check mode."""
 
-    def work(module: AnsibleModule, run: Run, result: Json) -> None:
+    def work(run: Run, result: Json) -> None:
         result["changes"] = []
         plan = make_plan(run)
         checks = [_overridden(check) if run.overrides(check.id) else check for check in plan.checks]
@@ -59,77 +72,75 @@ def run_change(spec: Json, make_plan: Callable[[Run], Plan]) -> None:
         if run.approved is not None:
             checks += approval(planned, run.approved)
         result.update(_findings(checks))
-        _enforce(module, checks)
+        if error := refusal(checks, check_mode=run.check_mode):
+            raise error
+        if warnings := list(_warnings(checks)):
+            result["warnings"] = warnings
         try:
-            run.writable = not module.check_mode
-            result.update(plan.result if module.check_mode else plan.apply())
+            run.writable = not run.check_mode
+            result.update(plan.result if run.check_mode else plan.apply())
         finally:
             looked = [run.second_looks.get(each.id, each) if each.status == "deferred" else each for each in checks]
             result.update(_findings(looked))
-            changes = planned if module.check_mode else _in_order(run.applied, planned)
-            result.update(changed=bool(changes), changes=[asdict(change) for change in changes])
-            if module._diff:
-                result["diff"] = diff(changes)
+            changes = planned if run.check_mode else _in_order(run.applied, planned)
+            result.update(changed=bool(changes), changes=[asdict(change) for change in changes], diff=diff(changes))
 
-    _execute(spec, work)
+    return work
 
 
-def _execute(spec: Json, work: Callable[[AnsibleModule, Run, Json], None]) -> None:
-    # The SDKs define a million objects, which the collector would walk again and again, and once more at exit.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
-    if folder := os.environ.get(FOLDER_VARIABLE):
-        os.chdir(folder)
-    module = AnsibleModule(argument_spec=spec, supports_check_mode=True)
-    module.no_log_values.update(_passwords_in(module.params))
+def execute(work: Work, call: Call) -> Json:
+    """The module's result. It has `failure` if the task has failed, and `exception` too if that is our own fault."""
+    call.secrets.update(_passwords_in(call.params))
     result: Json = {"changed": False}
 
-    def say(text: str) -> None:
-        line = one_line(_masked(text, module.no_log_values))
-        result.setdefault("progress", []).append(line)
-        # The action plugin follows this file. Its folder is gone once the task's `timeout` has passed.
-        if path := os.environ.get(PROGRESS_VARIABLE):
-            with suppress(OSError), open(path, "a", encoding="utf-8") as file:
-                file.write(f"{line}\n")
+    def writer(stream: Stream) -> Callable[[str], None]:
+        def write(text: str) -> None:
+            line = one_line(masked(text, call.secrets))
+            result.setdefault(stream, []).append(line)
+            call.listener(stream, line)
 
-    exception = None
+        return write
+
     try:
-        work(module, Run(module.params, say, module.no_log_values, module.check_mode), result)
+        with listening(writer("trace")) if call.trace else nullcontext():
+            work(Run(call.params, writer("progress"), call.secrets, call.check_mode), result)
     except RunbookError as error:
-        result.update(
-            error.result,
-            msg=str(error),
-            failure={"code": error.code, **({"unreadable": True} if error.unreadable else {})},
-        )
+        result.update(error.result, msg=str(error), failure={"code": error.code})
+        if error.unreadable:
+            result["failure"]["unreadable"] = True
     except Exception as error:
-        exception = traceback.format_exc()
+        cause = f"Unexpected {type(error).__name__}: {error}."
         result.update(
-            msg=f"Unexpected {type(error).__name__}: {error}. Please report this as a bug in runbook.openshift.",
+            msg=f"{cause} Please report this as a bug in runbook.openshift. {HOW_TO_TRACE}",
             failure={"code": "internal"},
+            exception=traceback.format_exc(),
         )
-    result, exception = _masked([result, exception], module.no_log_values)
-    if "failure" in result:
-        module.fail_json(exception=exception, **result) if exception else module.fail_json(**result)
-    module.exit_json(**result)
+    if not call.diff:
+        result.pop("diff", None)
+    return dict(masked(result, call.secrets))
+
+
+def masked(value: Any, secrets: set[str]) -> Any:
+    """From 2.22 on, ansible-core hides a secret only on the screen, and results also go into the report."""
+    if isinstance(value, dict):
+        return {key: masked(each, secrets) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [masked(each, secrets) for each in value]
+    if isinstance(value, str):
+        for secret in sorted(filter(None, secrets), key=len, reverse=True):
+            value = value.replace(secret, "********")
+    return value
 
 
 def _passwords_in(value: Any) -> Iterator[str]:
     """Those within addresses, as of a proxy or a BMC. Such an option is not a secret as a whole."""
     if isinstance(value, str):
         yield from re.findall(r"://[^/\s:@]*:([^/\s]+)@", value)
-    for each in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-        yield from _passwords_in(each)
-
-
-def _masked(value: Any, secrets: set[str]) -> Any:
-    """From 2.22 on, ansible-core hides a secret only on the screen, and results also go into the report."""
-    if isinstance(value, dict):
-        return {key: _masked(each, secrets) for key, each in value.items()}
-    if isinstance(value, list | tuple):
-        return [_masked(each, secrets) for each in value]
-    for secret in sorted(filter(None, secrets), key=len, reverse=True) if isinstance(value, str) else ():
-        value = value.replace(secret, "********")
-    return value
+    elif isinstance(value, dict):
+        yield from _passwords_in(list(value.values()))
+    elif isinstance(value, list):
+        for each in value:
+            yield from _passwords_in(each)
 
 
 def _in_order(made: list[Change], planned: list[Change]) -> list[Change]:
@@ -148,14 +159,12 @@ def _overridden(check: Check) -> Check:
     return replace(check, status="warn", summary=f"Overridden by skip_checks: {check.summary}")
 
 
-def _enforce(module: AnsibleModule, checks: list[Check]) -> None:
-    if error := refusal(checks, check_mode=module.check_mode):
-        raise error
+def _warnings(checks: list[Check]) -> Iterator[str]:
     for check in checks:
         if check.status == "warn":
-            module.warn(one_line(f"[{check.id}] {check.sentence()}"))
+            yield one_line(f"[{check.id}] {check.sentence()}")
         elif check.status == "unknown":
-            module.warn(one_line(f"[{check.id}] A real run stops here while this is unknown: {check.sentence()}"))
+            yield one_line(f"[{check.id}] A real run stops here while this is unknown: {check.sentence()}")
 
 
 def _query(expression: str | None) -> Callable[[Any], Any] | None:

@@ -58,4 +58,4 @@ argument_specs:
       add_nodes_wait_timeout:
         description: The seconds that each step may wait.
         type: int
-        default: 3600
+        default: 4200

@@ -55,4 +55,4 @@ argument_specs:
       infra_nodes_wait_timeout:
         description: The seconds to wait for the pools, and again for the move.
         type: int
-        default: 3600
+        default: 4200

@@ -48,4 +48,4 @@ argument_specs:
       kata_wait_timeout:
         description: The seconds to wait for the install.
         type: int
-        default: 3600
+        default: 4200

@@ -8,4 +8,4 @@ nodepool_replace_allow_local_data_namespaces: []
 nodepool_replace_soak_seconds: "{{ nodepools_soak_seconds | default(60) }}"
 nodepool_replace_settle_timeout: "{{ nodepools_settle_timeout | default(600) }}"
 nodepool_replace_skip_checks: []
-nodepool_replace_wait_timeout: 3600
+nodepool_replace_wait_timeout: 4200

@@ -66,4 +66,4 @@ argument_specs:
         description: The seconds to wait for each of the new nodes, the drain and the deletion. The drain includes the
           wait for running Jobs, builds and pipelines.
         type: int
-        default: 3600
+        default: 4200

@@ -40,4 +40,4 @@ argument_specs:
       nodepool_upgrade_wait_timeout:
         description: The seconds to wait for each pool.
         type: int
-        default: 3600
+        default: 4200

@@ -37,7 +37,7 @@ argument_specs:
       nodepools_wait_timeout:
         description: The seconds to wait for each stage, and for each pool's upgrade.
         type: int
-        default: 3600
+        default: 4200
       nodepools_fail_on:
         description: The health of a pool from which on the host fails. Defaults to C(openshift_fail_on), or C(fail).
         type: str

@@ -4,4 +4,4 @@ private_cluster_infra: {}
 private_cluster_options: {}
 private_cluster_delete_resource_groups: []
 private_cluster_skip_checks: []
-private_cluster_wait_timeout: 3600
+private_cluster_wait_timeout: 4200

@@ -83,7 +83,7 @@ argument_specs:
       private_cluster_wait_timeout:
         description: The seconds that each step may wait.
         type: int
-        default: 3600
+        default: 4200
   rehearse:
     short_description: Check every step, and change nothing
     description:

@@ -2,4 +2,4 @@
 private_link_subnet: {}
 private_link_operator: {}
 private_link_skip_checks: []
-private_link_wait_timeout: 3600
+private_link_wait_timeout: 4200
