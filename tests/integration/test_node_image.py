@@ -6,6 +6,8 @@ import json
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -111,13 +113,47 @@ def test_a_cluster_whose_release_oc_must_pull(onprem, world):
         onprem.api.create(f"{settings}/configmaps", images | {"metadata": {"name": "installer-images"}})
 
 
-def test_the_cause_of_a_failed_build(onprem, tmp_path):
-    onprem.site.joiner.failure = "staticNetwork configuration is not valid"
-    result = onprem("node_image", hosts=[onprem.host(1)], dest="out/a.iso", fails=True)
-    assert ("built: staticNetwork configuration is not valid" in result["msg"], list((tmp_path / "out").iterdir())) == (
-        True,
-        [],
-    )
+@pytest.mark.parametrize("version", [VERSION, "4.17.9"])
+def test_the_cause_of_a_failed_build(onprem, tmp_path, version):
+    onprem.site.configure(onprem.api, version=version)
+    host = onprem.host(1, network_config={"interfaces": [{"name": "br0", "ipv6": {"enabled": True, "autoconf": True}}]})
+    said = onprem("node_image", hosts=[host], dest="out/a.iso", fails=True)["msg"]
+    assert "built: staticNetwork configuration is not valid: Autoconf without DHCP" in said
+    assert (list((tmp_path / "out").iterdir()), len(onprem.site.joiner.configs)) == ([], 1)
+
+
+def test_a_failure_that_oc_does_not_notice_ends_the_wait(onprem):
+    options = {"hosts": [onprem.host(1)], "dest": "a.iso", "ssh_key_content": "ssh-ed25519 AAAA", "wait_timeout": 40}
+    said = onprem("node_image", **options, fails=True)["msg"]
+    assert ("built: sshKey: Invalid value" in said, building(onprem.api)) == (True, [])
+
+
+@pytest.mark.parametrize(("version", "lost"), [(VERSION, ["cat", "rsync"]), ("4.17.9", ["cat"])])
+def test_a_build_whose_output_oc_loses_is_started_again(onprem, version, lost):
+    onprem.site.configure(onprem.api, version=version)
+    onprem.site.joiner.lost = lost.copy()
+    built = onprem("node_image", hosts=[onprem.host(1)], dest="a.iso")
+    assert (built["hostnames"], building(onprem.api)) == (["worker-1"], [])
+    assert str(built["progress"]).count("starting it again") == len(lost)
+
+
+def test_a_build_pod_that_cannot_start_says_why(onprem, environment, tmp_path):
+    nodes = [f"/api/v1/nodes/{each['metadata']['name']}" for each in onprem.api.items("/api/v1/nodes")]
+    progress = environment["RUNBOOK_PROGRESS_FILE"] = str(tmp_path / "progress")
+    Path(progress).touch()
+
+    def cordon(closed):
+        for node in nodes:
+            onprem.api.patch(node, {"spec": {"unschedulable": closed}})
+
+    cordon(True)
+    with ThreadPoolExecutor() as pool:
+        built = pool.submit(onprem, "node_image", hosts=[onprem.host(1)], dest="a.iso")
+        try:
+            eventually(lambda: "pod cannot start: 0/5 nodes are available" in Path(progress).read_text(), "the reason")
+        finally:
+            cordon(False)
+    assert built.result()["sha256"]
 
 
 @pytest.mark.parametrize("stop", [None, signal.SIGINT, signal.SIGTERM])

@@ -239,6 +239,13 @@ class Kube:
             if error.status not in (404, 409):
                 raise
 
+    def log_tail(self, pod: Json, lines: int = 50) -> str:
+        """The last lines that a pod's only container has written."""
+        pods, name = PODS.within(pod["metadata"]["namespace"]), pod["metadata"]["name"]
+        doing = f"read the log of {pods.describe(name)}"
+        with self._request("GET", f"{pods.path(name)}/log", doing, {"tailLines": lines}) as reply:
+            return str(reply.read().decode(errors="replace"))
+
     def evict(self, pod: Json, *, dry_run: bool = False) -> None:
         """Only that very pod. A refusal is not repeated here: a budget's 429 lasts until another pod is Ready."""
         name, namespace, uid = (pod["metadata"][key] for key in ("name", "namespace", "uid"))

@@ -7,14 +7,15 @@ from __future__ import annotations
 import json
 import secrets
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
 from .._clients.kube import Kube
 from .._clients.kube_config import KubeTarget
 from .._core.checks import Check, Rule
-from .._core.data import Json, dig, listing, timestamp
+from .._core.data import Json, listing, timestamp
 from .._core.destination import DEST_OWNED, DEST_WRITABLE, nearest_folder, writable
 from .._core.errors import InputError, RunbookError
 from .._core.files import sweep
@@ -23,7 +24,7 @@ from .._core.plan import LATER, Change, Plan
 from .._core.run import Run
 from .._core.typed import one_of
 from .._core.versions import Version
-from .._core.wait import Waiting
+from .build import Build, OutputLostError
 from .hosts import Host, file_settings, named, read_hosts
 from .image_record import ImageRecord, checksum, fingerprint, record_path
 from .joiner import Joiner, node_image_command, oc_check
@@ -34,6 +35,7 @@ RSYNC = Rule("rsync_program", "`rsync` is there. Without it `oc` builds the whol
 KIND = "node image"
 _ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
 _OWN_FILES = ("nodes-config.yaml", "report.json")
+_ATTEMPTS = 3
 _ROOM_BYTES = 2 * 1024**3
 
 
@@ -144,15 +146,7 @@ class _Image:
         # JSON is YAML in which no text can be taken for a number.
         files = {"nodes-config.yaml": json.dumps(config | {"hosts": [host.entry() for host in hosts]}, default=str)}
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with node_image_command(self._run, kube, ["create", *["--pxe"] * self._pxe], files, self._folder) as joiner:
-            try:
-                self._run.waiter().finish({"build": _building(joiner)})
-            except RunbookError as error:
-                if error.code != "timeout":
-                    raise
-                raise RunbookError(
-                    error.cause, "The build was stopped, and its namespace removed. Raise wait_timeout.", code="timeout"
-                ) from None
+        with self._finished_build(kube, files) as joiner:
             made = {
                 path.name if self._pxe else self._dest.name: path
                 for path in sorted(joiner.folder.iterdir())
@@ -174,6 +168,26 @@ class _Image:
             (self._folder / name).unlink(missing_ok=True)
         self._record = record
 
+    @contextmanager
+    def _finished_build(self, kube: Kube, files: dict[str, str]) -> Iterator[Joiner]:
+        run, waiter = self._run, self._run.waiter()
+        for attempt in range(1, _ATTEMPTS + 1):
+            with node_image_command(run, kube, ["create", *["--pxe"] * self._pxe], files, self._folder) as joiner:
+                try:
+                    waiter.finish({"build": Build(kube, joiner).follow()})
+                except OutputLostError as error:
+                    if attempt == _ATTEMPTS:
+                        raise
+                    run.say(f"build: starting it again, as {error.cause}")
+                    continue
+                except RunbookError as error:
+                    if error.code != "timeout":
+                        raise
+                    remedy = "The build was stopped, and its namespace removed. Remove any cause, or raise wait_timeout."
+                    raise RunbookError(error.cause, remedy, code="timeout") from None
+                yield joiner
+                return
+
     def _wanted(self, path: Path) -> bool:
         return path.is_file() and (path.name not in _OWN_FILES if self._pxe else path.suffix == ".iso")
 
@@ -187,40 +201,6 @@ class _Image:
             "sha256": files.get(self._dest.name),
             "expires_at": record and record.expires_at,
         }
-
-
-def _building(joiner: Joiner) -> Waiting[str]:
-    stage = "starting the build pod"
-    while True:
-        ended = joiner.program.ended
-        for stage in joiner.news():
-            yield stage
-        if ended:
-            break
-        yield stage
-    if joiner.program.status:
-        raise RunbookError(
-            f"The image could not be built: {_cause(joiner)}", _remedy(joiner.complaint()), code="program_failed"
-        )
-    return "done"
-
-
-def _cause(joiner: Joiner) -> str:
-    try:
-        return str(
-            dig(json.loads((joiner.folder / "report.json").read_bytes()), "result", "error_message")
-            or joiner.complaint()
-        )
-    except (OSError, ValueError):
-        return joiner.complaint()
-
-
-def _remedy(complaint: str) -> str:
-    if "unable to read image" in complaint:
-        return (
-            "oc pulls the release itself here. Check the route to its registry, registry_config and registry_ca_cert."
-        )
-    return "Remove that cause and run again."
 
 
 def _settings(params: Json) -> Json:

@@ -62,11 +62,16 @@ class Joiner:
         self._seen += len(lines)
         return [said.strip() for line in lines if (said := line.partition("] ")[2])]
 
+    def namespaces(self) -> set[str]:
+        """Only its log of requests names the one that it has made."""
+        return set(re.findall(r"/namespaces/(openshift-node-joiner-[a-z0-9]+)/", "\n".join(self.program.errors)))
+
     def complaint(self) -> str:
         """A failed build says why on stdout. All else says it on stderr, below the log."""
         reasons = [line.partition("Reason: ")[2] for line in self.program.output if "Reason: " in line]
         errors = [line.removeprefix("error: ") for line in self.program.errors if line.lower().startswith("error")]
-        return next(filter(None, [*reasons[-1:], *errors[-1:], *self.program.errors[-1:]]), "no reason given")
+        others = [line for line in self.program.errors if not re.match(r"I\d{4} ", line)]
+        return next(filter(None, [*reasons[-1:], *errors[-1:], *others[-1:]]), "no reason given")
 
 
 @contextmanager
@@ -78,7 +83,6 @@ def node_image_command(
     with private_folder() as secrets, private_folder(near) as folder:
         for name, text in files.items():
             (folder / name).write_text(text, encoding="utf-8")
-        # Only its log of requests names the namespace that it has made.
         command = [
             find_program(run.params["oc_binary"]) or "",
             "adm",
@@ -87,12 +91,12 @@ def node_image_command(
             "-v=6",
             *_registry_flags(run, kube, secrets),
         ]
-        program = Running(command, write_kubeconfig(kube, secrets), folder)
+        joiner = Joiner(Running(command, write_kubeconfig(kube, secrets), folder), folder)
         try:
-            with program:
-                yield Joiner(program, folder)
+            with joiner.program:
+                yield joiner
         finally:
-            _clean_up(run, kube, program)
+            _clean_up(run, kube, joiner)
 
 
 def _registry_flags(run: Run, kube: Kube, folder: Path) -> list[str]:
@@ -114,8 +118,8 @@ def _own_credentials(kube: Kube) -> bytes | None:
     return None
 
 
-def _clean_up(run: Run, kube: Kube, program: Running) -> None:
-    for name in set(re.findall(r"/namespaces/(openshift-node-joiner-[a-z0-9]+)/", "\n".join(program.errors))):
+def _clean_up(run: Run, kube: Kube, joiner: Joiner) -> None:
+    for name in joiner.namespaces():
         try:
             kube.converge(NAMESPACES, name, lambda live: live if dig(live, "metadata", "deletionTimestamp") else None)
         except ApiError as error:

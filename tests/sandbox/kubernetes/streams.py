@@ -8,6 +8,7 @@ import socket
 import ssl
 import subprocess
 import threading
+import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +18,9 @@ from wsproto import ConnectionType, WSConnection, events
 from wsproto.utilities import ProtocolError
 
 from ..context import Context
+
+# Real seconds, which a container runtime takes to start a command.
+SECONDS_TO_EXECUTE = 0.1
 
 
 class Stream:
@@ -28,6 +32,9 @@ class Stream:
         self.verb, self.namespace, self.pod = address.path.split("/")[1:4]
         self.query = parse_qs(address.query)
         self._protocol = WSConnection(ConnectionType.SERVER)
+        # A fault: oc before 4.21 discards a message that comes before it has opened its channels, as happens on a
+        # busy machine. It does the same, every time, with one for a channel that it never opens.
+        self.loses_first_output = False
 
     def text(self, lines: Iterable[str]) -> None:
         self._client.sendall(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n")
@@ -44,13 +51,14 @@ class Stream:
             self._relay(server, 0)
 
     def execute(self, command: list[str]) -> None:
+        self._accept("v5.channel.k8s.io")
+        time.sleep(SECONDS_TO_EXECUTE)
         ours, theirs = socket.socketpair()
         with ours:
             with theirs:
                 child = subprocess.Popen(
                     command, stdin=theirs.fileno(), stdout=theirs.fileno(), stderr=subprocess.DEVNULL
                 )
-            self._accept("v5.channel.k8s.io")
             self._relay(ours, 1)
         cause = {"reason": "ExitCode", "message": str(child.wait())}
         failure = {"status": "Failure", "reason": "NonZeroExitCode", "details": {"causes": [cause]}}
@@ -73,7 +81,8 @@ class Stream:
             if not (data := source.recv(1 << 16)):
                 return
             if source is server:
-                self._send(channel, data)
+                self._send(99 if self.loses_first_output else channel, data)
+                self.loses_first_output = False
                 continue
             self._protocol.receive_data(data)
             for event in self._protocol.events():

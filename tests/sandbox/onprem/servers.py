@@ -7,8 +7,9 @@ import json
 import threading
 import uuid
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
-from ipaddress import ip_address
+from ipaddress import ip_address, ip_network
 
 import urllib3
 from cryptography import x509
@@ -19,13 +20,16 @@ from .. import Json
 from ..context import Context
 from ..kubernetes.api import Api, timestamp
 from ..kubernetes.machines import NODES, set_ready
+from ..openshift.identity import CONFIG
 from ..pki import PEM, subject
+from . import nmstate
 from .disks import Disk, factory_disks, install, system_on
 from .joiner import IMAGE_BYTES
 
 CSRS = "/apis/certificates.k8s.io/v1/certificatesigningrequests"
 BOOTSTRAPPER = "system:serviceaccount:openshift-machine-config-operator:node-bootstrapper"
-SECONDS_TO_INSTALL = 12
+SECONDS_TO_INSTALL, SECONDS_TO_FIND_VM, SECONDS_TO_ASK_AGAIN = 12, 20, 15 * 60
+MACHINE_NETWORKS = {4: ip_network("192.0.2.0/24"), 6: ip_network("2001:db8::/64")}
 UNINITIALIZED = {"key": "node.cloudprovider.kubernetes.io/uninitialized", "value": "true", "effect": "NoSchedule"}
 
 
@@ -60,9 +64,10 @@ def file_request(
     )
 
 
-def register(api: Api, name: str, address: str, system: str = "", taints: Iterable[Json] = ()) -> None:
+def register(api: Api, name: str, ips: str | list[str], system: str = "", taints: Iterable[Json] = ()) -> None:
     room = {"cpu": "4", "memory": "16Gi", "pods": "250"}
-    addresses = [{"type": "InternalIP", "address": address}, {"type": "Hostname", "address": name}]
+    addresses = [{"type": "InternalIP", "address": each} for each in ([ips] if isinstance(ips, str) else ips)]
+    addresses.append({"type": "Hostname", "address": name})
     status = {
         "addresses": addresses,
         "capacity": room,
@@ -96,12 +101,20 @@ class _Halted(Exception):
 
 @dataclass
 class Server:
-    """`address` is what DHCP gives it. `stalls` is a validation that fails for as long as it is set."""
+    """`address` is what DHCP gives it. `stalls` is a validation that fails for as long as it is set.
+
+    `fails` is why its install ends in an error. `guest` has the addresses that a cloud controller finds on its VM
+    besides the kubelet's, and is None for bare metal, which no cloud controller finds.
+    """
 
     mac: str
     address: str
     uuid: str = field(default_factory=lambda: str(uuid.uuid4()))
     stalls: str = ""
+    fails: str = ""
+    guest: list[Json] | None = None
+    # Its address on the machine network, for each IP version in which it has one.
+    ips: dict[int, str] = field(default_factory=dict)
     boots: int = 0
     said: list[str] = field(default_factory=list)
     disks: list[Disk] = field(default_factory=factory_disks)
@@ -140,12 +153,11 @@ class Server:
         host: Json = next(
             (each for each in image["config"]["hosts"] if each["interfaces"][0]["macAddress"] == self.mac), {}
         )
-        cards = host.get("networkConfig", {}).get("interfaces", [])
-        self.address = next(
-            (each["ip"] for card in cards for each in card.get("ipv4", {}).get("address", [])), self.address
-        )
+        self._configure(host.get("networkConfig", {}))
         name: str = host.get("hostname", self.mac.replace(":", "-"))
         self.said.append("Assisted Service API is available")
+        if len(name) > 63:
+            self.stalls = f"hostname is too long, must be 63 characters or less. Hostname: {name}"
         if self.stalls:
             self.said.append(f"Host {name}: updated status from discovering to insufficient ({self.stalls})")
         while self.stalls:
@@ -155,15 +167,76 @@ class Server:
             pause(SECONDS_TO_INSTALL / 2)
             read(IMAGE_BYTES // 2, IMAGE_BYTES - 1)
             self.said.append(f"Host: {name}, reached installation stage {stage}")
+            if self.fails:
+                self.said.append(f"Host {name}: updated status from installing-in-progress to error ({self.fails})")
+                self.said.append(f"Uploaded logs for host {name}")
+                raise _Halted
         return name
 
+    def _configure(self, network: Json) -> None:
+        leases, self.ips = {4: self.address, 6: f"2001:db8::{self.address.rpartition('.')[2]}"}, {}
+        for version, machines in MACHINE_NETWORKS.items():
+            if static := [each for each in nmstate.static(network, version) if ip_address(each) in machines]:
+                self.ips[version] = static[0]
+            elif nmstate.dynamic(network, version):
+                self.ips[version] = leases[version]
+
     def _join(self, api: Api, name: str, pause: Callable[[float], None]) -> None:
-        request = file_request(api, name)
+        services = api.get(f"{CONFIG}/networks/cluster")["status"]["serviceNetwork"]
+        versions = [ip_network(each).version for each in services]
+        if versions[0] not in self.ips:
+            return
         self.said.append("First CSR Pending approval")
-        while "certificate" not in api.get(f"{CSRS}/{request}").get("status", {}):
-            pause(1)
+        while not _issued(api, file_request(api, name), pause, lambda: False):
+            pause(2)
         pause(0)
-        register(api, name, self.address, self.uuid)
+        platform = api.get(f"{CONFIG}/infrastructures/cluster")["spec"]["platformSpec"]["type"]
+        cloud = platform in ("VSphere", "Nutanix")
+        ips = [self.ips[version] for version in versions if version in self.ips]
+        register(api, name, ips, self.uuid, [UNINITIALIZED] * cloud)
+        if len(ips) < len(versions):
+            set_ready(api, name, False)
+        else:
+            self.said.append("Node is Ready")
+        if cloud and self.guest is not None:
+            threading.Thread(target=_initialize, args=(api, name, self.guest, pause), daemon=True).start()
         pause(2)
-        file_request(api, name, names=[name, self.address])
-        self.said.append("Node is Ready")
+        _keep_serving_certificate(api, name, pause)
+
+
+def _issued(api: Api, request: str, pause: Callable[[float], None], outdated: Callable[[], bool]) -> bool:
+    """Whether it is, before the kubelet stops waiting for it."""
+    for _ in range(SECONDS_TO_ASK_AGAIN):
+        if "certificate" in api.get(f"{CSRS}/{request}").get("status", {}):
+            return True
+        if outdated():
+            break
+        pause(1)
+    return False
+
+
+def _keep_serving_certificate(api: Api, name: str, pause: Callable[[float], None]) -> None:
+    """A kubelet asks whenever its Node has an address that its certificate lacks."""
+    covered: set[str] = set()
+
+    def addresses() -> set[str]:
+        return {each["address"] for each in api.get(f"{NODES}/{name}").get("status", {}).get("addresses", [])}
+
+    while wanted := addresses():
+        pause(0)
+        if not wanted <= covered:
+            request = file_request(api, name, names=sorted(wanted))
+            if _issued(api, request, pause, lambda: addresses() != wanted):
+                covered = wanted
+        pause(5)
+
+
+def _initialize(api: Api, name: str, found: list[Json], pause: Callable[[float], None]) -> None:
+    """The cloud controller removes its taint first, and only then writes the addresses."""
+    with suppress(_Halted):
+        pause(SECONDS_TO_FIND_VM)
+        node = api.get(f"{NODES}/{name}")
+        taints = [each for each in node["spec"].get("taints", []) if each["key"] != UNINITIALIZED["key"]]
+        api.patch(f"{NODES}/{name}", {"spec": {"taints": taints}})
+        pause(3)
+        api.patch(f"{NODES}/{name}/status", {"status": {"addresses": node["status"]["addresses"] + found}})

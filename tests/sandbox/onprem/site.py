@@ -9,7 +9,8 @@ from .. import Json
 from ..kubernetes.api import Api
 from ..kubernetes.cluster import Cluster
 from ..kubernetes.machines import NODES, Group
-from ..openshift.identity import CONFIG, Identity, create_namespaces
+from ..openshift import crds
+from ..openshift.identity import CONFIG, Identity, config_object, create_namespaces
 from .bmc import Bmc
 from .disks import factory_disks
 from .joiner import TOKEN, Joiner
@@ -18,6 +19,7 @@ from .servers import BOOTSTRAPPER, CSRS, Server, fetched
 VERSION = "4.20.8"
 RECORDS = "/api/v1/namespaces/kube-system/configmaps?labelSelector=runbook.openshift/boot"
 WORKER_KEYS = "/apis/machineconfiguration.openshift.io/v1/machineconfigs"
+_NETWORKS = {4: ("172.30.0.0/16", "10.128.0.0/14"), 6: ("fd02::/112", "fd01::/48")}
 _SETTINGS = "/api/v1/namespaces/openshift-config"
 
 
@@ -70,15 +72,32 @@ class Premises:
             server.halt()
             server.disks = factory_disks()
             server.boots, server.said, server.stalls, server.address = 0, [], "", f"192.0.2.{100 + number}"
+            server.fails, server.guest, server.ips = "", None, {}
         self.bmc.reset()
         if self._joiner:
             self._joiner.hangs, self._joiner.failure, self._joiner.configs = False, "", []
+            self._joiner.lost = []
+            self.configure(self.cluster.api)
             for path in (f"{NODES}?labelSelector=sandbox/added", CSRS, RECORDS, TOKEN):
                 self.cluster.api.delete(path)
 
+    def configure(
+        self, api: Api, *, platform: str = "None", families: tuple[int, ...] = (4,), version: str = VERSION
+    ) -> None:
+        """What kind of cluster it is, until the next reset."""
+        api.patch(f"{CONFIG}/infrastructures/cluster", {"spec": {"platformSpec": {"type": platform}}})
+        api.patch(f"{CONFIG}/clusterversions/version/status", {"status": {"desired": {"version": version}}})
+        ranges = {
+            "serviceNetwork": [_NETWORKS[each][0] for each in families],
+            "clusterNetwork": [{"cidr": _NETWORKS[each][1]} for each in families],
+        }
+        api.delete(f"{CONFIG}/networks/cluster")
+        api.create(f"{CONFIG}/networks", config_object("Network", "cluster", ranges, ranges))
+
     def _install(self, api: Api) -> None:
         create_namespaces(api, "openshift-config")
-        api.patch(f"{CONFIG}/infrastructures/cluster", {"spec": {"platformSpec": {"type": "None"}}})
+        crds.install(api, ["networks.config.openshift.io"], self.context.upstream)
+        self.configure(api)
         images = {"images.json": json.dumps({"installer": "registry.example/installer"})}
         api.create(f"{_SETTINGS}/configmaps", {"metadata": {"name": "installer-images"}, "data": images})
         pull_secret = {".dockerconfigjson": base64.b64encode(b'{"auths": {}}').decode()}
@@ -95,5 +114,5 @@ class Premises:
             {"metadata": {"name": "node-bootstrapper"}, **binding},
         )
         self._joiner = Joiner(
-            self.cluster, api, lambda address: next((each.said for each in self.servers if each.address == address), [])
+            self.cluster, api, lambda ip: next((each.said for each in self.servers if ip in each.ips.values()), [])
         )

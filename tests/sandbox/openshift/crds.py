@@ -16,6 +16,7 @@ _KINDS = {
     "infrastructures.config.openshift.io": ("Infrastructure", "Cluster"),
     "clusterversions.config.openshift.io": ("ClusterVersion", "Cluster"),
     "clusteroperators.config.openshift.io": ("ClusterOperator", "Cluster"),
+    "networks.config.openshift.io": ("Network", "Cluster"),
     "ingresscontrollers.operator.openshift.io": ("IngressController", "Namespaced"),
     "dnses.operator.openshift.io": ("DNS", "Cluster"),
     "configs.imageregistry.operator.openshift.io": ("Config", "Cluster"),
