@@ -19,7 +19,7 @@ options:
     elements: dict
     suboptions:
       hostname:
-        description: The node's name.
+        description: The node's name, of at most 63 characters with its domain.
         type: str
         required: true
         aliases: [name]
@@ -43,7 +43,7 @@ options:
             aliases: [mac]
       ips:
         description: The host's addresses. One with a prefix length is set statically, and one without is expected from
-          DHCP.
+          DHCP. On a dual-stack cluster give one of each IP version, as the serving certificate is checked by them.
         type: list
         elements: str
         aliases: [ip]

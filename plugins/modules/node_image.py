@@ -16,6 +16,8 @@ description:
     changed.
   - A machine that boots the result is installed without a question. That erases the partition table of every local
     disk that has one.
+  - The short network settings turn on each IP version that the cluster uses. One without a static address uses DHCP.
+  - When C(oc) loses the output of a sound build, the build is started again, twice at most.
   - After a time-out or an interruption the build's namespace is removed.
 author: The runbook.openshift contributors (!UNKNOWN)
 options:

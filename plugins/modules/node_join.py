@@ -10,10 +10,12 @@ version_added: 0.1.0
 description:
   - Follows all hosts at once. It approves a request only if its signer, requester, subject, usages, names and time
     are all those that the expected host would have, and returns every other pending one with the reason.
-  - A host has joined when it is Ready, has its serving certificate, and has lost the cloud provider's taint. Its
-    labels and taints are set as soon as it registers. One host that fails does not stop the others.
-  - C(oc adm node-image monitor) shows the install's progress and failed validations, for hosts with C(ips). Nothing
-    is decided by it.
+  - A host has joined when it is Ready, has lost the cloud provider's taint, and has a serving certificate for all
+    the addresses of its Node. Its labels and taints are set as soon as it registers.
+  - The wait for a host ends early when its install has failed, or when it can only ask for a certificate that is not
+    approved here. One host that fails does not stop the others.
+  - C(oc adm node-image monitor) shows the install's progress and failed validations, for hosts with C(ips). No
+    request is approved on its word.
 author: The runbook.openshift contributors (!UNKNOWN)
 options:
   approve_csrs:

@@ -25,7 +25,7 @@ def building(api):
 
 
 def test_built_once_and_again_when_stale(onprem, tmp_path, writes):
-    hosts = [onprem.host(1), onprem.host(2, root_device_hints={"min_size_gigabytes": "100"})]
+    hosts = [onprem.host(1), onprem.host(2, dns="192.0.2.53", root_device_hints={"min_size_gigabytes": "100"})]
     iso, record = tmp_path / "out" / "a.iso", tmp_path / "out" / "a.iso.json"
 
     def build(listed=hosts, **options):
@@ -49,6 +49,14 @@ def test_built_once_and_again_when_stale(onprem, tmp_path, writes):
     writes()
     register(onprem.api, "worker-1", hosts[0]["ip"])
     assert (build()["changed"], writes()) == (False, [])
+    # As version 0.1.0 wrote it.
+    written = json.loads(record.read_bytes())
+    del written["inputs"]["IP version"]
+    record.write_text(json.dumps(written))
+    assert stale() == []
+    onprem.site.configure(onprem.api, families=(4, 6))
+    assert stale() == ["built with another IP version"]
+    onprem.site.configure(onprem.api)
     assert stale([*hosts, onprem.host(3)]) == ["built for other hosts"]
     assert stale(ssh_key_content="ssh-ed25519 AAAA") == ["built with another settings"]
     onprem.create(
@@ -78,6 +86,10 @@ def test_what_stops_a_build_before_it_starts(onprem, world, environment, tmp_pat
     assert "Use the module nodepool" in refusal(kubeconfig=world.clusters["aro-lab"].admin_kubeconfig)
     assert "is not trusted" in refusal(ca_cert=onprem.site.cluster.control_plane.authority.certificate)
     assert "cannot be given s390x workers" in refusal(cpu_architecture="s390x")
+    assert "[host_name] The name aaa" in refusal(hosts=[onprem.host(1, hostname=f"{'a' * 52}.example.com")])
+    onprem.site.configure(onprem.api, families=(4, 6))
+    card = {"name": "eno1", "type": "ethernet", "ipv4": {"enabled": True, "dhcp": True}}
+    assert "worker-1 gets no IPv6 address" in refusal(hosts=[onprem.host(1, network_config={"interfaces": [card]})])
     register(onprem.api, "old", onprem.host(1)["ip"])
     (tmp_path / "a.iso").write_text("mine")
     environment["PATH"] = str(tmp_path)

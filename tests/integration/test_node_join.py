@@ -1,8 +1,10 @@
 """node_join, against the real API server and its real signer."""
 
+import base64
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from cryptography import x509
 
 from sandbox.kubernetes.api import eventually
 from sandbox.onprem.servers import CSRS, UNINITIALIZED, file_request, register
@@ -102,3 +104,96 @@ def test_each_host_goes_as_far_as_it_can(onprem, writes):
         "is the name of a node at 192.0.2.101"
         in onprem("node_join", hosts=[ONE | {"ip": "192.0.2.9"}], fails=True)["msg"]
     )
+
+
+@pytest.fixture
+def install(onprem, world, tmp_path):
+    """Builds an image for hosts and boots the first servers from it, as by hand. It returns the build's result."""
+
+    def run(hosts, **options):
+        built = onprem("node_image", hosts=hosts, dest="a.iso", **options)
+        image = (tmp_path / "a.iso").read_bytes()
+        for server in onprem.site.servers[: len(hosts)]:
+            server.boot(world.context, onprem.api, lambda start, end: image[start : end + 1])
+        return built
+
+    return run
+
+
+def certified(api, node):
+    """The names in each serving certificate that was issued to a node."""
+    own = [each for each in api.items(CSRS) if each["spec"]["username"] == f"system:node:{node}"]
+    pems = [base64.b64decode(each["status"]["certificate"]) for each in own if "certificate" in each["status"]]
+    extensions = [x509.load_pem_x509_certificate(pem).extensions for pem in pems]
+    return [
+        {str(name.value) for name in each.get_extension_for_class(x509.SubjectAlternativeName).value}
+        for each in extensions
+    ]
+
+
+def test_hosts_of_a_dual_stack_cluster_with_addresses_from_dhcp(onprem, install):
+    onprem.site.configure(onprem.api, families=(4, 6))
+    automatic = {"ipv4": {"enabled": True, "dhcp": True}, "ipv6": {"enabled": True, "dhcp": True, "autoconf": True}}
+    storage = {"ipv4": {"enabled": True, "address": [{"ip": "198.51.100.13", "prefix-length": 24}]}}
+    cards = [{"name": "eno1", "macAddress": onprem.host(3)["mac"]}, {"name": "eno2", "macAddress": "52:54:00:aa:01:03"}]
+    network = [{"name": "eno1", "type": "ethernet", **automatic}, {"name": "eno2", "type": "ethernet", **storage}]
+    hosts = [
+        onprem.host(1),
+        onprem.host(2, ip="192.0.2.12/24", gateway="192.0.2.1", dns="192.0.2.53 2001:db8::53 192.0.2.54"),
+        {"hostname": "worker-3", "interfaces": cards, "network_config": {"interfaces": network}},
+    ]
+    assert install(hosts)["status"]["addresses_declared"] == "warn"
+    assert onprem("node_join", hosts=hosts, monitor=False, wait_timeout=60)["status"]["addresses_declared"] == "warn"
+    assert [certified(onprem.api, host["hostname"]) for host in hosts] == [
+        [{"worker-1", IP, "2001:db8::101"}],
+        [{"worker-2", "192.0.2.12", "2001:db8::102"}],
+        [{"worker-3", "192.0.2.103", "2001:db8::103"}],
+    ]
+    assert onprem("node_join", hosts=hosts)["changed"] is False
+
+
+def test_an_address_that_a_node_only_claims(onprem):
+    api = onprem.api
+    onprem.site.configure(api, families=(4, 6))
+    register(api, "old", "192.0.2.50")
+    claims = {
+        "of-a-node": ({}, ["192.0.2.50"]),
+        "of-a-host": ({}, ["192.0.2.3"]),
+        "of-a-service": ({}, ["172.30.0.1"]),
+        "loopback": ({}, ["127.0.0.1"]),
+        "a-second": ({"ip": "192.0.2.3"}, ["192.0.2.3", "192.0.2.4"]),
+        "two-more": ({"ip": "192.0.2.5"}, ["192.0.2.5", "2001:db8::5", "2001:db8::6"]),
+        "fair": ({}, ["192.0.2.7", "2001:db8::7"]),
+    }
+    requests = {}
+    for name, (_, ips) in claims.items():
+        register(api, name, ips)
+        requests[name] = file_request(api, name, names=[name, *ips])
+    result = onprem("node_join", hosts=[{"hostname": name, **own} for name, (own, _) in claims.items()], fails=True)
+    assert (approved(api), result["failure"]["code"]) == ({requests.pop("fair")}, "join_failed")
+    reasons = {each["node"]: each["reason"] for each in result["pending_csrs"]}
+    assert [name for name in requests if f"it names {claims[name][1][-1]}," not in reasons[name]] == []
+
+
+def test_a_cloud_controller_adds_addresses_and_an_install_fails(onprem, install):
+    api, servers = onprem.api, onprem.site.servers
+    onprem.site.configure(api, platform="VSphere")
+    servers[0].guest = [{"type": "ExternalIP", "address": "198.51.100.1"}]
+    servers[1].guest = [{"type": "ExternalIP", "address": "198.51.100.2"}]
+    servers[2].fails = "Failed - no space left on device"
+    hosts = [onprem.host(1, ip=[IP, "198.51.100.1"]), onprem.host(2), onprem.host(3)]
+    install(hosts)
+    record = {"name": "runbook-openshift-boot-worker-3", "labels": {"runbook.openshift/boot": ""}}
+    api.create("/api/v1/namespaces/kube-system/configmaps", {"metadata": record})
+
+    result = onprem("node_join", hosts=hosts, fails=True)
+    assert (result["failure"]["code"], [each["stage"] for each in result["hosts"]]) == (
+        "join_failed",
+        ["joined", "serving_csr", "install"],
+    )
+    assert {"worker-1", IP, "198.51.100.1"} in certified(api, "worker-1")
+    assert all(each in result["msg"] for each in ("it names 198.51.100.2,", "to error (Failed - no space left"))
+
+    again = onprem("node_join", hosts=[hosts[0], onprem.host(2, ip="192.0.2.102 198.51.100.2")])
+    assert [each["name"] for each in again["changes"]] == ["worker-2"]
+    assert {"worker-2", "192.0.2.102", "198.51.100.2"} in certified(api, "worker-2")

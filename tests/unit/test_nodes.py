@@ -2,6 +2,7 @@
 
 import base64
 from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 
 import pytest
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
@@ -11,9 +12,13 @@ from hypothesis import strategies as st
 from ansible_collections.runbook.openshift.plugins.module_utils._core.errors import InputError
 from ansible_collections.runbook.openshift.plugins.module_utils._nodes import addresses
 from ansible_collections.runbook.openshift.plugins.module_utils._nodes.arrival import Arrival
+from ansible_collections.runbook.openshift.plugins.module_utils._nodes.build import obstacle
 from ansible_collections.runbook.openshift.plugins.module_utils._nodes.csr import Request
 from ansible_collections.runbook.openshift.plugins.module_utils._nodes.host_options import HOST_OPTIONS
 from ansible_collections.runbook.openshift.plugins.module_utils._nodes.hosts import read_hosts
+from ansible_collections.runbook.openshift.plugins.module_utils._nodes.image_record import fingerprint
+from ansible_collections.runbook.openshift.plugins.module_utils._nodes.network import ClusterNetwork
+from sandbox.onprem.servers import BOOTSTRAPPER, request_spec
 
 A, B = "52:54:00:12:34:56", "52:54:00:aa:bb:cc"
 ROWS = [
@@ -162,3 +167,128 @@ def test_a_node_whose_requests_are_gone(minutes, stage):
     created = (datetime.now(UTC) - timedelta(minutes=minutes)).isoformat()
     node = {"metadata": {"creationTimestamp": created}, "status": {"conditions": [{"type": "Ready", "status": "True"}]}}
     assert Arrival(read(hosts=LISTED)[0], node, [], None, timedelta(hours=2)).stage()[0] == stage
+
+
+@pytest.mark.parametrize(
+    ("settings", "families", "automatic"),
+    [
+        ({"dns": "192.0.2.53"}, (4,), ["ipv4"]),
+        ({"dns": "192.0.2.53"}, (4, 6), ["ipv4", "ipv6"]),
+        ({"vlan": 7, "ip": "192.0.2.5/24"}, (4,), []),
+        ({"vlan": 7, "ip": "192.0.2.5/24"}, (4, 6), ["ipv6"]),
+        ({"ip": "2001:db8::5/64"}, (6,), []),
+        ({"ip": "2001:db8::5/64"}, (4, 6), ["ipv4"]),
+    ],
+)
+def test_short_settings_follow_the_clusters_ip_versions(settings, families, automatic):
+    [host] = read(hosts=[{"hostname": "w", "mac": A} | settings])
+    *below, top = host.entry(families)["networkConfig"]["interfaces"]
+    assert [key for key in ("ipv4", "ipv6") if top[key].get("dhcp")] == automatic
+    assert not any(each[key]["enabled"] for each in below for key in ("ipv4", "ipv6"))
+    assert ClusterNetwork(families).fits([host]).status == "pass"
+
+
+def test_a_dns_server_of_an_ip_version_that_is_off():
+    hosts = read(hosts=[{"hostname": "w", "mac": A, "dns": "2001:db8::53"}])
+    assert "w gets no IPv6 address with which to reach" in ClusterNetwork((4,)).fits(hosts).summary
+    assert [ClusterNetwork(each).fits(hosts).status for each in ((4, 6), ())] == ["pass", "unknown"]
+
+
+def test_hosts_keep_the_fingerprints_of_version_one_records():
+    assert [fingerprint(host.entry((4,)))[:12] for host in read(hosts=LISTED)] == ["748d8b620f62", "125650cb5aff"]
+
+
+@pytest.mark.parametrize(("routed", "node_ip", "leased"), [(False, None, ["192.0.2.9"]), (True, "192.0.2.5", [])])
+def test_which_of_several_cards_has_the_nodes_address(routed, node_ip, leased):
+    cards = [
+        {"name": "storage", "ipv4": {"address": [{"ip": "198.51.100.5"}]}},
+        {"name": "static", "ipv4": {"address": [{"ip": "192.0.2.5"}]}},
+        {"name": "leased", "ipv4": {"enabled": "true", "dhcp": "yes"}},
+    ]
+    routes = [{"destination": "0.0.0.0/0", "next-hop-interface": "static"}] * routed
+    [host] = read(
+        hosts=[{"hostname": "w", "mac": A, "network_config": {"interfaces": cards, "routes": {"config": routes}}}]
+    )
+    assert (host.node_ip, ClusterNetwork((4,)).leased(host, node_at(0, "192.0.2.9"), [])) == (node_ip, leased)
+
+
+def test_the_clusters_own_addresses_are_no_hosts():
+    status = {
+        "serviceNetwork": ["172.30.0.0/16"],
+        "clusterNetwork": [{"cidr": "10.128.0.0/14"}],
+        "platformStatus": {
+            "type": "BareMetal",
+            "baremetal": {"apiServerInternalIPs": ["192.0.2.2"], "ingressIPs": ["192.0.2.3"]},
+        },
+    }
+    network = ClusterNetwork.read(SimpleNamespace(get=lambda *_: {"status": status}))
+    node = node_at(
+        0, "192.0.2.2", "192.0.2.3", "10.129.0.1", "172.30.0.1", "::ffff:192.0.2.2", "fe80::1", "no", "192.0.2.4"
+    )
+    assert network.leased(read(hosts=LISTED)[1], node, []) == ["192.0.2.4"]
+
+
+def ago(minutes):
+    return (datetime.now(UTC) - timedelta(minutes=minutes)).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def node_at(minutes, *ips):
+    status = {
+        "conditions": [{"type": "Ready", "status": "True"}],
+        "addresses": [{"type": "InternalIP", "address": each} for each in ips],
+    }
+    return {"metadata": {"creationTimestamp": ago(minutes)}, "status": status}
+
+
+def filed(minutes, names=None, *, issued=False):
+    """A request of worker-1, as the API server stores it."""
+    groups = (
+        ["system:nodes"]
+        if names
+        else ["system:serviceaccounts", "system:serviceaccounts:openshift-machine-config-operator"]
+    )
+    sender = {
+        "username": "system:node:worker-1" if names else BOOTSTRAPPER,
+        "groups": [*groups, "system:authenticated"],
+    }
+    status = {"conditions": [{"type": "Approved"}], "certificate": "x"} if issued else {}
+    metadata = {"name": f"csr-{minutes}", "uid": "x", "creationTimestamp": ago(minutes)}
+    return Request({"metadata": metadata, "spec": request_spec("worker-1", names) | sender, "status": status})
+
+
+OWN, FOREIGN = ["192.0.2.11"], ["192.0.2.11", "192.0.2.99"]
+
+
+@pytest.mark.parametrize(
+    ("age", "ips", "requests", "stage", "approvable", "impasse"),
+    [
+        pytest.param(30, OWN, [(20, OWN, True), (5, OWN, False)], "serving_csr", ["csr-5"], False, id="asks again"),
+        pytest.param(30, OWN, [(20, OWN, False), (5, OWN, True)], "joined", [], False, id="gave up on the first"),
+        pytest.param(30, FOREIGN, [(20, OWN, True)], "serving_csr", [], False, id="has not asked again yet"),
+        pytest.param(30, FOREIGN, [(20, OWN, True), (5, FOREIGN, False)], "serving_csr", [], True, id="undeclared"),
+        pytest.param(30, OWN, [(5, FOREIGN, False)], "serving_csr", [], False, id="an address has gone"),
+        pytest.param(200, OWN, [(190, FOREIGN, False)], "joined", [], False, id="the issued one was cleaned up"),
+        pytest.param(5, OWN, [(20, OWN, True), (10, OWN, False)], "serving_csr", [], False, id="an earlier node's"),
+    ],
+)
+def test_a_node_with_several_serving_requests(age, ips, requests, stage, approvable, impasse):
+    own = [filed(minutes, names, issued=issued) for minutes, names, issued in requests]
+    arrival = Arrival(read(hosts=LISTED)[0], node_at(age, *ips), own, None, timedelta(hours=2))
+    assert (arrival.stage()[0], [each.name for each in arrival.approvable()]) == (stage, approvable)
+    assert arrival.at_impasse is impasse
+
+
+@pytest.mark.parametrize(
+    ("booted", "asked", "impasse"), [(200, 5, True), (200, 100, False), (60, 90, False), (None, 200, False)]
+)
+def test_no_first_request_can_be_approved_once_the_window_has_closed(booted, asked, impasse):
+    arrival = Arrival(read(hosts=LISTED)[0], None, [filed(asked)], booted and ago(booted), timedelta(hours=2))
+    assert (arrival.stage()[0], arrival.at_impasse) == ("client_csr", impasse)
+
+
+def test_a_build_pod_whose_image_cannot_be_pulled():
+    def pod(**waiting):
+        return {"status": {"containerStatuses": [{"state": {"waiting": waiting}}]}}
+
+    assert obstacle(pod(reason="ContainerCreating")) is None
+    assert obstacle(pod(reason="ErrImagePull", message="manifest unknown")) == "ErrImagePull: manifest unknown"

@@ -5,9 +5,11 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from ipaddress import IPv4Interface, IPv6Interface, ip_address, ip_interface
 from typing import Any
 
+from .._core.data import Json, dig
 from .._core.errors import InputError
 
 Interface = IPv4Interface | IPv6Interface
@@ -54,3 +56,17 @@ def plain_ip(text: str) -> str:
         return str(ip_address(text))
     except ValueError:
         return text.lower()
+
+
+def family(address: str) -> int:
+    return 6 if ":" in address else 4
+
+
+def node_ips(node: Json, kind: str = "IP") -> list[str]:
+    """A Node's IP addresses in their order, or only those of one type."""
+    found = []
+    for each in dig(node, "status", "addresses") or []:
+        if each["type"].endswith(kind):
+            with suppress(ValueError):
+                found.append(str(ip_address(each["address"])))
+    return list(dict.fromkeys(found))

@@ -4,16 +4,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 
-from .._core.data import Json, condition, dig
+from .._core.data import Json, condition, listing
 from .._scheduling.nodes import is_ready, labels_of, taints_of
 from .csr import CLIENT, SERVING, Request
 from .hosts import Host
 from .standing import addresses_of
 
 UNINITIALIZED = "node.cloudprovider.kubernetes.io/uninitialized"
+_UNFOUND = "cloud_provider", f"it keeps the taint {UNINITIALIZED}, as the cloud controller has not found its VM"
 _SKEW = timedelta(seconds=10)
 # Kubernetes deletes an issued request after this long.
 _KEPT = timedelta(hours=1)
@@ -21,38 +24,51 @@ _KEPT = timedelta(hours=1)
 
 @dataclass(frozen=True)
 class Arrival:
-    """`requests` are those for this host's name."""
+    """`requests` are those for this host's name, oldest first. `leased` has its addresses besides its `ips`."""
 
     host: Host
     node: Json | None
     requests: list[Request]
     booted_at: str | None
     window: timedelta
+    leased: Sequence[str] = ()
 
     def faults(self, request: Request) -> list[str]:
         if request.kind == CLIENT:
-            now, booted = datetime.now(UTC), self.booted_at and datetime.fromisoformat(self.booted_at)
-            window = (booted - _SKEW, booted + self.window) if booted else (now - self.window, now + self.window)
-            return list(request.client_faults(node_exists=bool(self.node), window=window))
-        # The node's own word for its addresses counts only when none were declared.
-        ips = self.host.ips or addresses_of(self.node or {})
-        return list(
-            request.serving_faults(node_exists=bool(self.node), names=[self.host.name, *self.host.dns_names], ips=ips)
-        )
+            return list(request.client_faults(node_exists=bool(self.node), window=self._client_window))
+        names, ips = [self.host.name, *self.host.dns_names], [*self.host.ips, *self.leased]
+        return list(request.serving_faults(registered_at=self._registered_at, names=names, ips=ips))
 
     def approvable(self) -> list[Request]:
         return [each for each in self.requests if each.pending and not self.faults(each)] if not self.serves else []
 
     @property
     def serves(self) -> bool:
-        """A kubelet that lacks its serving certificate keeps asking, so an old node that does not ask has one."""
-        if not self.node:
+        """Whether it has a serving certificate for all its Node's addresses, and waits for no other."""
+        if not self._registered_at:
             return False
-        own = [each for each in self._since_registration() if each.kind == SERVING]
-        if any(each.issued for each in own):
-            return True
-        age = datetime.now(UTC) - datetime.fromisoformat(self.node["metadata"]["creationTimestamp"])
-        return age > _KEPT and not own
+        if not self._issued:
+            # A kubelet that lacks one asks every 15 minutes, so an old node that does not ask has one.
+            return _age(self._registered_at) > _KEPT and not self._unanswered
+        awaited = [
+            each
+            for each in self._unanswered
+            if each.filed_at > self._issued[0].filed_at
+            and not each.refused
+            and not (each.pending and self.faults(each))
+        ]
+        return not awaited and any(self._addresses <= each.names for each in self._issued)
+
+    @property
+    def at_impasse(self) -> bool:
+        """Whether it asks for what we will not approve, and can only ask for the same again."""
+        if not self.node:
+            closed = self._client_window[1] < datetime.now(UTC)
+            return bool(self.booted_at) and closed and self.stage()[0] == "client_csr" and not self.approvable()
+        if self.serves or self.uninitialized:
+            return False
+        current = [each for each in self._unanswered if each.names == self._addresses]
+        return bool(current) and all(each.pending and self.faults(each) for each in current)
 
     @property
     def marks(self) -> Json:
@@ -79,35 +95,26 @@ class Arrival:
                 return "registration", "its first certificate is approved, and it has not registered yet"
             return self._asking(CLIENT, "client_csr") or ("install", "it has not asked for a certificate yet")
         if not self.serves:
-            return self._asking(SERVING, "serving_csr") or (
-                "serving_csr",
-                "it has not asked for its serving certificate yet",
-            )
+            return self._asking(SERVING, "serving_csr") or self._unserved()
         if not is_ready(self.node) or any(
             each["key"] == "node.kubernetes.io/not-ready" for each in taints_of(self.node)
         ):
             return "ready", f"it is not Ready ({condition(self.node, 'Ready').get('message') or 'no reason given'})"
         if self.uninitialized:
-            return "cloud_provider", f"it keeps the taint {UNINITIALIZED}, as the cloud controller has not found its VM"
+            return _UNFOUND
         return "joined", "Ready"
 
     def refusal(self) -> str | None:
         """A request that would have been right was turned down, and none other is on its way."""
-        kind = SERVING if self.node else CLIENT
-        own = [each for each in self.requests if each.kind == kind and not self.faults(each)]
-        refused = [
-            (each, each.verdicts[verdict])
-            for each in own
-            for verdict in ("Denied", "Failed")
-            if verdict in each.verdicts
-        ]
-        if self.serves or not refused or len(refused) < len(own):
+        requests = self._unanswered if self.node else [each for each in self.requests if each.kind == CLIENT]
+        own = [each for each in requests if not self.faults(each)]
+        if self.serves or not own or not all(each.refused for each in own):
             return None
-        request, verdict = refused[-1]
-        return f"its request {request.name} is {verdict['type']} ({verdict.get('message') or verdict.get('reason')})"
+        verdict = own[-1].refused or {}
+        return f"its request {own[-1].name} is {verdict['type']} ({verdict.get('message') or verdict.get('reason')})"
 
     def timeline(self) -> list[Json]:
-        events = {"Booted": self.booted_at, "Registered": dig(self.node, "metadata", "creationTimestamp")}
+        events = {"Booted": self.booted_at, "Registered": self._registered_at}
         for kind, title in {CLIENT: "Client certificate", SERVING: "Serving certificate"}.items():
             approved = [each for each in self.requests if each.kind == kind and "Approved" in each.verdicts]
             events[title] = min(
@@ -119,9 +126,51 @@ class Arrival:
         order = ("Booted", "Client certificate", "Registered", "Serving certificate", "Ready")
         return [{"event": event, "at": events[event]} for event in order]
 
-    def _since_registration(self) -> list[Request]:
-        """An earlier node of this name may have left requests."""
-        return [each for each in self.requests if each.filed_at >= dig(self.node, "metadata", "creationTimestamp")]
+    @property
+    def _registered_at(self) -> str | None:
+        return self.node["metadata"]["creationTimestamp"] if self.node else None
+
+    @property
+    def _addresses(self) -> set[str]:
+        return addresses_of(self.node or {}) - {""}
+
+    @property
+    def _client_window(self) -> tuple[datetime, datetime]:
+        if self.booted_at:
+            booted = datetime.fromisoformat(self.booted_at)
+            return booted - _SKEW, booted + self.window
+        return datetime.now(UTC) - self.window, datetime.now(UTC) + self.window
+
+    @cached_property
+    def _serving(self) -> list[Request]:
+        """Those that this very node has filed. An earlier node of its name may have left others."""
+        own = [each for each in self.requests if each.kind == SERVING and each.from_node]
+        return [each for each in own if self._registered_at and each.filed_at >= self._registered_at]
+
+    @cached_property
+    def _issued(self) -> list[Request]:
+        """The last one that was issued, or several if they were filed in the same second."""
+        issued = [each for each in self._serving if each.issued]
+        return [each for each in issued if each.filed_at == issued[-1].filed_at]
+
+    @cached_property
+    def _unanswered(self) -> list[Request]:
+        """Those since then. A pending request outlasts the issued one that took its place, so an old one is ignored."""
+        since = self._issued[0].filed_at if self._issued else ""
+        return [
+            each for each in self._serving if not each.issued and each.filed_at >= since and _age(each.filed_at) < _KEPT
+        ]
+
+    def _unserved(self) -> tuple[str, str]:
+        """What a node waits for that lacks its serving certificate, and has no request pending."""
+        if unsigned := [each for each in self._unanswered if not each.refused]:
+            return "serving_csr", f"its request {unsigned[-1].name} is approved, and has not been signed yet"
+        if self.uninitialized:
+            return _UNFOUND
+        if self._issued:
+            lacking = listing(sorted(self._addresses - self._issued[-1].names))
+            return "serving_csr", f"its serving certificate lacks {lacking}, and it has not asked for another yet"
+        return "serving_csr", "it has not asked for its serving certificate yet"
 
     def _asking(self, kind: str, stage: str) -> tuple[str, str] | None:
         pending = [each for each in self.requests if each.kind == kind and each.pending]
@@ -132,3 +181,7 @@ class Arrival:
             if pending
             else None
         )
+
+
+def _age(moment: str) -> timedelta:
+    return datetime.now(UTC) - datetime.fromisoformat(moment)

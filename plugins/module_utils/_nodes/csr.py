@@ -46,6 +46,22 @@ class Request:
         names = self._subject("2.5.4.3")
         return names[0].removeprefix(_NODE) if len(names) == 1 and names[0].startswith(_NODE) else None
 
+    @property
+    def from_node(self) -> bool:
+        groups = set(self._spec.get("groups") or [])
+        return (
+            self._spec.get("username") == f"{_NODE}{self.node}" and {"system:nodes", "system:authenticated"} <= groups
+        )
+
+    @property
+    def names(self) -> set[str]:
+        """The DNS names and IP addresses that it asks for."""
+        return {str(each.value).lower() for each in self._alternatives}
+
+    @property
+    def refused(self) -> Json | None:
+        return self.verdicts.get("Denied") or self.verdicts.get("Failed")
+
     def client_faults(self, *, node_exists: bool, window: tuple[datetime, datetime]) -> Iterator[str]:
         if self._spec.get("username") != _BOOTSTRAPPER or set(self._spec.get("groups") or []) != _BOOTSTRAP_GROUPS:
             yield f"it comes from {self._spec.get('username')}, not from the node bootstrapper"
@@ -57,16 +73,18 @@ class Request:
             yield f"it was filed at {self.filed_at}, outside csr_window_minutes of the boot"
         yield from self._common_faults()
 
-    def serving_faults(self, *, node_exists: bool, names: Collection[str], ips: Collection[str]) -> Iterator[str]:
+    def serving_faults(
+        self, *, registered_at: str | None, names: Collection[str], ips: Collection[str]
+    ) -> Iterator[str]:
         with needs("cryptography"):
             from cryptography import x509
 
-        if self._spec.get("username") != f"{_NODE}{self.node}" or not {"system:nodes", "system:authenticated"} <= set(
-            self._spec.get("groups") or []
-        ):
+        if not self.from_node:
             yield f"it comes from {self._spec.get('username')}, not from that node"
-        if not node_exists:
+        if not registered_at:
             yield "no node of that name exists"
+        elif self.filed_at < registered_at:
+            yield "it was filed before this node registered"
         own: dict[type, Collection[str]] = {x509.DNSName: names, x509.IPAddress: ips}
         if foreign := [
             str(each.value) for each in self._alternatives if str(each.value).lower() not in own.get(type(each), ())

@@ -6,6 +6,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,13 +34,19 @@ _IMAGE_KEYS = ("cpuArchitecture", "sshKey", "bootArtifactsBaseURL")
 
 @dataclass(frozen=True)
 class Host:
-    """`cards` has each interface's name and MAC. `boot` has the settings of its `method`."""
+    """`cards` has each interface's name and MAC. `boot` has the settings of its `method`.
+
+    `undeclared` has the IP versions in which the node's address may come from DHCP, and is not among `ips`.
+    `expanded` is whether we wrote `network`, from the short settings.
+    """
 
     name: str
     cards: dict[str, str]
     ips: list[str]
+    undeclared: frozenset[int]
     dns_names: list[str]
     network: Json | None
+    expanded: bool
     hints: Json
     labels: dict[str, str]
     taints: list[Json]
@@ -50,10 +57,18 @@ class Host:
     def macs(self) -> list[str]:
         return list(self.cards.values())
 
-    def entry(self) -> Json:
-        """In nodes-config.yaml."""
+    @property
+    def node_ip(self) -> str | None:
+        """The address at which it is expected to install and to join."""
+        return next((each for each in self.ips if addresses.family(each) not in self.undeclared), None)
+
+    def network_for(self, families: Collection[int]) -> Json | None:
+        return nmstate.with_families(self.network, families) if self.network and self.expanded else self.network
+
+    def entry(self, families: Collection[int] = ()) -> Json:
+        """In nodes-config.yaml, for a cluster with these IP versions. An image's record has it without any."""
         interfaces = [{"name": name, "macAddress": mac} for name, mac in self.cards.items()]
-        fields = {"rootDeviceHints": self.hints or None, "networkConfig": self.network}
+        fields = {"rootDeviceHints": self.hints or None, "networkConfig": self.network_for(families)}
         return {"hostname": self.name, "interfaces": interfaces, **present(fields)}
 
 
@@ -156,12 +171,16 @@ def _host(name: str, own: Json, defaults: Json, *, need_macs: bool) -> Host:
     if cards and config:
         nmstate.check(config, cards)
     given = [str(addresses.interface(each).ip) for each in words(entry.get("ips"))]
+    declared = given + nmstate.routed_ips(config)
+    automatic = nmstate.automatic_families(config) if config else set(nmstate.FAMILIES)
     return Host(
         name=name,
         cards=cards,
-        ips=list(dict.fromkeys(given + nmstate.static_ips(config))),
+        ips=list(dict.fromkeys(declared + nmstate.static_ips(config))),
+        undeclared=frozenset(automatic - set(map(addresses.family, declared))),
         dns_names=[domain(each, "dns_names") for each in words(entry.get("dns_names"))],
         network=config or (nmstate.expand(entry, cards) if cards else None),
+        expanded=not config,
         hints=_hints(entry.get("root_device_hints") or {}),
         labels=read_labels(entry.get("labels") or {}),
         taints=read_taints(entry.get("taints") or []),

@@ -28,14 +28,18 @@ from .build import Build, OutputLostError
 from .hosts import Host, file_settings, named, read_hosts
 from .image_record import ImageRecord, checksum, fingerprint, record_path
 from .joiner import Joiner, node_image_command, oc_check
+from .network import ClusterNetwork
 from .standing import Standing
 from .target import Target
 
 RSYNC = Rule("rsync_program", "`rsync` is there. Without it `oc` builds the whole image, and then cannot fetch it.")
+HOST_NAME = Rule("host_name", "No host's whole name has more than 63 characters, which is the installer's limit.")
 KIND = "node image"
 _ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
 _OWN_FILES = ("nodes-config.yaml", "report.json")
 _ATTEMPTS = 3
+_LONGEST_NAME = 63
+_FAMILIES = "IP version"
 _ROOM_BYTES = 2 * 1024**3
 
 
@@ -62,13 +66,21 @@ class _Image:
         target, standing = Target(kube), Standing(kube)
         checks = [target.supported(pxe=self._pxe), standing.distinct(hosts)]
         outside = [host for host in hosts if host.name not in standing.nodes]
-        if not any(standing.of(host, again=host.name in again) == "new" for host in outside):
+        new = [host for host in outside if standing.of(host, again=host.name in again) == "new"]
+        if not new:
             idle = self._result(None) | {"needed": False}
             return self._unchanged(checks, idle)
 
-        inputs = {name: fingerprint(value) for name, value in (target.inputs() | {"settings": config}).items()}
+        network = ClusterNetwork.read(kube)
+        checks += [*_names(new), network.fits(new), *network.declared(new)]
+        sources = target.inputs() | {"settings": config, _FAMILIES: network.families}
+        inputs = {name: fingerprint(value) for name, value in sources.items()}
+        content = config | {"hosts": [host.entry(network.families) for host in outside]}
+        # Version 0.1.0 recorded no IP versions. Its image is right if they add nothing to any host.
+        unaffected = all(host.entry(network.families) == host.entry() for host in outside)
+        assumed = {_FAMILIES: inputs[_FAMILIES]} if unaffected else {}
         entries = {host.name: fingerprint(host.entry()) for host in outside}
-        if not (why := self._stale(inputs, entries, set(standing.nodes))):
+        if not (why := self._stale(inputs, assumed, entries, set(standing.nodes))):
             return self._unchanged(checks, self._result(self._record))
 
         checks += [oc_check(run, Version(4, 18 if self._pxe else 17, 0)), _rsync(), self._owned(), self._room()]
@@ -80,8 +92,7 @@ class _Image:
         def apply() -> Json:
             self._build(
                 kube,
-                config,
-                outside,
+                content,
                 lambda files: ImageRecord(
                     files, inputs, entries, timestamp(datetime.now(UTC)), target.token_expiry(), secrets.token_hex(16)
                 ),
@@ -114,11 +125,13 @@ class _Image:
 
         return Plan([self._owned()], changes, {}, apply)
 
-    def _stale(self, inputs: dict[str, str], entries: dict[str, str], nodes: set[str]) -> str | None:
-        """Hosts that have joined since the build do not count."""
+    def _stale(
+        self, inputs: dict[str, str], assumed: dict[str, str], entries: dict[str, str], nodes: set[str]
+    ) -> str | None:
+        """Hosts that have joined since the build do not count. `assumed` stands for inputs that the record lacks."""
         if not (record := self._record):
             return "missing"
-        if changed := [name for name, value in inputs.items() if record.inputs.get(name) != value]:
+        if changed := [name for name, value in inputs.items() if (assumed | record.inputs).get(name) != value]:
             return f"built with another {listing(changed)}"
         if {name: value for name, value in record.hosts.items() if name not in nodes} != entries:
             return "built for other hosts"
@@ -140,11 +153,9 @@ class _Image:
             return DEST_WRITABLE.warned(f"{folder} has less than 2 GiB free, and an image has over 1.", "Make room.")
         return check
 
-    def _build(
-        self, kube: Kube, config: Json, hosts: list[Host], describe: Callable[[dict[str, str]], ImageRecord]
-    ) -> None:
+    def _build(self, kube: Kube, content: Json, describe: Callable[[dict[str, str]], ImageRecord]) -> None:
         # JSON is YAML in which no text can be taken for a number.
-        files = {"nodes-config.yaml": json.dumps(config | {"hosts": [host.entry() for host in hosts]}, default=str)}
+        files = {"nodes-config.yaml": json.dumps(content, default=str)}
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with self._finished_build(kube, files) as joiner:
             made = {
@@ -183,7 +194,9 @@ class _Image:
                 except RunbookError as error:
                     if error.code != "timeout":
                         raise
-                    remedy = "The build was stopped, and its namespace removed. Remove any cause, or raise wait_timeout."
+                    remedy = (
+                        "The build was stopped, and its namespace removed. Remove any cause, or raise wait_timeout."
+                    )
                     raise RunbookError(error.cause, remedy, code="timeout") from None
                 yield joiner
                 return
@@ -216,6 +229,14 @@ def _settings(params: Json) -> Json:
     if not config.get("bootArtifactsBaseURL", "http://").startswith(("http://", "https://")):
         raise InputError("boot_artifacts_base_url is not a web address", "Begin it with http:// or https://.")
     return config
+
+
+def _names(hosts: list[Host]) -> Iterator[Check]:
+    if long := [host.name for host in hosts if len(host.name) > _LONGEST_NAME]:
+        yield HOST_NAME.failed(
+            f"The name {listing(long)} has more than {_LONGEST_NAME} characters, so the booted host would not install.",
+            "Shorten it, for example by leaving out the domain.",
+        )
 
 
 def _rsync() -> Check:

@@ -5,9 +5,11 @@
 from __future__ import annotations
 
 import re
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from datetime import timedelta
+from functools import cached_property
 
 from .._clients.kube import NODES, Kube
 from .._clients.kube_config import KubeTarget
@@ -15,7 +17,7 @@ from .._clients.kube_rights import Right, rights_check
 from .._clients.kube_watch import View
 from .._core.checks import Check, Rule
 from .._core.data import Json, dig, listing
-from .._core.errors import RunbookError
+from .._core.errors import ApiError, RunbookError
 from .._core.plan import Change, Plan
 from .._core.run import Run
 from .._core.versions import Version
@@ -26,20 +28,22 @@ from .arrival import UNINITIALIZED, Arrival
 from .csr import CLIENT, CSRS, SERVING, Request
 from .hosts import Host, named, read_hosts
 from .joiner import OC, Joiner, node_image_command, oc_check
-from .standing import Standing
+from .network import ClusterNetwork
+from .standing import Standing, addresses_of
 
 APPROVAL_RIGHTS = Rule("approval_rights", "The Kubernetes user may approve certificate requests.")
-ADDRESSES_DECLARED = Rule(
-    "addresses_declared", "Each host has `ips`, against which its serving certificate is checked."
-)
 SCHEDULABLE = Rule("schedulable", "No host that has joined is cordoned.")
 
 _REMEDIES = {
     "install": "Look at the host's console. To start it over, name it in boot_again.",
-    "client_csr": "Approve a request that is right, or correct the host's entry.",
-    "serving_csr": "Approve a request that is right, or correct the host's entry.",
+    "client_csr": "Approve a request that is right with 'oc adm certificate approve', or raise csr_window_minutes.",
+    "serving_csr": "If the request names only what is the host's own, add that to its ips or dns_names.",
+    "ready": "Look at the node's pods, first at those of the network.",
     "cloud_provider": "Check that no other VM has its name. For bare metal on vSphere, set remove_cloud_taint.",
 }
+# A cloud controller removes its taint first, and then writes the Node's addresses.
+_SECONDS_TO_SETTLE = 5
+_INSTALL_FAILED = re.compile(r"updated status from \S+ to error\b")
 
 
 def plan_join(run: Run) -> Plan:
@@ -63,7 +67,7 @@ class _Join:
         changes = [change for arrival in arrivals for change in self._changes(arrival)]
         coming = [each.host for each in arrivals if each.stage()[0] != "joined"]
         checks = [self._standing.distinct(self._hosts), *self._checks(arrivals, changes)]
-        watched = [host.ips[0] for host in coming if host.ips and host.name not in self._standing.nodes]
+        watched = [host.node_ip for host in coming if host.node_ip and host.name not in self._standing.nodes]
         monitored = run.params["monitor"] and run.params["wait"] and changes and watched
         if monitored and (oc := oc_check(run, Version(4, 17, 0))).status != "pass":
             checks.append(
@@ -101,7 +105,24 @@ class _Join:
         node = next((each for each in self._view.items(NODES) if name_of(each) == host.name), None)
         requests = [each for each in self._requests() if each.node == host.name]
         window = timedelta(minutes=self._run.params["csr_window_minutes"])
-        return Arrival(host, node, requests, dig(self._standing.records, host.name, "booted_at"), window)
+        asking = any(each.kind == SERVING and not each.issued for each in requests)
+        leased = self._leased(host, node) if node and asking else []
+        return Arrival(host, node, requests, dig(self._standing.records, host.name, "booted_at"), window, leased)
+
+    def _leased(self, host: Host, node: Json) -> list[str]:
+        taken = {ip for other in self._hosts if other is not host for ip in other.ips}
+        taken.update(*(addresses_of(each) for each in self._view.items(NODES) if name_of(each) != host.name))
+        return self._network.leased(host, node, taken)
+
+    @cached_property
+    def _network(self) -> ClusterNetwork:
+        """A user who may only approve requests cannot read it. A host with `ips` is then held to those."""
+        try:
+            return ClusterNetwork.read(self._kube)
+        except ApiError as error:
+            if error.status != 403:
+                raise
+            return ClusterNetwork()
 
     def _changes(self, arrival: Arrival) -> Iterator[Change]:
         approving, (stage, _) = self._run.params["approve_csrs"], arrival.stage()
@@ -109,7 +130,8 @@ class _Join:
             yield _approval(CLIENT, arrival.host)
         if change := self._marking(arrival):
             yield change
-        if approving and not arrival.serves:
+        readdressed = arrival.uninitialized and not self._run.params["remove_cloud_taint"]
+        if approving and (readdressed or not arrival.serves):
             yield _approval(SERVING, arrival.host)
 
     def _marking(self, arrival: Arrival) -> Change | None:
@@ -122,26 +144,36 @@ class _Join:
     def _checks(self, arrivals: list[Arrival], changes: list[Change]) -> Iterator[Check]:
         if any(change.action == "approve" for change in changes):
             yield rights_check(APPROVAL_RIGHTS, self._kube, "approve certificates", [Right("update", CSRS, "approval")])
-            if unknown := [each.host.name for each in arrivals if not each.host.ips and not each.serves]:
-                summary = f"{listing(unknown)} has no ips, so its certificate may name any address that it claims."
-                yield ADDRESSES_DECLARED.warned(summary, "Give ips, also for a host with DHCP.")
+            yield from self._network.declared([each.host for each in arrivals if not each.serves])
         if cordoned := [each.host.name for each in arrivals if dig(each.node, "spec", "unschedulable")]:
             yield SCHEDULABLE.warned(
                 f"Node {listing(cordoned)} is cordoned, and is left so.", "Run 'oc adm uncordon' when it is time."
             )
 
     def _follow(self, host: Host) -> Waiting[str]:
+        params, settled_at = self._run.params, 0.0
+
         def pending() -> str | None:
+            nonlocal settled_at
             arrival = self._arrival(host)
             self._act(arrival)
             if refusal := arrival.refusal():
-                raise RunbookError(
-                    f"{host.name} cannot join: {refusal}", "Find out why. It then asks again.", code="join_failed"
-                )
-            stage, words = arrival.stage()
-            if stage == "joined" or not self._run.params["wait"]:
+                raise _cannot_join(host, refusal)
+            if not params["wait"]:
                 return None
-            return self._hear(host) or words if stage == "install" else words
+            stage, words = arrival.stage()
+            if arrival.uninitialized and not params["remove_cloud_taint"]:
+                settled_at = time.monotonic() + _SECONDS_TO_SETTLE
+            elif time.monotonic() < settled_at:
+                return "the cloud controller is setting its addresses"
+            if params["approve_csrs"] and arrival.at_impasse:
+                raise _cannot_join(host, words)
+            if stage == "install" and (heard := self._hear(host)):
+                # Whoever boots a host by hand may be about to do so again.
+                if arrival.booted_at and _INSTALL_FAILED.search(heard):
+                    raise _cannot_join(host, heard)
+                return heard
+            return None if stage == "joined" else words
 
         yield from until(pending)
         return "joined" if self._run.params["wait"] else "looked at"
@@ -175,16 +207,20 @@ class _Join:
         return {"metadata": {"labels": host.labels}, "spec": {"taints": kept + host.taints}}
 
     def _hear(self, host: Host) -> str | None:
-        """The monitor's last word on a host. It matches names loosely, so nothing is decided by it."""
+        """The monitor's last word on a host. It matches names loosely, so nothing is approved by it."""
         if monitor := self._monitor:
             failed = monitor.program.ended and monitor.program.status
             for line in monitor.news():
-                if (match := re.match(r"Node (\S+): (.*)", line)) and not re.search("CSR|Cannot resolve", match[2]):
+                match = re.match(r"Node (\S+): (.*)", line)
+                if not match or re.search("CSR|Cannot resolve", match[2]):
+                    continue
+                # What follows a failure, such as the upload of its logs, must not hide it.
+                if "updated status" in match[2] or not _INSTALL_FAILED.search(self._heard.get(match[1], "")):
                     self._heard[match[1]] = match[2]
             if failed:
                 self._run.say(f"oc's monitor has stopped, and the wait goes on without it: {monitor.complaint()}")
                 self._monitor = None
-        return self._heard.get(host.ips[0]) if host.ips else None
+        return self._heard.get(host.node_ip or "")
 
     def _stopped(self, error: RunbookError) -> RunbookError:
         with suppress(RunbookError):
@@ -194,11 +230,18 @@ class _Join:
                 states = "; ".join(f"{each['hostname']}: {each['detail']}" for each in stuck)
                 remedies = dict.fromkeys(_REMEDIES.get(each["stage"], "") for each in stuck)
                 cause = f"{len(stuck)} of {len(self._hosts)} hosts did not join. {states}"
+                if any(each["stage"] == "install" for each in stuck) and (strangers := self._strangers()):
+                    cause += f". A request has come from {listing(strangers)}, which may be a host under another name"
                 error = RunbookError(
                     cause, " ".join(filter(None, [*remedies, "Running again resumes the wait."])), code=error.code
                 )
             error.result = result
         return error
+
+    def _strangers(self) -> list[str]:
+        """A host that does not find its first MAC in the image takes its name from DHCP or DNS."""
+        asking = {each.node for each in self._requests() if each.kind == CLIENT and each.pending and each.node}
+        return sorted(asking - {host.name for host in self._hosts} - self._standing.nodes.keys())
 
     def _result(self) -> Json:
         arrivals, rows, left = {host.name: self._arrival(host) for host in self._hosts}, [], []
@@ -229,6 +272,10 @@ class _Join:
                 {"name": request.name, "kind": request.kind, "node": request.node, "reason": "; ".join(reasons)}
             )
         return {"hosts": rows, "pending_csrs": left}
+
+
+def _cannot_join(host: Host, reason: str) -> RunbookError:
+    return RunbookError(f"{host.name} cannot join: {reason}", "Remove that cause and run again.", code="join_failed")
 
 
 def _approval(kind: str, host: Host) -> Change:

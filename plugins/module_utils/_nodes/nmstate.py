@@ -4,7 +4,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import Any
+
+from ansible.module_utils.parsing.convert_bool import boolean
 
 from .._core.data import Json, dig, listing
 from .._core.errors import InputError
@@ -13,6 +16,10 @@ from .._core.typed import one_of, text, words
 from . import addresses
 
 SHORT = ("gateway", "dns", "vlan", "bond")
+FAMILIES = (4, 6)
+_DEFAULT_ROUTES = {4: "0.0.0.0/0", 6: "::/0"}
+# With both, the router's advertisement decides between DHCPv6 and SLAAC.
+_AUTOMATIC = {4: {"enabled": True, "dhcp": True}, 6: {"enabled": True, "dhcp": True, "autoconf": True}}
 _MODES = ("active-backup", "802.3ad", "balance-rr", "balance-xor", "broadcast", "balance-tlb", "balance-alb")
 _MODE_NAMES = {"lacp": "802.3ad", "4": "802.3ad", "1": "active-backup", "true": "active-backup", "yes": "active-backup"}
 _NONE = ("", "no", "false", "none", "-", "n/a")
@@ -55,8 +62,54 @@ def check(config: Json, cards: dict[str, str]) -> None:
 
 
 def static_ips(config: Json | None) -> list[str]:
-    families = (dig(each, family) for each in dig(config, "interfaces") or [] for family in ("ipv4", "ipv6"))
-    return [str(addresses.interface(str(dig(each, "ip"))).ip) for one in families for each in dig(one, "address") or []]
+    return [ip for each in dig(config, "interfaces") or [] for version in FAMILIES for ip in _static(each, version)]
+
+
+def routed_ips(config: Json | None) -> list[str]:
+    """The static addresses of the interfaces that have a default route, which is where a node takes its own from."""
+    routes = dig(config, "routes", "config") or []
+    defaults = [(dig(each, "destination"), dig(each, "next-hop-interface")) for each in routes]
+    return [
+        ip
+        for each in dig(config, "interfaces") or []
+        for version in FAMILIES
+        if (_DEFAULT_ROUTES[version], each["name"]) in defaults
+        for ip in _static(each, version)
+    ]
+
+
+def automatic_families(config: Json) -> set[int]:
+    """The IP versions in which some interface takes an address from DHCP or from a router."""
+    return {
+        version
+        for version in FAMILIES
+        for settings in _enabled(config, version)
+        if any(boolean(settings.get(key), strict=False) for key in ("dhcp", "autoconf"))
+    }
+
+
+def unreachable_dns(config: Json | None) -> list[str]:
+    """The DNS servers whose IP version is off on every interface."""
+    servers = map(str, dig(config, "dns-resolver", "config", "server") or [])
+    return [each for each in servers if not _enabled(config, addresses.family(each))]
+
+
+def with_families(expanded: Json, families: Collection[int]) -> Json:
+    """What `expand` wrote, with DHCP in each of these IP versions for which the host has no static address."""
+    *below, top = expanded["interfaces"]
+    added = {f"ipv{each}": _AUTOMATIC[each] for each in families if not top[f"ipv{each}"]["enabled"]}
+    return expanded | {"interfaces": [*below, top | added]}
+
+
+def _static(interface: Json, version: int) -> list[str]:
+    listed = dig(interface, f"ipv{version}", "address") or []
+    return [str(addresses.interface(str(dig(each, "ip"))).ip) for each in listed]
+
+
+def _enabled(config: Json | None, version: int) -> list[Json]:
+    """The settings of each interface that has this IP version on."""
+    found = (each.get(f"ipv{version}") for each in dig(config, "interfaces") or [])
+    return [each for each in found if isinstance(each, dict) and boolean(each.get("enabled", True), strict=False)]
 
 
 def expand(host: Json, cards: dict[str, str]) -> Json | None:
@@ -79,13 +132,16 @@ def expand(host: Json, cards: dict[str, str]) -> Json | None:
     interfaces: list[Json] = [each | _addressing(static if each is top else None) for each in layers]
     config: Json = {"interfaces": interfaces}
     if servers:
+        # NMState refuses a server of one IP version between two of the other.
+        first = addresses.family(servers[0])
+        servers.sort(key=lambda each: addresses.family(each) != first)
         config["dns-resolver"] = {"config": {"server": servers}}
     for gateway in gateways:
         if not gateway.is_link_local and not any(gateway in each.network and gateway != each.ip for each in static):
             raise InputError(
                 f"the gateway {gateway} is not a neighbour of {listing(map(str, static))}", "Correct one of them."
             )
-        route = {"destination": "0.0.0.0/0" if gateway.version == 4 else "::/0", "next-hop-address": str(gateway)}
+        route = {"destination": _DEFAULT_ROUTES[gateway.version], "next-hop-address": str(gateway)}
         config.setdefault("routes", {"config": []})["config"].append(
             route | {"next-hop-interface": top["name"], "table-id": 254}
         )
@@ -116,7 +172,7 @@ def _vlan(given: str, base: str) -> Json:
 def _addressing(static: list[addresses.Interface] | None) -> Json:
     """None for a layer that only carries another."""
     families: Json = {}
-    for version in (4, 6):
+    for version in FAMILIES:
         own = [
             {"ip": str(each.ip), "prefix-length": each.network.prefixlen}
             for each in static or []
@@ -125,7 +181,5 @@ def _addressing(static: list[addresses.Interface] | None) -> Json:
         if own:
             families[f"ipv{version}"] = {"enabled": True, "dhcp": False, "address": own}
         else:
-            families[f"ipv{version}"] = (
-                {"enabled": True, "dhcp": True} if static == [] and version == 4 else {"enabled": False}
-            )
+            families[f"ipv{version}"] = _AUTOMATIC[4] if static == [] and version == 4 else {"enabled": False}
     return families

@@ -4,6 +4,7 @@
 
 from __future__ import annotations
 
+import inspect
 import json
 import os
 import socket
@@ -17,38 +18,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 from .._core.errors import RunbookError, needs
 from .._core.files import write_atomically
-
-# It runs by itself, as Ansible removes this module's files when the task ends. It holds the image open through a
-# private link, so that a new build does not change what a host is reading. Its settings come on stdin.
-_PROGRAM = """
-import json, logging, os, sys, threading
-from werkzeug import Request, Response, serving, utils
-
-settings = json.loads(sys.stdin.readline())
-
-@Request.application
-def serve(request):
-    if request.path != settings["path"]:
-        return Response(status=404)
-    if request.method == "DELETE":
-        threading.Timer(0.1, server.shutdown).start()
-        return Response(status=204)
-    return utils.send_file(settings["file"], request.environ, "application/octet-stream", conditional=True)
-
-try:
-    logging.disable()
-    server = serving.make_server(settings["address"], settings["port"], serve, threaded=True)
-    print(server.port, flush=True)
-    # Unless its starter lives to put it on the list, nobody could stop it.
-    if not sys.stdin.readline():
-        sys.exit()
-    limit = threading.Timer(settings["seconds"], server.shutdown)
-    limit.daemon = True
-    limit.start()
-    server.serve_forever()
-finally:
-    os.unlink(settings["file"])
-"""
+from . import server_program
 
 
 def own_address(toward: str) -> str:
@@ -67,24 +37,33 @@ class Servers:
 
     def running(self) -> list[str]:
         try:
-            return [url for url in json.loads(self._list.read_bytes())["urls"] if _answers("HEAD", url)]
+            return [url for url in json.loads(self._list.read_bytes())["urls"] if _ask("HEAD", url)]
         except (OSError, ValueError, KeyError):
             return []
 
     def start(self, token: str, address: str, port: int, seconds: int) -> str:
+        """The image's address, at which it is served for `seconds` from now, or longer."""
         with needs("werkzeug"):
             import werkzeug  # noqa: F401
 
         running, path = self.running(), f"/{token}/node.iso"
         host = f"[{address}]" if ":" in address else address
-        if own := next((url for url in running if url.endswith(path) and url.startswith(f"http://{host}:")), None):
-            return own
+        origin = f"http://{host}:{port}/" if port else f"http://{host}:"
+        for url in running:
+            # One of version 0.1.0 cannot be extended, and answers 200.
+            if url.startswith(origin) and url.endswith(path) and _ask("POST", f"{url}?seconds={seconds}") == 204:
+                return url
+        # It reads through a link of its own, so that a new build does not change what a host is reading.
         link = self._image.with_name(f".{self._image.name}.{os.urandom(4).hex()}")
         os.link(self._image, link)
         settings = {"file": str(link), "path": path, "address": address, "port": port, "seconds": seconds}
         pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         child: Any = subprocess.Popen(
-            [sys.executable, "-c", _PROGRAM], cwd="/", start_new_session=True, text=True, **pipes
+            [sys.executable, "-c", inspect.getsource(server_program)],
+            cwd="/",
+            start_new_session=True,
+            text=True,
+            **pipes,
         )
         with child.stdin, child.stdout:
             print(json.dumps(settings), file=child.stdin, flush=True)
@@ -98,11 +77,12 @@ class Servers:
 
     def stop(self) -> None:
         for url in self.running():
-            _answers("DELETE", url)
+            _ask("DELETE", url)
         self._list.unlink(missing_ok=True)
 
 
-def _answers(method: str, url: str) -> bool:
-    with suppress(OSError), build_opener(ProxyHandler({})).open(Request(url, method=method), timeout=5):
-        return True
-    return False
+def _ask(method: str, url: str) -> int | None:
+    """The status, if it is one of success."""
+    with suppress(OSError), build_opener(ProxyHandler({})).open(Request(url, method=method), timeout=5) as reply:
+        return int(reply.status)
+    return None

@@ -88,7 +88,7 @@ class Standing:
 
     def _clashes(self, host: Host) -> Iterator[str]:
         if (own := self.nodes.get(host.name)) and host.ips:
-            theirs = {each["address"] for each in dig(own, "status", "addresses") or [] if each["type"].endswith("IP")}
+            theirs = [each for each in addresses.node_ips(own) if addresses.family(each) not in host.undeclared]
             if theirs and not addresses_of(own) & set(host.ips):
                 yield f"is the name of a node at {listing(sorted(theirs))}, not at {listing(host.ips)}"
         if own:

@@ -88,7 +88,12 @@ class Joiner:
         stages = [{"id": name, "description": words, **times} for name, words in _STAGES.items()]
         reached = 0 if unreadable else 1 if error or self.hangs else len(stages)
         result = {"exit_code": 1, "error_message": error} if error else {"exit_code": 0}
-        report = {"id": "report-addnodes", **times, "stages": stages[:reached], "result": None if self.hangs else result}
+        report = {
+            "id": "report-addnodes",
+            **times,
+            "stages": stages[:reached],
+            "result": None if self.hangs else result,
+        }
         (assets / "report.json").write_text(json.dumps(report, indent=2))
 
     def _faults(self, config: Json) -> Iterator[str]:

@@ -33,6 +33,22 @@ MACHINE_NETWORKS = {4: ip_network("192.0.2.0/24"), 6: ip_network("2001:db8::/64"
 UNINITIALIZED = {"key": "node.cloudprovider.kubernetes.io/uninitialized", "value": "true", "effect": "NoSchedule"}
 
 
+def request_spec(node: str, names: Iterable[str] | None = None, usages: Iterable[str] = ()) -> Json:
+    """A serving request if it has `names`, and otherwise a client's."""
+    serving = names is not None
+    builder = x509.CertificateSigningRequestBuilder().subject_name(subject(f"system:node:{node}", ["system:nodes"]))
+    if alternatives := [
+        x509.IPAddress(ip_address(each)) if each[0].isdigit() else x509.DNSName(each) for each in names or []
+    ]:
+        builder = builder.add_extension(x509.SubjectAlternativeName(alternatives), critical=False)
+    request = builder.sign(ec.generate_private_key(ec.SECP256R1()), hashes.SHA256()).public_bytes(PEM)
+    return {
+        "request": base64.b64encode(request).decode(),
+        "signerName": f"kubernetes.io/{'kubelet-serving' if serving else 'kube-apiserver-client-kubelet'}",
+        "usages": list(usages) or ["digital signature", "server auth" if serving else "client auth"],
+    }
+
+
 def file_request(
     api: Api,
     node: str,
@@ -42,19 +58,8 @@ def file_request(
     usages: Iterable[str] = (),
     **spec: object,
 ) -> str:
-    """A serving request if it has `names`, and otherwise a client's. The API server notes who really filed it."""
-    serving = names is not None
-    builder = x509.CertificateSigningRequestBuilder().subject_name(subject(f"system:node:{node}", ["system:nodes"]))
-    if alternatives := [
-        x509.IPAddress(ip_address(each)) if each[0].isdigit() else x509.DNSName(each) for each in names or []
-    ]:
-        builder = builder.add_extension(x509.SubjectAlternativeName(alternatives), critical=False)
-    request = builder.sign(ec.generate_private_key(ec.SECP256R1()), hashes.SHA256()).public_bytes(PEM)
-    spec = {
-        "request": base64.b64encode(request).decode(),
-        "signerName": f"kubernetes.io/{'kubelet-serving' if serving else 'kube-apiserver-client-kubelet'}",
-        "usages": list(usages) or ["digital signature", "server auth" if serving else "client auth"],
-    } | spec
+    """The API server notes who really filed it."""
+    serving, spec = names is not None, request_spec(node, names, usages) | spec
     user = user or (f"system:node:{node}" if serving else BOOTSTRAPPER)
     acting = {"Impersonate-User": user} | ({} if "serviceaccount" in user else {"Impersonate-Group": "system:nodes"})
     return str(
