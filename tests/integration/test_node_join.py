@@ -197,3 +197,24 @@ def test_a_cloud_controller_adds_addresses_and_an_install_fails(onprem, install)
     again = onprem("node_join", hosts=[hosts[0], onprem.host(2, ip="192.0.2.102 198.51.100.2")])
     assert [each["name"] for each in again["changes"]] == ["worker-2"]
     assert {"worker-2", "192.0.2.102", "198.51.100.2"} in certified(api, "worker-2")
+
+
+def test_a_user_who_may_only_approve_holds_a_host_to_its_ips(onprem):
+    api, rbac = onprem.api, "/apis/rbac.authorization.k8s.io/v1"
+    requests = ["certificatesigningrequests", "certificatesigningrequests/approval", "signers"]
+    rules = [
+        {"apiGroups": [""], "resources": ["nodes", "configmaps"], "verbs": ["get", "list", "watch"]},
+        {"apiGroups": ["certificates.k8s.io"], "resources": requests, "verbs": ["*"]},
+    ]
+    binding = {
+        "roleRef": {"kind": "ClusterRole", "name": "approver"},
+        "subjects": [{"kind": "User", "name": "approver"}],
+    }
+    onprem.create(f"{rbac}/clusterroles", {"metadata": {"name": "approver"}, "rules": rules})
+    onprem.create(f"{rbac}/clusterrolebindings", {"metadata": {"name": "approver"}, **binding})
+    onprem.site.configure(api, families=(4, 6))
+    register(api, "worker-1", [IP, "2001:db8::101"])
+    declared = file_request(api, "worker-1", names=["worker-1", IP])
+    file_request(api, "worker-1", names=["worker-1", IP, "2001:db8::101"])
+    onprem("node_join", hosts=[ONE], wait=False, kubeconfig=onprem.site.cluster.kubeconfig("approver"))
+    assert approved(api) == {declared}
