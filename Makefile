@@ -9,7 +9,7 @@ DEV := $(call IN_VENV,.venv)
 .PHONY: demo test quick unit lint sanity test-oldest test-newest test-package faults bench docs dev
 
 demo: ## Run the lab against the sandbox
-	tests/sandbox/run -- ansible-playbook runbook.openshift.lab
+	tests/sandbox/run --start-clusters -- ansible-playbook runbook.openshift.lab
 
 test: dev ## Unit, sandbox, integration and molecule tests
 	$(DEV) pytest $(PARALLEL) $(TESTS)

@@ -14,6 +14,7 @@ MEASURES = {
     "azure": azure.create,
     "inventory": fleet.inventory,
     "audit": fleet.audit,
+    "worker": fleet.worker,
     "lab": lab.rerun,
     "nodes": nodes.add,
     "subnet": subnet.no_change,

@@ -37,16 +37,29 @@ def inventory(world: World, shell: Shell) -> Iterator[str]:
 
 
 def audit(world: World, shell: Shell) -> Iterator[str]:
-    variables = yaml.safe_load(world.inventory.read_bytes())["rosa"]["hosts"]["rosa-hcp"]
-    variables |= {"openshift_cluster": "rosa-hcp", "openshift_nodepools": [{"name": "workers-0", "replicas": 2}]}
-    world.clusters["rosa-hcp"].api.ready()
-    seconds = {}
-    for size in (10, 100):
-        hosts = {"rosa": {"hosts": {f"cluster-{number}": variables for number in range(size)}}}
-        (shell.folder / "hosts.json").write_text(json.dumps(hosts))
-        seconds[size] = shell.seconds("ansible-playbook -i hosts.json runbook.openshift.audit")
+    seconds = {size: shell.seconds(_audit_of(size, world, shell)) for size in (10, 100)}
     page = (shell.folder / "reports" / "report.html").stat().st_size / 1e6
     yield (
         f"audit: {seconds[10]:.0f} s for 10 hosts, {seconds[100]:.0f} s for 100 ({seconds[100] / seconds[10]:.1f}x); "
         f"its page has {page:.1f} MB"
     )
+
+
+def worker(world: World, shell: Shell) -> Iterator[str]:
+    command = _audit_of(10, world, shell)
+    forked = shell.processor_seconds(command)
+    separate = shell.processor_seconds(f"{command} -e openshift_separate_python=true")
+    yield (
+        f"audit of 10 hosts: {forked:.0f} s of CPU from Ansible's worker, and {separate:.0f} s with a Python for each "
+        f"module ({separate / forked:.1f}x)"
+    )
+
+
+def _audit_of(size: int, world: World, shell: Shell) -> str:
+    """The command that audits so many hosts, which are all one ROSA cluster."""
+    variables = yaml.safe_load(world.inventory.read_bytes())["rosa"]["hosts"]["rosa-hcp"]
+    variables |= {"openshift_cluster": "rosa-hcp", "openshift_nodepools": [{"name": "workers-0", "replicas": 2}]}
+    world.clusters["rosa-hcp"].api.ready()
+    hosts = {"rosa": {"hosts": {f"cluster-{number}": variables for number in range(size)}}}
+    (shell.folder / "hosts.json").write_text(json.dumps(hosts))
+    return "ansible-playbook -i hosts.json runbook.openshift.audit"

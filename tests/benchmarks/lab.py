@@ -15,8 +15,7 @@ LAB = "ansible-playbook runbook.openshift.lab"
 
 
 def rerun(world: World, shell: Shell) -> Iterator[str]:
-    for name in world.clusters.keys() - {"private-hc"}:
-        world.clusters[name].api.ready()
+    world.start_clusters()
     shell.run(LAB)
     seconds = shell.seconds(LAB)
     python, log = shell.folder / "python", shell.folder / "probe.log"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import statistics
 import subprocess
 import tempfile
@@ -58,6 +59,13 @@ class Shell:
         start = time.perf_counter()
         self.run(command)
         return time.perf_counter() - start
+
+    def processor_seconds(self, command: str) -> float:
+        """Of all its processes together. The sandbox's servers are still running, and so are not counted."""
+        before = os.times()
+        self.run(command)
+        after = os.times()
+        return after.children_user + after.children_system - before.children_user - before.children_system
 
     def _megabytes(self, command: str) -> float:
         """The peak of all its processes together. PSS counts once the pages that a fork shares."""

@@ -9,7 +9,7 @@ import pytest
 
 from sandbox.kubernetes.api import eventually
 from sandbox.kubernetes.machines import Stage
-from sandbox.web import Service
+from sandbox.web import Fault, Service
 from workloads import Apps
 
 
@@ -99,3 +99,12 @@ def test_a_password_within_an_address_is_sent_to_the_proxy_and_shows_nowhere(mod
     astray = module("cluster_info", provider="rosa", ocm_url="ftp://me:m4rker@x", fails=True)
     assert "'ftp://me:********@x' is not an HTTPS address" in astray["msg"]
     assert "m4rker" not in json.dumps([through, refused, astray])
+
+
+def test_a_proxy_in_front_of_the_api_is_quoted_unless_it_sends_a_page(module, world):
+    front = Service(world.context, "front")
+    options = {"host": front.url, "api_key": "not-used", "ca_cert": world.context.authority.certificate}
+    front.faults[:] = [Fault(".*", "", 401, "the token of the\nhub is not valid here\n")]
+    assert "401 the token of the hub is not valid here." in module("infra_placement", fails=True, **options)["msg"]
+    front.faults[:] = [Fault(".*", "", 401, "<html><body>Sign in</body></html>")]
+    assert "<" not in module("infra_placement", fails=True, **options)["msg"]

@@ -100,8 +100,7 @@ def test_the_lab_passes_from_a_bundle_that_has_no_secret_and_needs_no_index(
     playbook, inventory, world, environment, pip_environment, tmp_path
 ):
     # On a busy machine a cluster's start would outlast a client's patience.
-    for name in world.clusters.keys() - {"private-hc"}:
-        world.clusters[name].api.ready()
+    world.start_clusters()
     kubeconfig = world.clusters["aro-lab"].admin_kubeconfig.read_text()
     marks = {
         "openshift_kubeconfig": kubeconfig,

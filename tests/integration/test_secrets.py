@@ -56,8 +56,7 @@ def vaulted(world, environment):
 @pytest.mark.usefixtures("vaulted")
 def test_no_playbook_shows_or_leaves_a_secret(world, environment, secrets, tmp_path, record_property):
     assert FAILING.keys() == {path.stem for path in (ROOT / "playbooks").iterdir()}
-    for name in world.clusters.keys() - {"private-hc"}:
-        world.clusters[name].api.ready()
+    world.start_clusters()
     # The modules' command lines, and all that is left in a temporary folder, end up where we look.
     environment |= {"SANDBOX_WIRE": json.dumps({"log": str(tmp_path / "wire.log")}), "TMPDIR": str(tmp_path)}
     environment |= {"ANSIBLE_CALLBACK_PLUGINS": str(ROOT / "tests" / "faults" / "callback_plugins")}

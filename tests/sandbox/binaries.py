@@ -16,6 +16,8 @@ PACKAGES = ("kubernetes-server=1.34", "etcd>=3.4.16,<3.7", "openshift-cli=4.20",
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "runbook-openshift"
 # For the tests on the newest ansible-core, which needs a later Python than most systems have.
 NEWEST_PYTHON = ("python 3.14.*", "pip")
+# For the test through a bastion.
+SSH = ("openssh",)
 
 
 def ensure_binaries() -> Path:
@@ -23,6 +25,11 @@ def ensure_binaries() -> Path:
     if own := os.environ.get("SANDBOX_BIN"):
         return Path(own).resolve()
     return _ensure(PACKAGES, "etcd, Kubernetes, oc and rsync", "SANDBOX_BIN may name a folder of those programs.")
+
+
+def ensure_ssh() -> Path:
+    """The folder of ssh and sshd."""
+    return _ensure(SSH, "OpenSSH", "")
 
 
 def _prefix(packages: Sequence[str]) -> Path:

@@ -58,6 +58,12 @@ class World:
             service.stop()
         shutil.rmtree(self.folder, ignore_errors=True)
 
+    def start_clusters(self) -> None:
+        """On a busy machine, a control plane that starts at a client's first request outlasts the client's patience."""
+        for name, cluster in self.clusters.items():
+            if name != NAME:
+                cluster.api.ready()
+
     def reset(self) -> None:
         """Put the clouds, and the operators' settings, back as they were at the start."""
         self.azure.sandboxed.reset()

@@ -59,7 +59,7 @@ class Oci:
             self._storage = oci.object_storage.ObjectStorageClient(
                 config, **present({"service_endpoint": settings.get("storage_endpoint")})
             )
-        for client in (self._compute, self._network, self._storage):
+        for client in (self._compute, self._network, self._requests, self._storage):
             trace_session(client.base_client.session)
 
     def inspect(self) -> Facts:

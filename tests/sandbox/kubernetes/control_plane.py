@@ -19,6 +19,8 @@ from .api import Api, eventually
 
 # The user of the simulators and controllers. The audit log leaves it out, and so holds only what clients did.
 OWN_USER = "sandbox"
+# It takes six on an idle machine.
+START_SECONDS = 600
 
 
 class ControlPlane:
@@ -94,7 +96,7 @@ class ControlPlane:
         def crashed() -> bool:
             return any(server.poll() is not None for server in servers)
 
-        eventually(lambda: crashed() or api.ready(), f"the API server of {self._name}")
+        eventually(lambda: crashed() or api.ready(), f"the API server of {self._name}", START_SECONDS)
         if not crashed():
             return api
         for server in servers:
