@@ -24,7 +24,8 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         options, variables = self.validate_argument_spec(SPEC)[1], task_vars or {}
         evidence = Evidence.of_this_run()
         if options["stopped_at"] is not None:
-            evidence.stopped(variables["inventory_hostname"], options["stopped_at"], options["error"])
+            host = variables["inventory_hostname"]
+            evidence.stopped(host, options["stopped_at"], options["error"], bool(self._task.no_log))
             return {"changed": False}
         folder = Path(options["dest"])
         try:

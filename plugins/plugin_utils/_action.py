@@ -4,6 +4,7 @@
 
 from __future__ import annotations
 
+import json
 from importlib import import_module
 from typing import Any
 
@@ -12,9 +13,10 @@ from ansible.utils.display import Display
 
 from ..module_utils._core.checks import Check, refusal
 from ..module_utils._core.data import Json
-from ..module_utils._core.errors import RunbookError
+from ..module_utils._core.errors import InputError, RunbookError
+from ..module_utils._core.runner import Stream
 from ._arguments import from_host_variables, hide_contents
-from ._evidence import Evidence
+from ._evidence import Evidence, Step
 from ._in_worker import preload
 from ._launcher import Launcher, failed
 from ._report import files, stored, terminal
@@ -40,24 +42,20 @@ class ModuleAction(Launcher):
             self._task.args = self._arguments(spec, variables, in_our_role, auditing)
         except RunbookError as error:
             return failed(error)
-        if self._task.async_val or self._task.no_log:
-            return self.launch(variables, lambda _line: None)
-
-        def say(line: str) -> None:
-            Display().display(f"[{host}] {line}")
-
-        evidence, check_mode = Evidence.of_this_run(), self._task.check_mode
-        step = evidence.begin(host, self._task.name or module, module, self._task.args, check_mode, planning)
-        files.refresh(evidence)
-        result = self.launch(variables, say)
+        if self._task.async_val:
+            return self.launch(variables, lambda _stream, _line: None)
+        evidence, check_mode, no_log = Evidence.of_this_run(), self._task.check_mode, bool(self._task.no_log)
+        title = self._task.name or module
+        live = _LiveStep(evidence, evidence.begin(host, title, module, self._task.args, check_mode, planning, no_log))
+        result = self.launch(variables, live.follow)
         if auditing:
             result = _audited(result)
         elif in_our_role and check_mode and not variables["ansible_check_mode"] and not module.endswith("_info"):
             result = _rehearsed(result)
-        step = evidence.end(step, result)
+        step = evidence.end(live.step, result)
         if in_our_role:
             for line in terminal.lines(step, planning or variables["ansible_check_mode"]):
-                say(line)
+                live.say(line)
             if result.get("failed"):
                 # Ansible prints all of a failed result. These are in the report, and would bury the message.
                 return {key: value for key, value in result.items() if key not in ("checks", "progress")}
@@ -68,7 +66,13 @@ class ModuleAction(Launcher):
         if in_our_role:
             arguments = from_host_variables(spec, arguments, variables, template)
             # A role's variable that holds more options. Ansible warns of each task whose `args` is a template.
-            arguments |= template(variables.get("__runbook_options")) or {}
+            more = template(variables.get("__runbook_options")) or {}
+            if "state" in more:
+                raise InputError(
+                    f"A dictionary of options for '{self._task.name}' sets state, which is the role's to set",
+                    "Take state out of it. To remove something, use the playbook for that, or call the module itself.",
+                )
+            arguments |= more
         if auditing and "skip_checks" in spec:
             arguments["skip_checks"] = [*check_type_list(arguments.get("skip_checks") or []), *_ABOUT_THE_RUNNER]
         elif "approved_changes" in spec and (
@@ -78,6 +82,27 @@ class ModuleAction(Launcher):
                 "approved_changes", stored.approved_changes(plan, variables, variables["inventory_hostname"])
             )
         return hide_contents(spec, arguments)
+
+
+class _LiveStep:
+    """Keeps the screen, the evidence and the unfinished report up to date while a module runs."""
+
+    def __init__(self, evidence: Evidence, step: Step) -> None:
+        self._evidence, self.step = evidence, step
+        self._reported = files.refresh(evidence)
+
+    def say(self, line: str) -> None:
+        if not self.step.no_log:
+            Display().display(f"[{self.step.host}] {line}")
+
+    def follow(self, stream: Stream, line: str) -> None:
+        if stream == "change":
+            self.step = self._evidence.accepted(self.step, json.loads(line))
+            self._reported = False
+        if not self._reported:
+            self._reported = files.refresh(self._evidence)
+        if stream == "progress":
+            self.say(line)
 
 
 def action_for(name: str) -> type[ModuleAction]:

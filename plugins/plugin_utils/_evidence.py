@@ -17,12 +17,14 @@ from ansible import constants
 from ..module_utils._core.checks import Check, Status, worst
 from ..module_utils._core.data import Json
 from ..module_utils._core.files import write_atomically
+from ..module_utils._core.plan import Change
 
 _NOT_FACTS = {
     *("ansible_facts", "changed", "deprecations", "diff", "exception", "failed", "invocation", "msg", "warnings"),
     *("changes", "checks", "failure", "progress", "query_result", "verdict"),
 }
 _PLAN, _REHEARSAL = "plan", "rehearsal"
+_HIDDEN = "is hidden by no_log."
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,18 @@ class Step:
     checks: list[Json] = field(default_factory=list)
     changes: list[Json] = field(default_factory=list)
     facts: Json = field(default_factory=dict)
+    no_log: bool = False
+
+    def shown(self) -> Step:
+        """What the output and the report may have. Under no_log that is how it went, and none of its values."""
+        if not self.no_log:
+            return self
+        checks = [
+            asdict(Check(each["id"], each["status"], f"The check {each['id']} {_HIDDEN}")) for each in self.checks
+        ]
+        changes = [asdict(Change(each["action"], each["kind"], "(hidden)", None, None)) for each in self.changes]
+        error = f"The error of '{self.title}' {_HIDDEN}" if self.error else None
+        return replace(self, error=error, checks=checks, changes=changes, facts={})
 
     @property
     def planning(self) -> bool:
@@ -61,7 +75,14 @@ class Evidence:
         return cls(Path(constants.DEFAULT_LOCAL_TMP) / "runbook-evidence")
 
     def begin(
-        self, host: str, title: str, module: str, arguments: Json, check_mode: bool, planning: bool = False
+        self,
+        host: str,
+        title: str,
+        module: str,
+        arguments: Json,
+        check_mode: bool,
+        planning: bool = False,
+        no_log: bool = False,
     ) -> Step:
         """Looking at the same thing again replaces the earlier look, so that what was repaired is not reported.
 
@@ -75,10 +96,14 @@ class Evidence:
             key = uuid.uuid4().hex
             for path in self._folder_of(host).glob(f"{module}-*.json"):
                 path.unlink()
-        return self._save(Step(key, host, title, module, _now(), bool(check_mode)))
+        return self._save(Step(key, host, title, module, _now(), bool(check_mode), no_log=no_log))
+
+    def accepted(self, step: Step, change: Json) -> Step:
+        """So that the report of a run that is interrupted has the change."""
+        return self._save(replace(step, changes=[*step.changes, change]))
 
     def end(self, step: Step, result: Json) -> Step:
-        step = replace(step, checks=result.get("checks", []), changes=result.get("changes", []))
+        step = replace(step, checks=result.get("checks", []), changes=result.get("changes", step.changes))
         facts = {key: value for key, value in result.items() if key not in _NOT_FACTS and not key.startswith("_")}
         if not result.get("failed"):
             return self._save(replace(step, outcome="ok", severity="pass", facts=facts))
@@ -91,14 +116,17 @@ class Evidence:
         """A finding of the control node's own. It replaces an earlier one of its kind."""
         self._save(Step(check.id, host, title, None, _now(), outcome="ok", severity="pass", checks=[asdict(check)]))
 
-    def stopped(self, host: str, title: str, error: str) -> None:
+    def stopped(self, host: str, title: str, error: str, no_log: bool = False) -> None:
         """Record a failure, unless one of our modules has. One that only quotes checks is as bad as they are."""
         steps = self.steps(host)
         if steps and steps[-1].outcome == "failed":
             return
         quoted = [check["status"] for step in steps for check in step.checks if check["summary"] in error]
         severity = worst(quoted) if worst(quoted) != "pass" else "fail"
-        self._save(Step(uuid.uuid4().hex, host, title, None, _now(), outcome="failed", severity=severity, error=error))
+        step = Step(uuid.uuid4().hex, host, title, None, _now(), outcome="failed", severity=severity, error=error)
+        # An error that quotes a hidden check is hidden too.
+        quotes_hidden = any(check["summary"] in error for each in steps if each.no_log for check in each.checks)
+        self._save(replace(step, no_log=no_log or quotes_hidden))
 
     def hosts(self) -> int:
         return sum(path.is_dir() for path in self.folder.iterdir())

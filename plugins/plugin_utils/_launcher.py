@@ -6,7 +6,6 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -19,7 +18,7 @@ from ansible.release import __version__
 
 from ..module_utils._core.data import Json
 from ..module_utils._core.errors import RunbookError
-from ..module_utils._core.runner import Stream
+from ..module_utils._core.runner import Listener, Stream
 from ..module_utils._core.standalone import FOLDER_VARIABLE, TRACING_VARIABLE
 from . import _in_worker as in_worker
 from ._progress import following, with_environment
@@ -33,8 +32,8 @@ _OUR_PLAYBOOKS = Path(__file__).resolve().parents[2] / "playbooks"
 class Launcher(NormalAction):  # type: ignore[misc]
     module: ModuleType
 
-    def launch(self, variables: Json, say: Callable[[str], None]) -> Json:
-        """The module's result. Its lines of progress go to `say` as they come."""
+    def launch(self, variables: Json, follower: Listener) -> Json:
+        """The module's result. Its progress and its changes go to `follower` as they come."""
         variables = self._with_interpreter(variables)
         trace = TraceOutput(variables["inventory_hostname"], no_log=bool(self._task.no_log))
 
@@ -42,7 +41,7 @@ class Launcher(NormalAction):  # type: ignore[misc]
             if stream == "trace":
                 trace.write(line)
             else:
-                say(line)
+                follower(stream, line)
 
         given: Json = {}
         self._compute_environment_string(given)

@@ -9,7 +9,7 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, get_args
+from typing import Any
 
 from ansible.errors import AnsibleError
 
@@ -18,6 +18,7 @@ from ..module_utils._core.runner import Listener, Stream
 from ..module_utils._core.standalone import PROGRESS_VARIABLE
 
 POLL_SECONDS = 1
+_IN_RESULT: tuple[Stream, ...] = ("progress", "trace")
 
 
 @contextmanager
@@ -36,7 +37,7 @@ def following(action: Any, listener: Listener) -> Iterator[Callable[[Json], None
     seen: Counter[str] = Counter()
 
     def catch_up(result: Json) -> None:
-        for stream in get_args(Stream):
+        for stream in _IN_RESULT:
             for line in result.get(stream, [])[seen[stream] :]:
                 listener(stream, line)
 

@@ -14,10 +14,10 @@ DRIFT = Rule("drift", "The cluster is as its host variables declare: a run would
 
 def judge(evidence: Evidence, host: str, options: Json, check_mode: bool) -> Json:
     plan = [step for step in evidence.steps(host) if step.planning]
-    planned = list(dict.fromkeys(Change(**change).sentence() for step in plan for change in step.changes))
+    planned = _sentences(plan)
     if options["drift"] and plan:
         evidence.note(host, "Compare with the declared state", _drift(plan, planned))
-    steps = evidence.steps(host)
+    steps = [step.shown() for step in evidence.steps(host)]
     findings: list[tuple[Status, str]] = [(step.severity, step.error) for step in steps if step.error]
     findings += [(check["status"], Check(**check).sentence()) for step in steps for check in step.checks]
     result = {"changed": False, "verdict": worst(status for status, _ in findings), "planned": len(planned)}
@@ -26,6 +26,15 @@ def judge(evidence: Evidence, host: str, options: Json, check_mode: bool) -> Jso
         if bad := [text for text in dict.fromkeys(bad) if not any(text in other != text for other in bad)]:
             return result | {"failed": True, "msg": " ".join(bad)}
     return result
+
+
+def _sentences(plan: list[Step]) -> list[str]:
+    """One for each change, although several steps may plan it, and although no_log makes several read alike."""
+    sentences = {}
+    for step in plan:
+        for change, shown in zip(step.changes, step.shown().changes, strict=True):
+            sentences[Change(**change).sentence()] = Change(**shown).sentence()
+    return list(sentences.values())
 
 
 def _drift(plan: list[Step], planned: list[str]) -> Check:

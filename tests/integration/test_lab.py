@@ -132,6 +132,7 @@ def test_progress_is_live_and_an_interrupted_run_leaves_a_report_and_resumes(
     report = json.loads((tmp_path / "reports" / "report.json").read_bytes())
     assert (report["finished"], report["verdict"]) == (False, "unknown")
     assert report["clusters"][0]["steps"][-1]["outcome"] == "unfinished"
+    assert "kata-nodepool" in [change["name"] for change in report["clusters"][0]["steps"][-1]["changes"]]
 
     writes()
     assert playbook("aro_hcp_lab").report["verdict"] == "pass"

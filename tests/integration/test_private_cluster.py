@@ -77,3 +77,9 @@ def test_a_creation_that_stopped_half_way_is_destroyed(playbook, private):
     private.infra()
     playbook("private_cluster_destroy")
     assert private.azure() == before
+
+
+def test_a_dictionary_of_options_cannot_destroy(playbook, writes):
+    refused = playbook("private_cluster", fails=True, private_link_subnet={"state": "absent"})
+    assert "sets state, which is the role's to set" in refused.report["clusters"][0]["steps"][-1]["error"]
+    assert writes() == []

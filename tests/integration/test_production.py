@@ -116,3 +116,16 @@ def test_a_change_outside_the_approved_plan_is_refused_before_any_write(playbook
         "two": "fail",
     }
     assert writes() == []
+
+
+def test_under_no_log_a_run_still_changes_and_still_fails(playbook, inventory, environment, aro):
+    environment["ANSIBLE_NO_LOG"] = "true"
+    pools = [{"name": "unspoken", "instance_type": "Standard_D4s_v5", "replicas": 1}]
+    inventory({"one": {"openshift_nodepools": pools}})
+    changed = playbook("production")
+    assert list(aro.lab.pools) == ["workers", "unspoken"]
+    assert changed.changes == [("create", "(hidden)")]
+    assert "unspoken" not in changed.output + "".join(path.read_text() for path in changed.folder.glob("reports/*"))
+
+    audited = playbook("audit", fails=True, openshift_host=f"https://127.0.0.1:{free_ports(1)[0]}")
+    assert audited.verdicts == {"one": "unknown"}

@@ -11,6 +11,7 @@ from ansible_collections.runbook.openshift.plugins.module_utils._core.errors imp
 from ansible_collections.runbook.openshift.plugins.module_utils._core.plan import LATER, Change
 from ansible_collections.runbook.openshift.plugins.plugin_utils._evidence import Evidence
 from ansible_collections.runbook.openshift.plugins.plugin_utils._report import document, files, stored
+from ansible_collections.runbook.openshift.plugins.plugin_utils._verdict import judge
 
 HOSTILE = "<script>x</script> {{ 7*7 }} | [a](b) *c*\n# d"
 
@@ -172,3 +173,16 @@ def test_an_approved_change_covers_only_its_own_values(before, after, status):
         "after": {"replicas": 3, "id": LATER},
     }
     assert [each.status for each in approval([Change("update", "k", "n", before, after)], [approved])] == [status]
+
+
+def test_a_step_under_no_log_counts_but_shows_no_value(evidence):
+    changes = [
+        {"action": "create", "kind": "nodepool", "name": name, "before": None, "after": {"owner": "unspoken"}}
+        for name in ("unspoken-1", "unspoken-2")
+    ]
+    step = evidence.begin("a", "A task", "nodepool_set", {}, True, planning=True, no_log=True)
+    evidence.end(step, {"checks": [check("warn", "unspoken")], "changes": changes, "nodepools": ["unspoken"]})
+    evidence.stopped("a", "An assertion", "It quotes: unspoken")
+    judged = judge(evidence, "a", {"drift": True, "fail_on": "warn"}, check_mode=False)
+    assert (judged["failed"], judged["planned"]) == (True, 2)
+    assert "unspoken" not in judged["msg"] + "".join(files.render(build(evidence), junit_fail_on="warn").values())

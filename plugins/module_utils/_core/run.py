@@ -23,6 +23,7 @@ class Run:
     secrets: set[str] = field(default_factory=set)
     check_mode: bool = False
     writable: bool = False
+    on_change: Callable[[Change], None] = lambda _change: None
     applied: list[Change] = field(default_factory=list)
     # By id, what a look during the change has made of a check that the plan deferred.
     second_looks: dict[str, Check] = field(default_factory=dict)
@@ -40,6 +41,7 @@ class Run:
         """Note a change as soon as a service has accepted it, so that a later failure still reports it."""
         if change not in self.applied:
             self.applied.append(change)
+            self.on_change(change)
             self.say(change.sentence())
 
     def waiter(self) -> Waiter:

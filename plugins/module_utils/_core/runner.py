@@ -4,6 +4,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 import traceback
 from collections.abc import Callable, Iterator
@@ -19,8 +20,8 @@ from .plan import Change, Plan, diff
 from .run import Run
 from .trace import HOW_TO_TRACE, listening
 
-# The kinds of line that a task shows while it runs. Each is also the key of the result that holds them all.
-Stream = Literal["progress", "trace"]
+# The kinds of line that a task sends while it runs. A `change` is one that a service has accepted, as JSON.
+Stream = Literal["progress", "trace", "change"]
 Listener = Callable[[Stream, str], None]
 # It fills the result as it goes, so that a failure still returns what was found and done.
 Work = Callable[[Run, Json], None]
@@ -101,9 +102,12 @@ def execute(work: Work, call: Call) -> Json:
 
         return write
 
+    def on_change(change: Change) -> None:
+        call.listener("change", json.dumps(masked(asdict(change), call.secrets), default=str))
+
     try:
         with listening(writer("trace")) if call.trace else nullcontext():
-            work(Run(call.params, writer("progress"), call.secrets, call.check_mode), result)
+            work(Run(call.params, writer("progress"), call.secrets, call.check_mode, on_change=on_change), result)
     except RunbookError as error:
         result.update(error.result, msg=str(error), failure={"code": error.code})
         if error.unreadable:

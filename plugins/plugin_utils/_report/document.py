@@ -58,7 +58,7 @@ def verdict(steps: list[Json]) -> Status:
 
 
 def _entry(step: Step) -> Json:
-    return {key: value for key, value in asdict(step).items() if key not in ("key", "host")}
+    return {key: value for key, value in asdict(step.shown()).items() if key not in ("key", "host", "no_log")}
 
 
 def _after(earlier: list[Json], later: list[Json]) -> list[Json]:

@@ -11,6 +11,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -63,15 +64,16 @@ def write(
     return report, paths
 
 
-def refresh(evidence: Evidence) -> None:
-    """Bring an unfinished report up to date, if this run has begun one. The final write reports any trouble."""
+def refresh(evidence: Evidence) -> bool:
+    """Bring an unfinished report up to date; false if it is too early for that. The final write reports any trouble."""
     with suppress(OSError):
         path = evidence.folder / "target.json"
         stored = json.loads(path.read_bytes())
-        if not stored.pop("finished") and time.time() - path.stat().st_mtime >= SECONDS_PER_HOST * (
-            evidence.hosts() - 1
-        ):
+        if not stored.pop("finished"):
+            if time.time() - path.stat().st_mtime < SECONDS_PER_HOST * (evidence.hosts() - 1):
+                return False
             write(evidence, Target(**stored), finished=False)
+    return True
 
 
 def render(report: Json, logo: str = "", junit_fail_on: str | None = None) -> dict[str, str]:
@@ -84,6 +86,7 @@ def render(report: Json, logo: str = "", junit_fail_on: str | None = None) -> di
     }
 
 
+@cache
 def _template(name: str, **options: Any) -> jinja2.Template:
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     return jinja2.Environment(loader=loader, trim_blocks=True, lstrip_blocks=True, **options).get_template(name)
