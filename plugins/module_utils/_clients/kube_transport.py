@@ -54,7 +54,7 @@ def open_websocket(configuration: Any, path: str) -> Any:
     proxy = websocket_proxycare({}, configuration, url, headers)
     with traced("GET", configuration.host + path) as exchange:
         websocket = create_connection(url, CONNECT_SECONDS, header=headers, sslopt=tls, redirect_limit=0, **proxy)
-        exchange.answered(websocket.getstatus(), websocket.getheaders())
+        exchange.answered(str(websocket.getstatus()), websocket.getheaders() or {})
         return websocket
 
 

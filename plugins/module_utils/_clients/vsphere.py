@@ -223,7 +223,7 @@ class VSphere:
             verify=trust(self._settings),
             timeout=(15, 600),
         )
-        return reply.status_code
+        return int(reply.status_code)
 
     def _datacenter(self) -> Any:
         place = self._vm
