@@ -14,6 +14,7 @@ from tools.reference import ROOT
 pytestmark = [pytest.mark.package, pytest.mark.timeout(1800)]
 
 TOOLS = ROOT / ".venv-release" / "bin"
+MANIFESTS = ("FILES.json", "MANIFEST.json")
 
 
 def run(*command, env=None, cwd=ROOT):
@@ -77,14 +78,27 @@ def test_the_tarball_is_small_and_passes_galaxys_and_the_docs_checks(tarball, tm
     assert "kubernetes>=" in run(TOOLS / "ansible-builder", "introspect", home, env=tools)
 
 
-@pytest.mark.parametrize("source", ["tarball", "git"])
-def test_the_lab_passes_from_a_fresh_install(source, request, environment, world, tmp_path):
+def test_git_installs_the_same_files_as_the_tarball(tmp_path):
+    run("git", "clone", "--quiet", ROOT, tmp_path / "clone")
+    run("ansible-galaxy", "collection", "build", "--output-path", tmp_path / "built", cwd=tmp_path / "clone")
+    installed = {}
+    for source, origin in {"tarball": next((tmp_path / "built").iterdir()), "git": f"git+{ROOT.as_uri()},HEAD"}.items():
+        alone = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
+        alone["ANSIBLE_COLLECTIONS_PATH"] = str(tmp_path / source)
+        run("ansible-galaxy", "collection", "install", origin, env=alone, cwd=tmp_path)
+        root = tmp_path / source / "ansible_collections" / "runbook" / "openshift"
+        files = [path for path in root.rglob("*") if path.is_file() and path.name not in MANIFESTS]
+        installed[source] = {path.relative_to(root): path.read_bytes() for path in files}
+    assert len(installed["git"]) > 300
+    assert installed["git"] == installed["tarball"]
+
+
+def test_the_lab_passes_from_a_fresh_install(tarball, environment, world, tmp_path):
     world.clusters["aro-lab"].api.ready()
     home, venv = tmp_path / "collections", tmp_path / "venv"
     environment["ANSIBLE_COLLECTIONS_PATH"] = str(home)
-    origin = request.getfixturevalue("tarball") if source == "tarball" else f"git+{ROOT.as_uri()},HEAD"
     del environment["PYTHONPATH"]
-    run("ansible-galaxy", "collection", "install", origin, env=environment, cwd=tmp_path)
+    run("ansible-galaxy", "collection", "install", tarball, env=environment, cwd=tmp_path)
     run(sys.executable, "-m", "venv", venv)
     run(
         venv / "bin" / "pip",
