@@ -20,7 +20,7 @@ options:
     elements: dict
     required: true
   zones:
-    description: The zones. Defaults to those of the pools.
+    description: The zones. Defaults to those that have untainted nodes, or an infra pool.
     type: list
     elements: str
   settings:

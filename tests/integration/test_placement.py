@@ -41,7 +41,7 @@ def go_reads(tmp_path):
 
     def read(text):
         command = [ensure_binaries() / "oc", "patch", "--local", "-f", "blank.json", "--type=merge", "-ojson"]
-        patch = f"--patch={text if yaml.compose(text.replace(chr(9), ' ')) else '{}'}"
+        patch = f"--patch={text if any(yaml.compose_all(text.replace(chr(9), ' '))) else '{}'}"
         done = subprocess.run(
             [*command, patch], env={"HOME": str(tmp_path)}, cwd=tmp_path, capture_output=True, check=True
         )
@@ -119,12 +119,19 @@ SURVIVORS = {
         'prometheusK8s:\n  externalLabels:\n    a: "y"\n    b: "1e3"\n    c: "012"\n    d: 12:30\n    e: !!str on\n'
         "    f: 2024-01-02 03:04:05.50\n    g: >\n      folded\n      text\nnodeExporter: {maxProcs: 010}\n"
     ),
+    "tabs and a closing marker": (
+        'prometheusK8s:\t\n  retention:\t1d\t# one\n  logLevel: info\t\n  externalLabels: {a: "b\tc"}\n---\n# two\n'
+    ),
     "braces": "prometheusK8s:\n  externalLabels:\n    a: '{{ 7*7 }}'\n    b: x{{ $labels.job }}\n",
 }
 REFUSED = {
     "no key": ({"config.yml": "enableUserWorkload: true"}, "the key is missing"),
     "duplicate": ({"config.yaml": "prometheusK8s: {retention: 1d}\nprometheusK8s: {}"}, "prometheusK8s is set twice"),
     "grafana": ({"config.yaml": "grafana:\n  enabled: false"}, "4.19 does not accept the key grafana"),
+    "number": (
+        {"config.yaml": "prometheusK8s:\n  externalLabels:\n    account: 123456789012\n"},
+        "prometheusK8s.externalLabels.account must be text",
+    ),
     "infra-logs": (
         {"config.yaml": f"prometheusK8s:\n  nodeSelector:\n    {INFRA}-logs: ''"},
         f"monitoring/prometheusK8s ({INFRA}-logs=)",
@@ -300,6 +307,36 @@ def test_healthy_old_conditions_do_not_end_the_wait_and_a_rerun_resumes_it(place
     operator.paused = True
     assert [change["name"] for change in place(state="absent", wait=False)["changes"]] == ["ingress/internal"]
     assert "its operator has not acted" in place(state="absent", wait_timeout=1, fails=True)["msg"]
+
+
+def test_the_registry_does_not_hold_up_a_move_back_from_a_zone_that_has_only_infra_nodes(place, hcp):
+    hcp.api.patch(f"{CONFIGS}/cluster", {"spec": {"replicas": 4}})
+    hcp.rosa.backend.seed_pool(hcp.rosa.hcp, "more", 1)
+    hcp.platform.settle()
+    alone = hcp.add_infra(zones="aabbf")[-1]
+    # An old pod in that zone would let the new ones through, if it happened to end last.
+    hcp.api.patch(f"/api/v1/nodes/{alone}", {"spec": {"unschedulable": True}})
+    moved = place(components="registry")
+    assert (moved["status"]["infra_zones"], moved["status"]["registry_spread"]) == ("warn", "warn")
+
+    back = place(components="registry", state="absent", wait_timeout=60)
+    (warning,) = (check for check in back["checks"] if check["id"] == "registry_spread")
+    assert (warning["status"], warning["evidence"]) == ("warn", {"zones": ["us-east-1f"]})
+    assert "topology spread" in str(hcp.api.items("/api/v1/namespaces/openshift-image-registry/pods"))
+    for pool in [pool for pool in hcp.rosa.hcp.pools.values() if pool.document.get("taints")]:
+        hcp.rosa.backend.remove_pool(hcp.rosa.hcp, pool)
+    hcp.platform.settle()
+
+
+def test_a_dedicated_admin_can_audit_and_is_told_what_a_change_takes(place, module, hcp, writes):
+    hcp.add_infra()
+    usual = hcp.cluster.kubeconfig("dana", ["dedicated-admins"])
+    assert "unknown" not in module("infra_placement_info", kubeconfig=usual)["status"].values()
+    relabel = {"provider": "rosa", "cluster": "rosa-hcp", "name": "workers-0", "labels": {"a": "b"}}
+    for refused in (place(kubeconfig=usual, fails=True), module("nodepool", kubeconfig=usual, fails=True, **relabel)):
+        assert "'rosa grant user cluster-admin'" in refused["msg"]
+    assert writes() == []
+    assert place(kubeconfig=hcp.cluster.kubeconfig("carla", ["cluster-admins"]), check=True)["changed"]
 
 
 def test_an_edit_that_is_undone_fails_at_once(place, hcp):

@@ -339,6 +339,78 @@ def test_infra_pools_fill_the_zones_that_have_none_and_keep_edits_made_by_hand()
         infra_pools([pool("infra-c", "us-east-1c")], [], {})
 
 
+def test_infra_pools_go_only_where_untainted_nodes_are():
+    gpu = {"taints": [{"key": "gpu", "value": "", "effect": "NoSchedule"}]}
+    existing = [
+        pool("workers", "us-east-1a", taints=[{"key": "soft", "value": "", "effect": "PreferNoSchedule"}]),
+        pool("gpu", "us-east-1d", **gpu),
+        pool("idle", "us-east-1e", replicas=None, autoscaling={"min": 0, "max": 3}, ready_nodes=0),
+        pool("off", "us-east-1f", replicas=0),
+    ]
+    assert [(each["name"], each["replicas"]) for each in infra_pools(existing, [], {})] == [("infra-a", 2)]
+    existing[2]["ready_nodes"] = 1
+    assert [each["name"] for each in infra_pools(existing, [], {})] == ["infra-a", "infra-e"]
+    assert [each["name"] for each in infra_pools(existing[1:2], [], {})] == ["infra-d"]
+
+
+def test_infra_pools_that_exist_stay_as_they_are_in_any_zone():
+    marks = {"labels": {INFRA: ""}, "taints": [{"key": INFRA, "value": "", "effect": "NoSchedule"}]}
+    existing = [pool("workers", "us-east-1a"), pool("gpu", "us-east-1f", replicas=0)]
+    existing += [pool(f"infra-{zone}", f"us-east-1{zone}", "infra_nodes", **marks) for zone in "af"]
+    assert infra_pools(existing, [], {}) == [
+        {"name": f"infra-{zone}", "zone": f"us-east-1{zone}", "owner": "infra_nodes", **marks} for zone in "af"
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "enableUserWorkload: true\n---\n",
+        "---\nenableUserWorkload: true\n...\n--- # end\n\n",
+        "enableUserWorkload:\ttrue\t\r\n",
+        "\ufeffenableUserWorkload: true\t# why\tnot\n",
+    ],
+)
+def test_tabs_between_words_and_a_closing_marker_mean_nothing(text):
+    assert go_yaml.read(text) == {"enableUserWorkload": True}
+    back = undo(targets.MONITORING, move(targets.MONITORING, config_map(text)).wanted)
+    assert go_yaml.read(text_of(back)) == {"enableUserWorkload": True}
+    assert text_of(back).count("---") == text.count("---")
+
+
+def test_a_tab_within_a_value_stays():
+    assert go_yaml.read("a:\t'b\tc'\nd: |\t\n  e\tf\t\n") == {"a": "b\tc", "d": "e\tf\t\n"}
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [("a:\n\tb: 1\n", "line 2, which has a tab"), ("a:\n-\tb\n", "line 2"), ("a: 1\n---\nb: 2\n", "one valid YAML")],
+)
+def test_a_tab_that_indents_and_a_second_document_are_refused(text, words):
+    with pytest.raises(go_yaml.Unreadable, match=words):
+        go_yaml.read(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "release", "status", "words"),
+    [
+        ('enableUserWorkload: "true"', "4.14", "fail", "enableUserWorkload must be true or false"),
+        ("prometheusK8s: {externalLabels: {account: 123}}", "4.19", "fail", "externalLabels.account must be text"),
+        ("prometheusK8s: {externalLabels: {account: 123}}", "4.18", "warn", "externalLabels.account must be text"),
+        ("prometheusK8s: {retention: 15}", "4.19", "fail", "prometheusK8s.retention must be text"),
+        ("prometheusK8s: {retention: [15d]}", "4.18", "fail", "prometheusK8s.retention must be text"),
+        ("prometheusK8s: {remoteWrite: {url: x}}", "4.19", "fail", "remoteWrite must be a list"),
+        ("alertmanagerMain: {secrets: [a, 1]}", "4.19", "fail", "secrets[1] must be text"),
+        ("nodeExporter: {maxProcs: '2'}", "4.19", "fail", "maxProcs must be a whole number"),
+        ("nodeExporter: on", "4.19", "fail", "nodeExporter must be a mapping"),
+        ("nodeExporter: {maxProcs: 2.0, resources: null}\nhttp:\nenableUserWorkload: y", "4.19", "pass", "is valid"),
+    ],
+)
+def test_a_value_of_the_wrong_type_is_named(text, release, status, words):
+    check = scope.config_check(targets.MONITORING, config_map(text), Version.of(release))
+    assert (check.status, words in check.summary) == (status, True)
+
+
 def test_a_declared_list_that_speaks_of_infra_pools_is_not_contradicted():
     infra = {"node-role.kubernetes.io/infra": ""}
     workers = {"name": "workers", "zone": "us-east-1a", "owner": None, "labels": {}, "replicas": 2}

@@ -74,6 +74,7 @@ INFRASTRUCTURES = Resource("infrastructures", "config.openshift.io")
 CLUSTER_OPERATORS = Resource("clusteroperators", "config.openshift.io")
 MACHINE_CONFIGS = Resource("machineconfigs", "machineconfiguration.openshift.io")
 _ACCESS_REVIEWS = Resource("selfsubjectaccessreviews", "authorization.k8s.io")
+_USER_REVIEWS = Resource("selfsubjectreviews", "authentication.k8s.io")
 
 
 class Kube:
@@ -165,6 +166,11 @@ class Kube:
         body = {"spec": {"resourceAttributes": {**attributes, "namespace": resource.namespace, "name": name}}}
         doing = f"ask for the right to {verb} {resource.describe()}"
         return bool(dig(self._json("POST", _ACCESS_REVIEWS.path(), doing, body=body), "status", "allowed"))
+
+    def groups(self) -> list[str]:
+        """The user's own. This question stores nothing either."""
+        review = self._json("POST", _USER_REVIEWS.path(), "ask for the user's groups", body={"metadata": {}})
+        return dig(review, "status", "userInfo", "groups") or []
 
     def update(self, resource: Resource, name: str, make_patch: Callable[[Json], Json | None]) -> bool:
         """Apply the merge patch that `make_patch` computes from the live object; false if there was none to apply.

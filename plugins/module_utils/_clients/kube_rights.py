@@ -5,10 +5,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
 from .._core.checks import Check, Rule
 from .._core.data import listing
+from .._core.errors import ApiError
 from .._core.jobs import in_parallel
 from .kube import Kube, Resource
 
@@ -25,13 +27,24 @@ class Right(NamedTuple):
         return f"{self.verb} {self.resource.describe(self.subresource)}"
 
 
+def how_to_get_rights(kube: Kube) -> str:
+    """The usual administrator of ROSA lacks these rights, and cannot grant them either."""
+    with suppress(ApiError):
+        if "dedicated-admins" in kube.groups():
+            return (
+                "The group dedicated-admins may not do this. Use a member of cluster-admins ('rosa grant user "
+                "cluster-admin'), or have one bind the RBAC roles in the collection's examples/rbac to you."
+            )
+    return "Grant that, or use an account that has it."
+
+
 def rights_check(rule: Rule, kube: Kube, purpose: str, rights: Iterable[Right]) -> Check:
     def look(asked: list[Right]) -> Check:
         allowed = in_parallel(lambda right: kube.may(*right), asked)
         if lacking := [str(right) for right, may in zip(asked, allowed, strict=True) if not may]:
             return rule.failed(
                 f"To {purpose}, the Kubernetes user needs to {listing(lacking, 9)}, and may not.",
-                "Grant that, or use an account that has it.",
+                how_to_get_rights(kube),
             )
         return rule.passed(f"The Kubernetes user may {purpose}.")
 

@@ -42,13 +42,13 @@ def open_access(run: Run, provider: Provider) -> Access:
         kube = Kube(run, target)
     except RunbookError as error:
         if not target.stated:
-            return _not_offered()
+            return _not_offered(provider)
         if not isinstance(error, ApiError):
             raise
         return Access([CLUSTER_ACCESS.unreadable(error)])
     # The machine's default kubeconfig may be for any cluster. No other than ours is contacted.
     if not target.stated and not same_server(kube.server, provider.cluster.api_url):
-        return _not_offered()
+        return _not_offered(provider)
     identity = SAME_CLUSTER.read(same_cluster, kube, provider)
     if identity.status != "pass":
         return Access([identity])
@@ -80,9 +80,10 @@ def same_server(one: str | None, other: str | None) -> bool:
     return bool(one and other and address(one) == address(other))
 
 
-def _not_offered() -> Access:
+def _not_offered(provider: Provider) -> Access:
+    source = "'oc login' writes one." if provider.name == "rosa" else "cluster_kubeconfig can write one."
     check = CLUSTER_ACCESS.unknown(
         "No access to this cluster was given, so its nodes were not read.",
-        "Give kubeconfig (in roles: openshift_kubeconfig). cluster_kubeconfig can write one.",
+        f"Give kubeconfig (in roles: openshift_kubeconfig). {source}",
     )
     return Access([check], offered=False)

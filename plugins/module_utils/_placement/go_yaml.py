@@ -25,6 +25,8 @@ _WORDS = {
     **dict.fromkeys(["", "~", "null", "Null", "NULL"]),
 }
 _FLOAT = re.compile(r"[-+]?(\.\d+|\d+(\.\d*)?)([eE][-+]?\d+)?", re.ASCII)
+_INDENTATION = re.compile(r"^(?:[ \t]|[-?](?=[ \t]))*", re.MULTILINE)
+_MARKER = re.compile(r"(---|\.\.\.)(\s+#.*|\s*)")
 
 
 class Unreadable(RunbookError):
@@ -44,19 +46,56 @@ def read(text: str) -> Json:
 
     try:
         with warnings.catch_warnings(action="ignore"):
-            # JSON may be indented with tabs, which Go's reader takes and this one does not.
-            root = YAML(typ="safe", pure=True).compose(text.replace("\t", " ") if is_json(text) else text)
+            root = YAML(typ="safe", pure=True).compose(without_tabs(split_ending(text)[0]))
         document = _Reader().value(root, 0) if root else None
     except YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        raise Unreadable(
-            "it is not one valid YAML document" + (f" (see line {mark.line + 1})" if mark else "")
-        ) from None
+        raise Unreadable(f"it is not one valid YAML document{_place_of(error, text)}") from None
     except RecursionError:
         raise Unreadable(f"it is nested more than {MAX_DEPTH} deep") from None
     if not isinstance(document, dict | None):
         raise Unreadable("it is not a mapping of settings")
     return document or {}
+
+
+def _place_of(error: Exception, text: str) -> str:
+    if not (mark := getattr(error, "problem_mark", None)):
+        return ""
+    # An editor does not show it.
+    tab = ", which has a tab" if text[mark.index : mark.index + 1] == "\t" else ""
+    return f" (see line {mark.line + 1}{tab})"
+
+
+def split_ending(text: str) -> tuple[str, str]:
+    """The text, and the empty documents at its end. Go reads only the first document."""
+    lines = text.split("\n")
+    end = len(lines)
+    for index in reversed(range(len(lines))):
+        if _MARKER.fullmatch(lines[index]):
+            end = index
+        elif lines[index].strip()[:1] not in ("", "#"):
+            break
+    ending = "\n".join(lines[end:])
+    return text.removesuffix(ending), ending
+
+
+def without_tabs(text: str) -> str:
+    """With a space for each tab that only parts words. Go's reader takes those, and this one does not."""
+    with needs("ruamel.yaml"):
+        from ruamel.yaml import YAML
+
+    spaced = text.replace("\t", " ")
+    if spaced == text or is_json(text):
+        return spaced
+    kept = [match.span() for match in _INDENTATION.finditer(text)]
+    for token in YAML(typ="safe", pure=True).scan(spaced):
+        if token.id == "<scalar>":
+            start, end = token.start_mark.index, token.end_mark.index
+            header = spaced[start:end].partition("\n")[0] if token.style in ("|", ">") else ""
+            kept.append((start + len(header), end))
+    characters = list(spaced)
+    for start, end in kept:
+        characters[start:end] = text[start:end]
+    return "".join(characters)
 
 
 def scalar(plain: str) -> Any:

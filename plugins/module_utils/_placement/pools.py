@@ -1,6 +1,6 @@
 # Copyright the runbook.openshift contributors
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
-"""The infra pools that a cluster needs: one in each zone, since volumes cannot leave theirs."""
+"""The infra pools that a cluster needs: one in each zone that runs workloads, since volumes cannot leave theirs."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from .._core.data import Json
 from .._core.errors import RunbookError
 from .._providers.model import bounds
 from .._scheduling.nodes import INFRA
+from .._scheduling.taints import lasting
 from .wish import INFRA_TAINT
 
 OWNER = "infra_nodes"
@@ -34,7 +35,7 @@ def infra_pools(existing: list[Json], zones: list[str], settings: Json, declared
     theirs = [pool for pool in existing if pool["owner"] != OWNER]
     covered = {pool["zone"] for pool in theirs if INFRA in pool["labels"] and bounds(pool)[1]}
     given = [zone.strip().lower() for zone in zones if zone.strip()]
-    wanted = list(dict.fromkeys(given)) or sorted({pool["zone"] for pool in existing}, key=str)
+    wanted = list(dict.fromkeys(given)) or _default_zones(existing)
     dropped = {str(pool.get("name" if pool.get("state") == "absent" else "replaces")).lower() for pool in declared}
     pools = []
     for zone in (zone for zone in wanted if zone not in covered):
@@ -50,6 +51,14 @@ def infra_pools(existing: list[Json], zones: list[str], settings: Json, declared
         current = next((pool for pool in ours if pool["name"] == name), None)
         pools.append({**_settings(current, len(wanted), settings), "name": name, "zone": zone, "owner": OWNER})
     return pools
+
+
+def _default_zones(existing: list[Json]) -> list[str]:
+    """Those with untainted nodes. A zone that has an infra pool already keeps it."""
+    untainted = [pool for pool in existing if not lasting(pool.get("taints") or [])]
+    serving = [pool for pool in untainted if bounds(pool)[0] or pool.get("ready_nodes")]
+    infra = [pool for pool in existing if pool["owner"] == OWNER or (INFRA in pool["labels"] and bounds(pool)[1])]
+    return sorted({pool["zone"] for pool in [*(serving or untainted or existing), *infra]}, key=str)
 
 
 def _settings(current: Json | None, zones: int, given: Json) -> Json:

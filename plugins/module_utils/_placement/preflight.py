@@ -7,12 +7,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from .._clients.kube import CLUSTER_OPERATORS, CLUSTER_VERSIONS, INFRASTRUCTURES
-from .._clients.kube_rights import WRITE_ACCEPTED
+from .._clients.kube_rights import WRITE_ACCEPTED, how_to_get_rights
 from .._clients.kube_watch import View
 from .._core.checks import Check, Rule
 from .._core.data import Json, condition, dig, listing, show
 from .._core.errors import ApiError
-from . import owners, room
+from . import owners, room, zones
 from .planner import Outcome
 from .targets import REGISTRY
 from .verify import operator_trouble
@@ -43,6 +43,7 @@ def checks(view: View, outcomes: list[Outcome], wish: Wish, nodes: list[Json], *
     yield _selectors(writing)
     yield _data(writing, moving)
     yield from _routers(view, writing)
+    yield from zones.move_checks(writing, wish, nodes)
     yield CLUSTER_STEADY.read(_steady, view)
     for operator in dict.fromkeys(outcome.target.operator for outcome in writing):
         yield OPERATOR_HEALTH.read(_operator, view, operator)
@@ -60,6 +61,8 @@ def rehearsals(view: View, outcomes: list[Outcome]) -> Iterator[Check]:
         except ApiError as error:
             if error.transient:
                 refusals.append(WRITE_ACCEPTED.unreadable(error))
+            elif error.status == 403 and "denied" not in error.cause:
+                refusals.append(WRITE_ACCEPTED.failed(error.cause, how_to_get_rights(view.kube)))
             elif error.status != 409:
                 refusals.append(WRITE_ACCEPTED.failed(error.cause, error.remedy or "Correct what it names."))
     yield from refusals

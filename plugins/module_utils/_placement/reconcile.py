@@ -19,7 +19,7 @@ from .._core.typed import about, one_of
 from .._scheduling.fit import has_labels
 from .._scheduling.forecast import planned_nodes
 from .._scheduling.workloads import Workload, pod_spec_of
-from . import planner, preflight, scope
+from . import planner, preflight, scope, zones
 from .flavor import CLUSTER_FLAVOR, WHY_NOT_CLASSIC, flavor_of, versions_of
 from .go_yaml import Unreadable
 from .planner import Outcome, Shift
@@ -67,6 +67,7 @@ class _Placing:
         outcomes = [outcome for target in self._targets(components) if (outcome := self._planned(target))]
         if not self._present:
             self._checks.append(self._still_pinned(outcomes))
+            self._checks += zones.revert_checks(self._view, outcomes)
         elif outcomes:
             self._checks += preflight.checks(self._view, outcomes, self._wish, nodes, forecast=forecast)
         refused = {check.id for check in self._checks if check.status == "fail" and not self._run.overrides(check.id)}

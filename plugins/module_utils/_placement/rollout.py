@@ -12,10 +12,10 @@ from .._core.data import Json
 from .._core.errors import RunbookError
 from .._core.run import Run
 from .._core.wait import Waiting, until
-from . import planner, verify
+from . import planner, verify, zones
 from .planner import Outcome, Shift
 from .record import Record
-from .targets import Target
+from .targets import REGISTRY, Target
 
 Decide = Callable[[Target, Json | None], Outcome]
 
@@ -67,7 +67,10 @@ class Rollout:
             return RunbookError(
                 f"{failure.cause} The rollback did not finish either: {error.cause}", error.remedy, code="timeout"
             )
-        remedy = "This run's edits were rolled back, and the workloads have recovered. Remove the cause and run again."
+        state = "and the workloads have recovered"
+        if any(zones.held_back(self.view, workload) for workload in REGISTRY.slots[0].workloads):
+            state = "but a pod of the registry stays Pending for as long as a zone has only tainted nodes"
+        remedy = f"This run's edits were rolled back, {state}. Remove the cause and run again."
         return RunbookError(failure.cause, remedy, code="rolled_back")
 
     def _settled(self, target: Target, shifts: list[Shift]) -> Waiting[str]:

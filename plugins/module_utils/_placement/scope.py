@@ -14,7 +14,7 @@ from .._core.errors import ApiError
 from .._core.versions import Version
 from .._scheduling.nodes import name_of
 from .._scheduling.workloads import Workload, is_live, workload_of
-from . import monitoring_keys
+from . import monitoring_keys, monitoring_types
 from .go_yaml import Unreadable
 from .slots import Slot
 from .targets import CONFIG_KEY, DNS, INGRESS_CONTROLLERS, MONITORING, REGISTRY, USER_WORKLOADS, Target, ingress
@@ -92,16 +92,25 @@ def config_check(target: Target, live: Json | None, version: Version) -> Check:
     if target is MONITORING and live and dig(live, "data", CONFIG_KEY) is None:
         return invalid(target, "the key is missing, which the operator treats as an error (an empty value would do)")
     try:
-        unknown = dict(monitoring_keys.unknown_keys(target.component, target.settings(live), version))
+        settings = target.settings(live)
     except Unreadable as error:
         return invalid(target, error.cause)
+    unknown = dict(monitoring_keys.unknown_keys(target.component, settings, version))
+    mistyped = list(monitoring_types.mistyped(target.component, settings, version))
     names = listing(f"{key} (spelt {right})" if right else key for key, right in unknown.items())
     # Older operators take a key in any letter case, so ours would stand beside it as a duplicate.
     if any(unknown.values()) or (unknown and version[:2] >= monitoring_keys.STRICT):
         return invalid(target, f"OpenShift {version.series} does not accept the key {names}")
+    if refused := [each for each in mistyped if not each.unquoted or version[:2] >= monitoring_types.STRICT]:
+        return invalid(target, listing(map(str, refused)))
     if unknown:
         return MONITORING_CONFIG.warned(
             f"OpenShift {version.series} ignores the key {names} in {target}. It is kept as it is.",
             "Remove it before the upgrade to 4.18, which rejects it.",
         )
-    return MONITORING_CONFIG.passed(f"{target} is valid for OpenShift {version.series}, as far as its keys go.")
+    if mistyped:
+        return MONITORING_CONFIG.warned(
+            f"In {target}, {listing(map(str, mistyped))}. OpenShift {version.series} still reads it.",
+            "Correct it before the upgrade to 4.19, which rejects it.",
+        )
+    return MONITORING_CONFIG.passed(f"{target} is valid for OpenShift {version.series}, two levels deep.")

@@ -13,11 +13,13 @@ from .._core.errors import RunbookError
 from .._scheduling.fit import has_labels
 from .._scheduling.nodes import is_ready, name_of
 from .._scheduling.workloads import Workload, pod_spec_of, rolled_out, unschedulable
-from . import scope
+from . import scope, zones
 from .go_yaml import Unreadable
 from .planner import Shift
 from .slots import Placement
 from .targets import Target
+
+_ROLLING = "rolling out"
 
 
 def pending(view: View, target: Target, shifts: list[Shift]) -> str | None:
@@ -25,6 +27,9 @@ def pending(view: View, target: Target, shifts: list[Shift]) -> str | None:
     _require_as_written(view, target, shifts)
     workloads = [(shift, *each) for shift in shifts for each in scope.workloads_of(view, shift.slot)]
     left = {workload: why for shift, workload, found in workloads if (why := _left(view, shift, workload, found))}
+    if left and all(why == _ROLLING and zones.held_back(view, workload) for workload, why in left.items()):
+        # Only the removal of the infra nodes can help, and that comes after this wait.
+        return None
     if left:
         first = next(f"{workload.name}: {why}" for workload, why in left.items())
         return f"{len(workloads) - len(left)}/{len(workloads)} workloads in place; {next(_stuck(view, left), first)}"
@@ -52,7 +57,7 @@ def _left(view: View, shift: Shift, workload: Workload, found: Json) -> str | No
     if not _carries(Placement.of(pod_spec_of(found)), shift):
         return "its operator has not acted"
     if not rolled_out(workload.kind, found):
-        return "rolling out"
+        return _ROLLING
     # A DaemonSet's counters are per node. A pod that it made just before a node was tainted stays Pending for ever.
     if workload.kind == "DaemonSet":
         return None

@@ -39,6 +39,8 @@ def _rewrite_yaml(text: str, current: Json, wanted: Json) -> str | None:
     with needs("ruamel.yaml"):
         from ruamel.yaml.error import YAMLError
 
+    text, ending = go_yaml.split_ending(text)
+    text = go_yaml.without_tabs(text)
     yaml, output = _round_trip(text), io.StringIO()
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -49,7 +51,7 @@ def _rewrite_yaml(text: str, current: Json, wanted: Json) -> str | None:
             lost = [comment for comment in _comments(text) if comment not in kept]
     except YAMLError:
         return None
-    return "".join(f"{comment}\n" for comment in lost) + output.getvalue()
+    return "".join(f"{comment}\n" for comment in lost) + output.getvalue() + ending
 
 
 def _round_trip(text: str) -> Any:

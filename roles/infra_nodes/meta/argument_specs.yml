@@ -18,7 +18,7 @@ argument_specs:
         type: bool
         default: true
       infra_nodes_zones:
-        description: The zones that get a pool. Defaults to those of the cluster's pools.
+        description: The zones that get a pool. Defaults to those that have untainted nodes, or an infra pool.
         type: list
         elements: str
         default: []

@@ -25,7 +25,8 @@
         fail_msg: "The pools stay. {{ __infra_nodes_problems | join(' ') }}"
         quiet: true
       vars:
-        __infra_nodes_problems: "{{ __infra_nodes_reverted.checks | runbook.openshift.problems('warn') }}"
+        __infra_nodes_needs: "{{ __infra_nodes_reverted.checks | rejectattr('id', 'eq', 'registry_spread') | list }}"
+        __infra_nodes_problems: "{{ __infra_nodes_needs | runbook.openshift.problems('warn') }}"
 
     - name: Delete the infra pools that are not declared
       runbook.openshift.nodepool_set:

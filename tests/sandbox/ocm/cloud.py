@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from ..context import Context
 from ..kubernetes.cluster import Cluster
 from ..kubernetes.machines import Stage
+from ..openshift import managed
 from ..openshift.identity import Identity
 from ..openshift.platform import Platform
 from .backend import REGION, ZONES, Backend, Pool, RosaCluster, aws_group
@@ -70,7 +73,11 @@ class Rosa:
             cluster.inside, cluster.version, {"type": "AWS", "aws": aws}, cluster.hosted, cluster.infra_id
         )
         platform = Platform(identity)
-        cluster.inside.installers += [identity.install, platform.install]
+        cluster.inside.installers += [
+            identity.install,
+            partial(managed.install, hosted=cluster.hosted),
+            platform.install,
+        ]
         return platform
 
     def _add_red_hats_nodes(self) -> None:

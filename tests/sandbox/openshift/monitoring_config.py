@@ -26,7 +26,17 @@ class Invalid(Exception):
     pass
 
 
-class _Strict(yaml.SafeLoader):
+class _Go(yaml.CSafeLoader):
+    """Go's reader is a port of libyaml, and so takes the same tabs. To it, dates and `12:30` are text."""
+
+    def construct_object(self, node: Any, deep: bool = False) -> Any:
+        kind = node.tag.rpartition(":")[2]
+        if kind == "timestamp" or (kind in ("int", "float") and ":" in node.value):
+            return node.value
+        return super().construct_object(node, deep)
+
+
+class _Strict(_Go):
     def construct_mapping(self, node: Any, deep: bool = False) -> Any:
         self.flatten_mapping(node)
         keys = [key.value for key, _ in node.value]
@@ -46,11 +56,12 @@ def parse(config_map: Json, minor: int, upstream: Path | None) -> Json:
     if name == PLATFORM and "config.yaml" not in data:
         raise Invalid('"config.yaml" key not found in the configmap')
     try:
-        config = yaml.load(data.get("config.yaml", ""), _Strict if minor >= 18 else yaml.SafeLoader) or {}
+        config = next(yaml.load_all(data.get("config.yaml", ""), _Strict if minor >= 18 else _Go), None) or {}
     except yaml.YAMLError as error:
         raise Invalid(f"error converting YAML to JSON: {error}") from None
     if not isinstance(config, dict):
         raise Invalid("cannot unmarshal into Go value of type manifests.Config")
+    _require_types(config, minor)
     if upstream and config and minor >= 18:
         known = _table(upstream)[f"4.{minor}"][name]["fields"]
         unknown = [key for key in config if key not in known]
@@ -60,6 +71,18 @@ def parse(config_map: Json, minor: int, upstream: Path | None) -> Json:
         if unknown:
             raise Invalid(f'error unmarshaling: unknown field "{unknown[0]}"')
     return config
+
+
+def _require_types(config: Json, minor: int) -> None:
+    """Of a few fields. Before 4.19 a number or a boolean is taken for its text."""
+    parts = [part for part in config.values() if isinstance(part, dict)]
+    switches = [config.get("enableUserWorkload"), *(part.get("enabled") for part in parts)]
+    if not all(isinstance(each, bool | None) for each in switches):
+        raise Invalid("error unmarshaling: json: cannot unmarshal a value into Go struct field of type bool")
+    texts = [part.get(field) for part in parts for field in ("retention", "logLevel")]
+    texts += [value for part in parts for value in (part.get("externalLabels") or {}).values()]
+    if minor >= 19 and not all(isinstance(each, str | None) for each in texts):
+        raise Invalid("error unmarshaling: json: cannot unmarshal a value into Go struct field of type string")
 
 
 @cache
