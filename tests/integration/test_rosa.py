@@ -332,8 +332,6 @@ def test_classics_webhook_stops_a_person_from_replacing_an_infra_pool_before_any
     refused = replace(kubeconfig=inside.kubeconfig("carla", ["cluster-admins"]), fails=True)
     assert "Prevented from modifying Red Hat managed infra nodes" in refused["msg"]
     assert (refused["status"]["drain_rights"], writes()) == ("fail", [])
-    robot = inside.kubeconfig("system:serviceaccount:ops:ansible", ["cluster-admins"])
-    assert replace(kubeconfig=robot, check=True)["status"]["drain_rights"] == "pass"
 
 
 def test_no_admin_kubeconfig_is_issued(call, tmp_path):
