@@ -5,6 +5,7 @@ import pytest
 import yaml
 from cryptography import x509
 
+from sandbox.azure import aro_frontend
 from sandbox.kubernetes.control_plane import encoded
 
 
@@ -54,6 +55,12 @@ def test_replaced_when_about_to_expire_or_no_longer_accepted(module, world, tmp_
     dest.write_text(yaml.safe_dump(document))
     assert module("cluster_kubeconfig", dest=dest)["changed"]
     assert module("boundary_info", kubeconfig=dest)["hosted"]
+
+
+def test_an_api_version_that_cannot_issue_a_credential_is_named(module, monkeypatch):
+    monkeypatch.setattr(aro_frontend, "API_VERSIONS", ("2026-06-30-preview",))
+    refused = module("cluster_kubeconfig", dest="admin", aro_api_version="2026-06-30-preview", fails=True)
+    assert (refused["failure"]["code"], "leave aro_api_version out" in refused["msg"]) == ("invalid_input", True)
 
 
 def test_someone_elses_file_and_an_impossible_path_are_refused(module, world, writes, tmp_path):

@@ -62,11 +62,12 @@ def test_teardown_spares_a_pool_that_the_lab_did_not_create(playbook, writes, ar
     assert writes() == []
 
 
-def test_check_mode_issues_no_credential_and_a_real_run_does(playbook, writes, tmp_path):
+def test_check_mode_issues_no_credential_and_a_real_run_does(playbook, writes, aro, tmp_path):
     variables = {"openshift_kubeconfig": tmp_path / "admin", "cluster_access_request_admin": True}
+    variables["kata_pull_secret"] = aro.sandboxed.pull_secret_file.read_text()
     planned = playbook("aro_hcp_lab", "--check", "--diff", **variables)
     assert (planned.report["verdict"], writes()) == ("unknown", [])
-    real = playbook("aro_hcp_lab", **variables)
+    real = playbook("aro_hcp_lab", "-vvv", "--diff", **variables)
     assert (real.report["verdict"], real.changes[:3]) == ("pass", planned.changes)
 
 

@@ -219,6 +219,10 @@ def test_an_autoscaled_pool_without_a_node_is_not_locked(module, aro, environmen
     wanted = {"name": "extra", "instance_type": "Standard_D4s_v5", "autoscaling": {"min": 0, "max": 2}}
     aro.aro.scales_from_zero = True
     assert module("nodepool", **wanted)["status"].get("scale_from_zero") == "warn"
+    aro.aro.seed_pool(aro.lab, "locked", "Standard_D4s_v5", "4.21.3", autoScaling={"min": 0, "max": 2})
+    module("nodepool", name="locked", labels={"a": "b"}, skip_checks=["scale_from_zero"], wait=False)
+    age(aro.lab.pools["locked"])
+    assert "only once that has a node" in module("nodepool", name="locked", wait_timeout=1, fails=True)["msg"]
     writes()
     for _ in ("by its nodes", "by its VMs"):
         refused = module("nodepool", fails=True, labels={"a": "b"}, wait_timeout=1, **wanted)

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from .._core.data import Json, present
-from .._core.errors import needs
+from .._core.errors import InputError, needs
 from .azure import Azure, Operation
 
 
@@ -41,7 +41,12 @@ class HcpApi:
 
     def request_admin_credential(self, group: str, cluster: str, signing_request: str) -> Operation:
         start, body = self._clusters.begin_request_admin_credential, {"certificateSigningRequest": signing_request}
-        return self._azure.begin(f"issue an admin credential for {cluster}", start, group, cluster, body)
+        try:
+            return self._azure.begin(f"issue an admin credential for {cluster}", start, group, cluster, body)
+        except ValueError as error:
+            # The SDK refuses this call for an API version that is older, or that it does not know.
+            remedy = "For this task, leave aro_api_version out or give 2026-09-01-preview."
+            raise InputError(f"No admin credential can be requested: {error}", remedy) from None
 
     def pools(self, group: str, cluster: str) -> list[Json]:
         return self._azure.read_all(f"list the node pools of {cluster}", self._pools.list_by_parent, group, cluster)

@@ -26,6 +26,11 @@ QUEUE_MINUTES, USUAL_MINUTES = 5, 20
 _CUSTOMER, _RED_HAT = "customer", "red_hat"
 _WHOSE = {_CUSTOMER: "This is the customer's to fix.", _RED_HAT: "This is Red Hat's to fix."}
 _SUPPORT = "Open a Red Hat support case, quoting the pool's id."
+_EMPTY = (
+    "The service ends the update of an autoscaled pool only once that has a node.",
+    "Start a pod that only this pool can run, so that it scales up; or delete the pool.",
+    _CUSTOMER,
+)
 
 
 @dataclass(frozen=True)
@@ -107,7 +112,14 @@ def was_refused(pool: Pool) -> bool:
 
 
 def is_overdue(pool: Pool, nodes: list[Json] | None) -> bool:
-    return pool.state != "deleting" and pool.busy_minutes >= USUAL_MINUTES and lacks_nodes(pool, nodes)
+    late = pool.state != "deleting" and pool.busy_minutes >= USUAL_MINUTES
+    return late and (lacks_nodes(pool, nodes) or _is_locked_empty(pool, nodes))
+
+
+def _is_locked_empty(pool: Pool, nodes: list[Json] | None) -> bool:
+    """ARO HCP ends the update of an autoscaled pool only once it has a Ready machine."""
+    may_be_empty = pool.settings.get("autoscaling") and not bounds(pool.settings)[0]
+    return bool(pool.state == "updating" and may_be_empty and nodes is not None and not pool.own(nodes))
 
 
 def lacks_nodes(pool: Pool, nodes: list[Json] | None) -> bool:
@@ -133,7 +145,7 @@ def diagnose(pool: Pool, nodes: list[Json] | None, machines: list[Machine] | Non
         cause, remedy, responsible = _likely_cause(pool, own, machines)
         return Diagnosis("fail", f"{symptom}. {cause}", remedy, responsible)
     if is_overdue(pool, nodes):
-        cause, remedy, responsible = _likely_cause(pool, own, machines)
+        cause, remedy, responsible = _EMPTY if _is_locked_empty(pool, nodes) else _likely_cause(pool, own, machines)
         symptom = f"it has been {pool.state} for {pool.busy_minutes} minutes, with {counted}"
         return Diagnosis("warn", f"{symptom}. {cause}", remedy, responsible)
     if pool.busy:
