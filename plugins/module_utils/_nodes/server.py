@@ -18,7 +18,6 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 from .._core.errors import RunbookError, needs
 from .._core.files import write_atomically
-from . import server_program
 
 
 def own_address(toward: str) -> str:
@@ -44,7 +43,7 @@ class Servers:
     def start(self, token: str, address: str, port: int, seconds: int) -> str:
         """The image's address, at which it is served for `seconds` from now, or longer."""
         with needs("werkzeug"):
-            import werkzeug  # noqa: F401
+            from . import server_program
 
         running, path = self.running(), f"/{token}/node.iso"
         host = f"[{address}]" if ":" in address else address

@@ -15,6 +15,8 @@ import threading
 import time
 from typing import Any
 
+from werkzeug import Request, Response, serving, utils
+
 
 class Deadline:
     """It can be put off, but only until it has passed."""
@@ -41,8 +43,6 @@ class Deadline:
 
 
 def serve(settings: dict[str, Any]) -> None:
-    from werkzeug import Request, Response, serving, utils
-
     deadline = Deadline(settings["seconds"])
 
     @Request.application
