@@ -12,7 +12,12 @@ description:
     resets each flag that it is not given, so the installed flags, image and external-dns owner ID are read back and
     passed again. A setting that no known flag makes stops the task instead of being dropped.
   - The operator needs exactly one of O(azure_private_creds), O(azure_private_secret) and
-    O(azure_pls_managed_identity_client_id). With none, the installed one stays. New credentials restart the operator.
+    O(azure_pls_managed_identity_client_id). With none, the installed one stays. New credentials restart the
+    operator or external-dns.
+  - The task signs in to Azure as the operator's service principal, and reads what the operator reads. It needs no
+    Azure credentials of its own. If this machine cannot reach Azure, that is only a warning.
+  - The program replaces the CRDs with those of its own release, so the operator's image must be of that release.
+    With a newer program, and for a first install, give O(hypershift_image).
   - Secrets reach the program as files in a private folder. Concurrent runs take turns through a Lease in
     C(kube-system). An operator that multicluster engine installs is left alone.
 author: The runbook.openshift contributors (!UNKNOWN)
@@ -25,7 +30,8 @@ options:
     description: Where the operator looks for load balancers. Defaults to the management cluster's resource group.
     type: str
   azure_private_creds:
-    description: A credentials file for the operator, in the format of C(azure_creds), or its content.
+    description: A credentials file for the operator, in the format of C(azure_creds), or its content. Its
+      C(subscriptionId) is that of the management cluster.
     type: path
   azure_private_creds_content:
     description: O(azure_private_creds) as text, for example from Vault.
@@ -38,16 +44,17 @@ options:
     type: str
   azure_pls_managed_identity_client_id:
     description: A managed identity for the operator. You federate it with the service account C(hypershift:operator).
+      The management cluster must have been installed with workload identity.
     type: str
   azure_pls_subscription_id:
-    description: That identity's subscription.
+    description: The management cluster's subscription, in which that identity works.
     type: str
   hypershift_binary:
     description: The program. C(hcp) cannot install.
     type: path
     default: hypershift
   hypershift_image:
-    description: The operator's image. An installed one stays unless this is set.
+    description: The operator's image, of the same release as the program. An installed one stays unless this is set.
     type: str
   pull_secret:
     description: The pull secret's file, or its content.
@@ -68,7 +75,8 @@ options:
     description: The domain that external-dns may change.
     type: str
   external_dns_credentials:
-    description: The credentials file of external-dns, or its content.
+    description: The credentials file of external-dns, or its content. For Azure it has C(tenantId), C(subscriptionId),
+      the zone's C(resourceGroup), C(aadClientId) and C(aadClientSecret).
     type: path
   external_dns_credentials_content:
     description: O(external_dns_credentials) as text, for example from Vault.
@@ -108,9 +116,26 @@ options:
     description: Whether hosted clusters are labelled by their size.
     type: bool
   additional_operator_env_vars:
-    description: More variables for the operator. They go on the command line, so put no secret here.
+    description:
+      - More variables for the operator. They go on the command line, so put no secret here. An empty value removes one.
+      - A variable that a flag writes, such as C(ENABLE_SIZE_TAGGING), sets that flag. C(HTTP_PROXY), C(HTTPS_PROXY) and
+        C(NO_PROXY) are ignored, since the operator takes them from the cluster-wide proxy.
     type: dict
     default: {}
+  cloud_environment:
+    description: Where the operator's credentials are tried. V(AzureCloud), V(AzureUSGovernment), V(AzureChinaCloud), or
+      the HTTPS address of another Resource Manager. Or E(AZURE_CLOUD_ENVIRONMENT), then the management cluster's cloud.
+    type: str
+  authority_host:
+    description: Where to sign in, if not where the cloud says. Or E(AZURE_AUTHORITY_HOST).
+    type: str
+  disable_instance_discovery:
+    description: Do not ask Microsoft's public login host about the authority. Or E(AZURE_DISABLE_INSTANCE_DISCOVERY).
+      True for a custom authority unless set.
+    type: bool
+  azure_ca_cert:
+    description: A CA bundle for Azure's endpoints, as behind an inspecting proxy. Or E(REQUESTS_CA_BUNDLE).
+    type: path
 extends_documentation_fragment:
   - runbook.openshift._connections.management
   - runbook.openshift._behaviour.change
@@ -128,6 +153,7 @@ EXAMPLES = r"""
     management_kubeconfig: ~/.kube/management
     azure_pls_managed_identity_client_id: "{{ operator_client_id }}"
     azure_pls_subscription_id: "{{ subscription }}"
+    hypershift_image: registry.example.com/hypershift-operator:4.22.0
     pull_secret: ~/pull-secret.json
     limit_crd_install: [Azure]
 """
@@ -145,10 +171,12 @@ from ..module_utils._core.runner import CHANGE_OPTIONS, WAIT_OPTIONS, changing
 from ..module_utils._core.standalone import run_module
 from ..module_utils._private_link.install_request import OPTIONS
 from ..module_utils._private_link.operator import plan_operator
+from ..module_utils._private_link.operator_sign_in import CLOUD_OPTIONS
 
 SPEC = {
     "hypershift_binary": {"type": "path", "default": "hypershift"},
     **OPTIONS,
+    **CLOUD_OPTIONS,
     **MANAGEMENT_OPTIONS,
     **CHANGE_OPTIONS,
     **WAIT_OPTIONS,

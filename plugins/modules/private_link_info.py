@@ -12,12 +12,14 @@ description:
     DNS zone exists. The last condition alone says nothing, as it turns True with the second.
   - For one that is not ready it looks at the management cluster and at Azure, and names the cause that it finds
     there. A cluster that is ready needs no Azure sign-in, except for the state of its zones.
+  - If the HyperShift operator has not found the load balancer, the task also tries the operator's own Azure
+    credentials, provided that it may read their Secret.
   - O(query) is applied to the whole result.
 author: The runbook.openshift contributors (!UNKNOWN)
 options:
   wait:
-    description: Whether to follow the conditions until all hold. After O(wait_timeout) the task returns what it
-      finds, and does not fail.
+    description: Whether to follow the conditions until all hold. After O(wait_timeout), or at a cause that waiting
+      cannot remove, the task returns what it finds, and does not fail.
     type: bool
     default: false
   wait_timeout:

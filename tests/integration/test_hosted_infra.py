@@ -4,13 +4,14 @@ import json
 import uuid
 from importlib import import_module
 
+import flask
 import pytest
 import yaml
 
 from sandbox.azure.arm import SUBSCRIPTION
 from sandbox.azure.identities import CREDENTIALS, IDENTITIES, ROLES
 from sandbox.azure.store import kind_of
-from sandbox.hypershift.site import DNS_GROUP, subnet, vnet
+from sandbox.hypershift.site import DNS_GROUP, HUB, subnet, vnet
 from sandbox.web import Fault
 
 DEMO = {"cluster": "demo", "infra_id": "x1"}
@@ -145,11 +146,64 @@ def test_throttling_and_a_time_out_are_resumed(private, world):
         {"error": {"code": "SubscriptionRequestsThrottled", "message": "Please try again after 1"}},
     )
     arm.faults.append(Fault("PUT", "demo-cpo-fed-id", 429, error, times=5, headers={"Retry-After": "1"}))
+    unknown = {"error": {"code": "PrincipalNotFound", "message": "It does not exist in the directory."}}
+    arm.faults.append(Fault("PUT", "dns-rg/.*roleAssignments", 400, unknown, times=2))
     identities = private.iam(**DEMO)["workload_identities"]
     stopped = private.infra(**DEMO, workload_identities=identities, wait_timeout=0, fails=True)
     rest = private.infra(**DEMO, workload_identities=identities)
     assert stopped["failure"]["code"] == "timeout"
     assert (len(private.names(CREDENTIALS)), len(stopped["changes"]) + len(rest["changes"])) == (13, 27)
+
+
+def test_a_write_that_names_a_busy_resource_is_sent_again(private, world):
+    private.infra(**DEMO)
+    private.store.remove(BALANCER)
+    arm, address = world.azure.arm, private.store.below("/subscriptions", "publicipaddresses")[0]["id"].lower()
+    seen = len(arm.requests)
+
+    def someone_else(path):
+        """Their update of the address lasts from our first try to our second."""
+        if flask.request.method == "PUT" and path.lower() == BALANCER.lower():
+            tried = any(each["method"] == "PUT" for each in arm.requests[seen:])
+            private.store.items[address]["properties"]["provisioningState"] = "Succeeded" if tried else "Updating"
+
+    private.store.guards.append(someone_else)
+    try:
+        private.infra(**DEMO)
+    finally:
+        private.store.guards.remove(someone_else)
+    assert [each["status"] for each in arm.requests[seen:] if each["method"] == "PUT"] == [400, 201]
+
+
+def test_what_blocks_a_deletion_is_named(private, writes):
+    before = private.azure()
+    private.infra(**DEMO)
+    nic = f"{HUB.partition('/virtualNetworks')[0]}/networkInterfaces/jump-host"
+    attached = {"location": "eastus2", "properties": {"subnet": {"id": f"{VNET}/subnets/default"}}}
+    private.store.seed(nic, attached)
+    private.store.locks |= {BALANCER, DNS_GROUP}
+    writes()
+    said = private.infra(**DEMO, state="absent", fails=True)["msg"]
+    assert "[not_locked] The lock keep on demo-x1/x1 forbids deleting resource group demo-x1." in said
+    assert "[network_unused] Subnet demo-vnet-x1/demo-x1/default is used by hub-rg/jump-host." in said
+    assert writes() == []
+
+    # Azure deletes what it can, and gives up later. The role in the locked DNS group does not hold up the rest.
+    private.store.locks.remove(BALANCER)
+    forced = private.infra(**DEMO, state="absent", skip_checks=["network_unused"], fails=True)
+    assert all(each in forced["msg"] for each in ("ResourceGroupDeletionBlocked", "jump-host", "Delete or move"))
+    assert (forced["status"]["left_behind"], len(private.names(ROLES))) == ("warn", 1)
+
+    # One in a group of the cluster's may yet go with the cluster.
+    private.store.remove(nic)
+    private.store.locks.clear()
+    private.store.seed(f"{GROUPS}/demo-x1", {"location": "eastus2"})
+    private.store.seed(f"{GROUPS}/demo-x1/providers/Microsoft.Network/networkInterfaces/own", attached)
+    stopped = private.infra(**DEMO, state="absent", fails=True)
+    assert (stopped["failure"]["code"], "is used by demo-x1/own" in stopped["msg"]) == ("conflict", True)
+    private.store.remove(f"{GROUPS}/demo-x1")
+    private.infra(**DEMO, state="absent")
+    assert private.azure() == before
 
 
 def test_what_stops_the_infrastructure(private, writes, tmp_path):

@@ -6,16 +6,24 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from sandbox.azure.arm import SUBSCRIPTION
+from sandbox.azure.identities import READER
+from sandbox.azure.login import OPERATOR_CLIENT_ID
 from sandbox.azure.network import POLICIES
+from sandbox.hypershift.link import WEBHOOKS
 from sandbox.hypershift.operator import DEPLOYMENT
+from sandbox.hypershift.program import RELEASE_VARIABLE
 from sandbox.hypershift.site import MANAGEMENT_GROUP, MANAGEMENT_VNET, subnet, vnet
 from sandbox.kubernetes.api import eventually
+from sandbox.openshift.crds import CRDS
 from sandbox.openshift.identity import CONFIG
+from sandbox.openshift.operator import rolled_out
 from sandbox.web import Fault
 
 LEASES = "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases"
 SECURED = f"{MANAGEMENT_GROUP}/providers/Microsoft.Network/networkSecurityGroups/nsg"
 CLIENT = "aaaaaaaa-0000-4000-8000-000000000001"
+DNS = DEPLOYMENT.replace("operator", "external-dns")
 
 
 def calls(private):
@@ -30,6 +38,41 @@ def container(private, name="operator"):
 @pytest.fixture
 def creds(private):
     return private.variables["private_link_operator"]["azure_private_creds"]
+
+
+def edited(path, **keys):
+    with open(path) as file:
+        return json.dumps(json.load(file) | keys)
+
+
+@pytest.fixture
+def workload_identity(private):
+    """Call it to give the management cluster its pod identity webhook, and then again for an issuer."""
+    group, schema = "config.openshift.io", {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
+    version = {"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": schema}}
+    names = {"plural": "authentications", "kind": "Authentication"}
+    spec = {"group": group, "scope": "Cluster", "names": names, "versions": [version]}
+    private.api.create(CRDS, {"metadata": {"name": f"authentications.{group}"}, "spec": spec})
+    eventually(lambda: private.api.get(f"{CONFIG}/authentications"), "the CRD")
+    webhook = {
+        "name": "pod-identity-webhook.azure.mutate.io",
+        "objectSelector": {"matchLabels": {"azure.workload.identity/use": "true"}},
+        "clientConfig": {"service": {"namespace": "default", "name": "webhook"}},
+        "admissionReviewVersions": ["v1"],
+        "sideEffects": "None",
+    }
+    issuer = {
+        "apiVersion": f"{group}/v1",
+        "kind": "Authentication",
+        "spec": {"serviceAccountIssuer": "https://a.example"},
+    }
+    steps = [
+        (WEBHOOKS, {"metadata": {"name": "pod-identity-webhook"}, "webhooks": [webhook]}),
+        (f"{CONFIG}/authentications", {"metadata": {"name": "cluster"}, **issuer}),
+    ]
+    yield lambda: private.api.create(*steps.pop(0))
+    private.api.delete(f"{WEBHOOKS}/pod-identity-webhook")
+    private.api.delete(f"{CONFIG}/authentications/cluster")
 
 
 def test_subnet_is_made_kept_and_deleted(private, writes):
@@ -121,15 +164,23 @@ def test_other_management_clusters_are_refused(private, module, world):
         private.api.create(f"{CONFIG}/infrastructures", infrastructure | {"metadata": {"name": "cluster"}})
 
 
-def test_the_operator_keeps_its_settings(private, writes, creds, tmp_path, world):
+def test_the_operator_keeps_its_settings(private, writes, creds, tmp_path, world, environment):
+    environment[RELEASE_VARIABLE] = "5.1"
     (tmp_path / "ca.pem").write_bytes(world.context.authority.certificate.read_bytes())
     own = (
         "--hcp-egress-block-cidrs=10.1.0.0/16",
         "--hcp-egress-block-cidrs=10.2.0.0/16",
         "--registry-overrides=a=b,c=d",
     )
-    switches = ("--enable-etcd-recovery=false", "--tech-preview-no-upgrade=true", "--platform-monitoring=OperatorOnly")
-    private.site.install_operator(private.api, *own, *switches, f"--additional-trust-bundle={tmp_path}/ca.pem")
+    switches = ("--enable-etcd-recovery=false", "--tech-preview-no-upgrade=true", "--platform-monitoring=None")
+    webhooks = ("--enable-conversion-webhook=false", "--disable-capi-conversion-webhook")
+    bundle = f"--additional-trust-bundle={tmp_path}/ca.pem"
+    private.site.install_operator(private.api, *own, *switches, *webhooks, bundle, release="5.1")
+    # Behind a cluster-wide proxy, the operator gives itself these.
+    proxies = [{"name": name, "value": "proxy.example"} for name in ("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")]
+    pod = {"spec": {"template": {"spec": {"containers": [{"name": "operator", "env": proxies}]}}}}
+    private.api.apply(DEPLOYMENT, {"apiVersion": "apps/v1", "kind": "Deployment", **pod}, "hypershift-operator")
+    writes()
     before, dns = container(private), container(private, "external-dns")
     assert (private("hypershift_operator", azure_private_creds=creds, check=True)["changed"], writes()) == (True, [])
     private("hypershift_operator", azure_private_creds=creds)
@@ -141,13 +192,17 @@ def test_the_operator_keeps_its_settings(private, writes, creds, tmp_path, world
     ]
     assert all(each in after["env"] for each in before["env"])
     assert (after["image"], container(private, "external-dns")) == (before["image"], dns)
+    assert (
+        "openshift.io/cluster-monitoring" not in private.api.get("/api/v1/namespaces/hypershift")["metadata"]["labels"]
+    )
     assert "trusted-ca'" in str(private.api.get(DEPLOYMENT)["spec"])
     assert world.azure.arm.login.secret not in str(calls(private))
 
     writes()
     with open(creds) as file:
         saved = "\ufeff" + "".join(f"{key}: {value} \r\n" for key, value in json.load(file).items())
-    for same in ({"azure_private_creds_content": saved}, {"azure_pls_resource_group": "MANAGEMENT-RG"}):
+    variables = {"additional_operator_env_vars": {"B": "", "HYPERSHIFT_FEATURESET": "TechPreviewNoUpgrade"}}
+    for same in ({"azure_private_creds_content": saved}, {"azure_pls_resource_group": "MANAGEMENT-RG", **variables}):
         assert (private("hypershift_operator", **same)["changed"], writes()) == (False, [])
 
     private("hypershift_operator", external_dns_interval="5m")
@@ -155,10 +210,11 @@ def test_the_operator_keeps_its_settings(private, writes, creds, tmp_path, world
     assert container(private) == after
 
 
-def test_the_way_to_sign_in_changes(private, creds):
+def test_the_way_to_sign_in_changes(private, creds, world, workload_identity):
     private.install()
-    with open(creds) as file:
-        rotated = json.dumps(json.load(file) | {"clientSecret": "rotated"})
+    rotated, world.azure.arm.login.operator_secrets = edited(creds, clientSecret="rotated"), {"rotated"}
+    expired = private("hypershift_operator", azure_private_creds=creds)
+    assert (expired["changed"], expired["status"]["operator_sign_in"]) == (False, "warn")
     generation = private.api.get(DEPLOYMENT)["metadata"]["generation"]
     result = private("hypershift_operator", azure_private_creds_content=rotated)
     deployment = private.api.get(DEPLOYMENT)
@@ -172,6 +228,14 @@ def test_the_way_to_sign_in_changes(private, creds):
     assert (private("hypershift_operator")["changes"][0]["action"], len(calls(private))) == ("restart", 1)
 
     identity = {"azure_pls_managed_identity_client_id": CLIENT.upper(), "azure_pls_subscription_id": CLIENT}
+    assert (
+        f"is in subscription {private.site.subscription}"
+        in private("hypershift_operator", **identity, fails=True)["msg"]
+    )
+    identity["azure_pls_subscription_id"] = private.site.subscription
+    for lack in ("has no pod identity webhook", "has no public issuer"):
+        assert lack in private("hypershift_operator", **identity, fails=True)["msg"]
+        workload_identity()
     flags = private("hypershift_operator", **identity)["flags"]
     assert (flags["azure-pls-managed-identity-client-id"], "azure-private-secret" in flags) == (CLIENT, False)
 
@@ -185,6 +249,19 @@ def test_what_stops_an_install(private, creds, writes):
     assert "go together" in refusal(azure_pls_managed_identity_client_id=CLIENT)
     assert "There is no Secret hypershift/own with the key credentials" in refusal(azure_private_secret="own")
     assert "The program /missing was not found" in refusal(azure_private_creds=creds, hypershift_binary="/missing")
+    assert "AADSTS7000215" in refusal(azure_private_creds_content=edited(creds, clientSecret="expired"))
+    guests = edited(creds, subscriptionId=SUBSCRIPTION)
+    assert f"is in subscription {private.site.subscription}" in refusal(azure_private_creds_content=guests)
+    for roles in ({}, {MANAGEMENT_GROUP: READER}):
+        private.site.directory.operator_roles = roles
+        assert f"[operator_rights] The operator's service principal {OPERATOR_CLIENT_ID}" in refusal(
+            azure_private_creds=creds
+        )
+    # The sign-in cannot be tried from everywhere, which stops nothing.
+    untried = private(
+        "hypershift_operator", azure_private_creds=creds, authority_host="https://127.0.0.1:1", check=True
+    )
+    assert untried["status"]["operator_sign_in"] == "warn"
     private.site.install_operator(private.api, "--limit-crd-install=AWS", "--additional-operator-env-vars=A=1")
     private.api.patch(
         DEPLOYMENT,
@@ -201,6 +278,56 @@ def test_what_stops_an_install(private, creds, writes):
     private.site.install_operator(private.api, "--private-platform=AWS")
     assert "serves private clusters on AWS" in refusal(azure_private_creds=creds)
     assert (writes(), calls(private)) == ([], [])
+
+
+def test_the_image_and_the_crds_move_to_a_new_release_together(private, creds, writes):
+    private.site.install_operator(private.api, release="4.21")
+    said = private("hypershift_operator", azure_private_creds=creds, fails=True)["msg"]
+    assert ("[operator_image]" in said, "Set hypershift_image" in said, writes()) == (True, True, [])
+
+    forced = private("hypershift_operator", azure_private_creds=creds, skip_checks=["operator_image"], fails=True)
+    assert (forced["changes"][0]["before"]["crds"], forced["changes"][0]["after"]["crds"]) == ("4.21", "4.22")
+    assert forced["failure"]["code"] == "operation_failed"
+    assert 'CrashLoopBackOff: Unsupported private platform: "Azure"' in forced["msg"]
+
+    slow = private("hypershift_operator", hypershift_image="mistyped:4.22.0", wait_timeout=3, fails=True)
+    assert slow["failure"]["code"] == "timeout"
+    eventually(lambda: "ImagePullBackOff" in str(private.api.items("/api/v1/namespaces/hypershift/pods")), "the pod")
+    assert "ImagePullBackOff: Back-off pulling" in private("hypershift_operator", wait_timeout=0, fails=True)["msg"]
+    private("hypershift_operator", hypershift_image="hypershift-operator:4.22.3")
+
+    private.api.patch(DEPLOYMENT, {"spec": {"replicas": 0}})
+    assert "is scaled to 0 replicas" in private("hypershift_operator", fails=True)["msg"]
+    private.api.delete(DEPLOYMENT)
+    assert private("hypershift_operator", azure_private_creds=creds, fails=True)["status"]["operator_image"] == "fail"
+
+
+def test_new_credentials_restart_external_dns(private, creds):
+    private.install()
+    wrong = {"external_dns_credentials": creds}
+    assert (
+        "lack resourceGroup, aadClientId, aadClientSecret" in private("hypershift_operator", **wrong, fails=True)["msg"]
+    )
+    crashed = private("hypershift_operator", **wrong, skip_checks=["external_dns_settings"], fails=True)
+    assert "no credentials provided for Azure API" in crashed["msg"]
+
+    right = edited(creds, resourceGroup="dns-rg", aadClientId=CLIENT, aadClientSecret="new")
+    generations = [private.api.get(each)["metadata"]["generation"] for each in (DNS, DEPLOYMENT)]
+    private("hypershift_operator", external_dns_credentials_content=right)
+    dns, operator = private.api.get(DNS), private.api.get(DEPLOYMENT)
+    assert (dns["metadata"]["generation"] > generations[0], rolled_out(dns)) == (True, True)
+    assert operator["metadata"]["generation"] == generations[1]
+    assert not private("hypershift_operator", external_dns_credentials_content=right)["changed"]
+
+    private.api.delete(DNS)
+    said = private("hypershift_operator", external_dns_credentials_content=right, fails=True)["msg"]
+    assert "external_dns_provider and external_dns_domain_filter" in said
+
+
+def test_a_setting_that_the_program_ignores_is_not_reported_as_made(private):
+    private.install()
+    result = private("hypershift_operator", additional_operator_env_vars={"MY_NAME": "other"}, fails=True)
+    assert "'hypershift install' ran, but did not set MY_NAME" in result["msg"]
 
 
 @pytest.mark.parametrize("variables", [{"A": 'x,"y"=$(z)', "B": 7, "C": "-<b>{{ 7*7 }}|'\nnext"}, {"A": '"x" "y"'}])

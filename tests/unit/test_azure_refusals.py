@@ -1,5 +1,6 @@
 """What we advise when Resource Manager refuses a request."""
 
+import json
 from types import SimpleNamespace
 
 import pytest
@@ -12,7 +13,7 @@ NETWORK = "https://127.0.0.1/subscriptions/s/providers/Microsoft.Network/virtual
 
 def refused(status, code, url=POOL):
     body = {"error": {"code": code, "message": "Azure's own words"}}
-    response = SimpleNamespace(json=lambda: body, headers={}, request=SimpleNamespace(url=url))
+    response = SimpleNamespace(text=lambda: json.dumps(body), headers={}, request=SimpleNamespace(url=url))
     return _refusal("change it", SimpleNamespace(response=response, status_code=status))
 
 

@@ -4,6 +4,7 @@
 
 from __future__ import annotations
 
+import json
 import logging
 import threading
 import time
@@ -25,6 +26,10 @@ _REMEDIES = {
     "RequestDisallowedByPolicy": "Meet that Azure Policy, for example with the option tags, or ask for an exemption.",
     "DenyAssignmentAuthorizationFailed": "No role can override a deny assignment. Ask whoever owns it.",
     "ScopeLocked": "Remove that resource lock (az lock list, az lock delete), then run again.",
+    **dict.fromkeys(
+        ("ResourceGroupDeletionBlocked", "InUseSubnetCannotBeDeleted", "InUseNetworkSecurityGroupCannotBeDeleted"),
+        "Delete or move what still uses it, then run again.",
+    ),
     "ReadOnlyDisabledSubscription": "Enable the subscription again in the Azure portal.",
     "SubscriptionNotFound": "Check subscription_id and tenant.",
     "ResourceGroupNotFound": "Check resource_group and subscription_id.",
@@ -225,7 +230,8 @@ def _explain(body: Any) -> str:
 
 def _refusal(doing: str, error: Any) -> ApiError:
     try:
-        body = error.response.json()
+        # The replies of the older SDKs, such as that for roles, have no json().
+        body = json.loads(error.response.text())
     except (AttributeError, ValueError):
         body = None
     status = error.status_code

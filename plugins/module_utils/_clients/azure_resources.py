@@ -6,7 +6,7 @@ from __future__ import annotations
 
 import json
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from importlib import import_module
@@ -126,14 +126,19 @@ class Resources:
 
     def may(self, action: str, scope: ResourceId | str) -> bool:
         """Whether the caller has a right. The SDK cannot ask this of a subscription."""
-        url: str | None = f"{scope}/providers/Microsoft.Authorization/permissions?api-version=2022-04-01"
-        while url:
-            page = self._azure.fetch(f"read our own rights on {scope}", url)[1]
-            for role in page["value"]:
-                if _covers(role.get("actions"), action) and not _covers(role.get("notActions"), action):
-                    return True
-            url = page.get("nextLink")
-        return False
+        url = f"{scope}/providers/Microsoft.Authorization/permissions?api-version=2022-04-01"
+        return _allow(self._pages(f"read our own rights on {scope}", url), action)
+
+    def grants(self, assignment: Json, action: str, group: ResourceId) -> bool:
+        """Whether the role of an assignment that applies in a resource group allows an action."""
+        role = assignment["properties"]["roleDefinitionId"].rpartition("/")[2]
+        url = f"{group}/providers/Microsoft.Authorization/roleDefinitions/{role}?api-version=2022-04-01"
+        return _allow(self._azure.fetch(f"read the role {role}", url)[1]["properties"]["permissions"], action)
+
+    def locks(self, group: ResourceId) -> list[Json]:
+        """Those on a resource group, above it and within it. Their SDK would be one more package."""
+        url = f"{group}/providers/Microsoft.Authorization/locks?api-version=2016-09-01"
+        return list(self._pages(f"list the locks of {_title(group)}", url))
 
     def put(self, resource: ResourceId, body: Json) -> Operation | None:
         """A body that was read from Azure is accepted only while the resource is still as it was read."""
@@ -160,6 +165,12 @@ class Resources:
 
     def settling(self, resource: ResourceId, *, gone: bool = False) -> Settling:
         return Settling(self, resource, gone)
+
+    def _pages(self, doing: str, url: str | None) -> Iterator[Json]:
+        while url:
+            page = self._azure.fetch(doing, url)[1]
+            yield from page["value"]
+            url = page.get("nextLink")
 
     def _list(self, doing: str, pages: Any, *arguments: Any, **options: Any) -> list[Json]:
         try:
@@ -209,6 +220,12 @@ def _title(resource: ResourceId) -> str:
 
 def _address(resource: ResourceId) -> tuple[str, ...]:
     return (str(resource.scope) if resource.kind == ids.ROLE_ASSIGNMENT else resource.group, *resource.names)
+
+
+def _allow(permissions: Iterable[Json], action: str) -> bool:
+    return any(
+        _covers(each.get("actions"), action) and not _covers(each.get("notActions"), action) for each in permissions
+    )
 
 
 def _covers(patterns: list[str] | None, action: str) -> bool:

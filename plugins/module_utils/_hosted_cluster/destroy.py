@@ -63,9 +63,10 @@ class _Destroy:
         run, cluster, hosted = self._run, self._cluster, self._hosted
         teardown = Teardown(run, self._azure, Naming(cluster.group.subscription, cluster.name, cluster.infra_id))
         groups = list(dict.fromkeys([cluster.group, cluster.vnet.scope, cluster.security_group.scope]))
-        teardown.infrastructure(groups, teardown.dns_groups(cluster.public_zone), hosted.kube)
+        services = list(filter(None, (dig(each, "status", "privateLinkServiceID") for each in hosted.link_services())))
+        dns = teardown.dns_groups(cluster.public_zone)
+        teardown.infrastructure(groups, dns, hosted.kube, map(ids.ResourceId.of, services))
         links, secrets = self._foreign_links(), _secrets(hosted, cluster.infra_id)
-        services = filter(None, (dig(each, "status", "privateLinkServiceID") for each in hosted.link_services()))
         holds = [f"nodepool {name_of(pool)}" for pool in hosted.pools()]
         holds += [f"Private Link service {each.rpartition('/')[2]}" for each in services]
         before = {"infra_id": cluster.infra_id, "holds": holds}

@@ -8,12 +8,14 @@ from collections.abc import Collection, Iterable
 from functools import partial
 
 from .._clients import azure_ids as ids
+from .._clients.azure import Operation
 from .._clients.azure_ids import ResourceId
 from .._clients.azure_resources import Resources, id_of, noun, state_of
 from .._clients.kube import Kube
 from .._clients.management import all_hosted_clusters, management_target
 from .._core.checks import Check, Rule
 from .._core.data import Json, dig, listing
+from .._core.errors import RunbookError
 from .._core.jobs import Job, carry_out, changes_of, in_parallel
 from .._core.plan import Change, Plan
 from .._core.run import Run
@@ -21,6 +23,7 @@ from .._core.typed import words
 from .._private_link.estate import find_estate
 from .._private_link.peer import unlink
 from .._private_link.tags import owner
+from . import blockers
 from .layout import Layout
 from .naming import COMPONENTS, KMS, Naming
 from .roles import KIND as ASSIGNMENT
@@ -30,7 +33,7 @@ GROUPS_NAMED = Rule(
     "groups_named", "Each of `delete_resource_groups` is the cluster's, and neither the DNS nor the management one."
 )
 GROUP_UNSHARED = Rule("group_unshared", "A resource group that is to go holds nothing of another cluster's.")
-LEFT_BEHIND = Rule("left_behind", "Nothing of the cluster stays in Azure for lack of our tag.")
+LEFT_BEHIND = Rule("left_behind", "Nothing of the cluster stays in Azure for lack of our tag, or because of a lock.")
 
 # In a group that stays, what uses a resource goes before it.
 _ORDER = (ids.PRIVATE_ZONE, ids.LOAD_BALANCER, ids.PUBLIC_IP, ids.VNET, ids.SECURITY_GROUP)
@@ -54,6 +57,9 @@ class Teardown:
         self._run, self._azure, self._naming = run, azure, naming
         self.jobs: list[Job] = []
         self.checks: list[Check] = []
+        self._locks = blockers.Locks(azure)
+        self._doomed: list[ResourceId] = []
+        self._networks: list[ResourceId] = []
 
     def plan(self, homes: list[ResourceId], kube: Kube | None) -> Plan:
         def apply() -> Json:
@@ -71,7 +77,11 @@ class Teardown:
         zones = [known] if known else map(id_of, self._azure.everywhere(subscription, ids.PUBLIC_ZONE))
         return list(dict.fromkeys(zone.scope for zone in zones))
 
-    def infrastructure(self, groups: list[ResourceId], dns: list[ResourceId], kube: Kube | None) -> None:
+    def infrastructure(
+        self, groups: list[ResourceId], dns: list[ResourceId], kube: Kube | None, others: Iterable[ResourceId] = ()
+    ) -> None:
+        """`others` are what the operators delete outside these groups."""
+        self._doomed += others
         estate = find_estate(kube)[0] if kube else None
         protected = {*dns, *([estate.group(self._azure), estate.network_group(self._azure)] if estate else [])}
         live, contents = in_parallel(self._azure.get, groups), in_parallel(self._azure.contents, groups)
@@ -99,6 +109,7 @@ class Teardown:
                     f"with the infra_id {self._naming.infra_id}.",
                 )
             )
+        self._check_blockers(groups)
 
     def identities(self, group: ResourceId) -> None:
         if self._run.foresees(Change("delete", noun(ids.GROUP), group.short, None, None)):
@@ -124,6 +135,13 @@ class Teardown:
             and set(map(id_of, self._azure.contents(group))) <= set(map(id_of, ours))
         ):
             self._group(group, live, [], gone)
+        self._check_blockers([group])
+
+    def _check_blockers(self, groups: list[ResourceId]) -> None:
+        if self._doomed:
+            self.checks.append(self._locks.check(self._doomed))
+        if self._networks:
+            self.checks.append(blockers.NETWORK_UNUSED.read(blockers.unused, self._azure, self._networks, groups))
 
     def _named(self, groups: list[ResourceId], protected: Collection[ResourceId]) -> list[ResourceId]:
         names = words(self._run.params["delete_resource_groups"])
@@ -141,7 +159,7 @@ class Teardown:
 
     def _assignments(self, groups: list[ResourceId], principals: Collection[str] | None = None) -> list[Job]:
         """Those whose name is derived from the infra ID, in our spelling of the scope or in Azure's."""
-        scopes, jobs = list(dict.fromkeys(groups)), []
+        scopes, jobs, locks = list(dict.fromkeys(groups)), [], set()
         for scope, found in zip(
             scopes, in_parallel(lambda scope: self._azure.within(scope, ids.ROLE_ASSIGNMENT), scopes), strict=True
         ):
@@ -153,9 +171,22 @@ class Teardown:
                     for key, part in COMPONENTS.items()
                     if target in (self._naming.assignment(each, part) for each in spellings)
                 ]
-                if keys and (principals is None or properties["principalId"].lower() in principals):
+                if not keys or (principals is not None and properties["principalId"].lower() not in principals):
+                    continue
+                if lock := self._locks.on(target):
+                    locks.add(lock)
+                else:
                     change = Change("delete", ASSIGNMENT, target.short, {"identity": keys[0]}, None)
                     jobs.append(Job(change, partial(self._azure.delete, target)))
+        # A shared DNS group is often locked. That must not keep the cluster's own resources alive.
+        if locks:
+            self.checks.append(
+                LEFT_BEHIND.warned(
+                    f"Role assignments of the cluster stay under the {listing(sorted(locks))}.",
+                    "They grant nothing once their identities are gone. To delete them, lift the lock and run "
+                    "hosted_cluster_infra with state absent.",
+                )
+            )
         self.jobs += jobs
         return jobs
 
@@ -166,11 +197,15 @@ class Teardown:
         return self._resource(
             found | {"id": str(group)},
             earlier,
+            [id_of(each) for each in _having(held, *blockers.NETWORKS)],
             holds=sorted(f"{noun(each.kind)} {'/'.join(each.names)}" for each in map(id_of, held)),
         )
 
-    def _resource(self, found: Json, earlier: list[Job], **shown: object) -> Job:
+    def _resource(self, found: Json, earlier: list[Job], networks: Collection[ResourceId] = (), **shown: object) -> Job:
+        """`networks` are the VNets and security groups within it."""
         target = id_of(found)
+        self._doomed.append(target)
+        self._networks += [target] if target.kind in blockers.NETWORKS else networks
         if target.kind == ids.PRIVATE_ZONE:
             links = [unlink(self._azure, link) for link in self._azure.within(target, ids.ZONE_LINK)]
             self.jobs += links
@@ -181,8 +216,17 @@ class Teardown:
                 Job(None, partial(self._azure.settling, target, gone=True), earlier, f"{change.kind} {change.name}")
             )
         else:
-            self.jobs.append(Job(change, partial(self._azure.delete, target), earlier))
+            self.jobs.append(Job(change, partial(self._delete, target, networks), earlier))
         return self.jobs[-1]
+
+    def _delete(self, target: ResourceId, networks: Collection[ResourceId]) -> Operation | None:
+        """The cluster has gone by now, so whatever still uses a network from another group will stay."""
+        if networks and not self._run.overrides(blockers.NETWORK_UNUSED.id):
+            check = blockers.unused(self._azure, networks, [target])
+            if check.status == "fail":
+                cause = f"Resource group {target.group} cannot be deleted. {check.summary}"
+                raise RunbookError(cause, check.remedy, code="conflict")
+        return self._azure.delete(target)
 
     def _looks_ours(self, resource: Json) -> bool:
         naming, target = self._naming, id_of(resource)

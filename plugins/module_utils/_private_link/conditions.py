@@ -4,6 +4,8 @@
 
 from __future__ import annotations
 
+from datetime import datetime
+
 from .._core.data import Json, condition, dig
 
 BALANCER = "AzureInternalLoadBalancerAvailable"
@@ -14,6 +16,7 @@ CONDITIONS = (BALANCER, SERVICE, ENDPOINT, DNS, "AzurePrivateLinkServiceAvailabl
 
 ROUTER = "private-router"
 OAUTH = "oauth-openshift"
+_OPERATOR_FINALIZER = "hypershift.openshift.io/azure-pls-cleanup"
 
 
 def expected(cluster: Json) -> list[str]:
@@ -33,6 +36,21 @@ def awaited(service: Json) -> str | None:
     return next((kind for kind in CONDITIONS if not holds(service, kind)), None)
 
 
+def refusal(service: Json) -> Json:
+    """The False condition that it is stuck at, if any. That of the service speaks for the load balancer too."""
+    kind = awaited(service) or ""
+    found = condition(service, SERVICE if kind == BALANCER else kind)
+    return found if found.get("status") == "False" else {}
+
+
+def unanswered_since(service: Json) -> datetime | None:
+    """When it was made, if the HyperShift operator has taken it and has an address, yet has written no condition."""
+    taken = _OPERATOR_FINALIZER in (dig(service, "metadata", "finalizers") or [])
+    if taken and dig(service, "spec", "loadBalancerIP") and not dig(service, "status", "conditions"):
+        return datetime.fromisoformat(service["metadata"]["creationTimestamp"])
+    return None
+
+
 def by_name(cluster: Json, services: list[Json]) -> dict[str, Json]:
     """Each service, and an empty one for each that is yet to come."""
     return {name: {} for name in expected(cluster)} | {each["metadata"]["name"]: each for each in services}
@@ -42,7 +60,7 @@ def progress(service: Json) -> str:
     if not service:
         return "not requested yet"
     kind = awaited(service) or ""
-    reason = condition(service, kind).get("reason") if condition(service, kind).get("status") == "False" else None
+    reason = refusal(service).get("reason")
     done = CONDITIONS.index(kind) if kind else len(CONDITIONS)
     return (
         f"{done}/{len(CONDITIONS)} conditions" + (f", next {kind}" if kind else "") + (f" ({reason})" if reason else "")

@@ -6,6 +6,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 
 from .._clients import azure_ids as ids
@@ -15,25 +16,34 @@ from .._clients.kube import EVENTS, SERVICES
 from .._clients.management import Hosted
 from .._core.checks import Check, Rule
 from .._core.data import Json, condition, dig, listing
-from .._core.errors import RunbookError
+from .._core.errors import ApiError, RunbookError
 from .._core.run import Run
 from .._providers.hypershift.wire import AzureCluster
-from . import conditions, rules
-from .estate import find_estate, frontends
-from .installed import Installed
+from . import conditions, operator_rollout, rules
+from .estate import Estate, find_estate, frontends
+from .installed import NAMESPACE, Installed
+from .operator_sign_in import sign_in_checks
 
 PRIVATE_LINK = Rule("private_link", "All five conditions of an AzurePrivateLinkService hold, and both its zones exist.")
 
 _SUBJECT = "system:serviceaccount:kube-system:control-plane-operator"
 _RETRY = "The operator tries again by itself within 10 minutes."
+# The operator answers within seconds, unless Azure turns it away.
+_SILENCE = timedelta(minutes=1)
+# The causes that are certain, and that stay until a person acts.
+_LASTING = {
+    *("operator_private", "operator_resource_group", "operator_subscription", "operator_sign_in"),
+    *("nat_subnet_vnet", "nat_subnet_policy", "same_region"),
+    *("connection_rejected", "identity_federation", "guest_subnet", "zone_conflict"),
+}
 
 
-def _fault(cause: str, summary: str, remedy: str) -> Check:
-    return Check(cause, "fail", summary, remedy)
+def _fault(cause: str, summary: str, remedy: str, **evidence: object) -> Check:
+    return Check(cause, "fail", summary, remedy, evidence)
 
 
 class Diagnosis:
-    """The check's evidence has `cause`, which names what was found."""
+    """The check's evidence has `cause`, which names what was found, and `lasting` if waiting cannot help."""
 
     def __init__(self, run: Run, hosted: Hosted) -> None:
         self._run, self._hosted, self._kube = run, hosted, hosted.kube
@@ -45,19 +55,21 @@ class Diagnosis:
     def check(self, document: Json, name: str, service: Json) -> Check:
         if not (kind := conditions.awaited(service)):
             return PRIVATE_LINK.passed(f"{name}: all five conditions hold.")
-        said = condition(service, kind).get("message", "") if condition(service, kind).get("status") == "False" else ""
+        said = conditions.refusal(service).get("message", "")
         where = f"{name} is at {conditions.progress(service)}." if service else f"{name} is not requested yet."
-        evidence = {"condition": kind, "operator_message": said or None}
+        evidence: Json = {"condition": kind, "operator_message": said or None}
         try:
             found = next((each for each in self._suspects(document, name, service) if each.status == "fail"), None)
         except RunbookError as error:
             return PRIVATE_LINK.unknown(f"{where} Its cause could not be read. {error.cause}", error.remedy, **evidence)
         if found:
-            return replace(
-                found, id=PRIVATE_LINK.id, summary=f"{where} {found.summary}", evidence={"cause": found.id, **evidence}
-            )
+            evidence |= {"cause": found.id, "lasting": found.evidence.get("lasting", found.id in _LASTING)}
+            return replace(found, id=PRIVATE_LINK.id, summary=f"{where} {found.summary}", evidence=evidence)
         if said:
-            remedy = f"What we can read in Azure is in order now. {_RETRY}"
+            remedy = (
+                "What we can read in Azure is in order now. A new role or federated credential takes some minutes "
+                f"to work. {_RETRY}"
+            )
             return PRIVATE_LINK.failed(
                 f"{where} The operator last said: {said}", remedy, cause="operator_error", **evidence
             )
@@ -103,6 +115,9 @@ class Diagnosis:
     def _management_side(self, cluster: AzureCluster, service: Json) -> Iterator[Check]:
         installed = Installed.read(self._kube)
         yield rules.operator_private(installed)
+        if installed.deployment and (trouble := operator_rollout.trouble(self._kube, installed.deployment)):
+            summary = f"The HyperShift operator's newest pods do not run. {trouble.reason.rstrip('.')}."
+            yield _fault("operator_down", summary, "Remove that cause.")
         if not dig(installed.deployment, "status", "availableReplicas"):
             yield _fault(
                 "operator_down",
@@ -129,7 +144,17 @@ class Diagnosis:
             if vnet := self.azure.get(subnet.parent):
                 yield rules.same_region(cluster.location, vnet)
             yield rules.nat_policy(cluster.nat_subnet, self.azure.get(cluster.nat_subnet))
-        yield from _operator_sign_in(installed, condition(service, conditions.SERVICE).get("message", ""), searched)
+        if not conditions.holds(service, conditions.BALANCER):
+            yield from self._operator_credentials(installed, estate)
+        yield from operators_answer(installed, service, searched)
+
+    def _operator_credentials(self, installed: Installed, estate: Estate) -> Iterator[Check]:
+        """Tried as the operator would, if we may read them."""
+        try:
+            yield from sign_in_checks(self._run, self._kube, estate, installed.flags, installed.variables)
+        except ApiError as error:
+            if error.status != 403:
+                raise
 
     def _frontend(self, group: ResourceId, address: str) -> ResourceId | None:
         found = (frontends(balancer).get(address) for balancer in self.azure.within(group, ids.LOAD_BALANCER))
@@ -189,17 +214,22 @@ class Diagnosis:
                 "Run hosted_cluster_iam with that oidc_issuer_url, and with federation in skip_checks.",
             )
         principal = identity["properties"]["principalId"].lower()
-        for scope in dict.fromkeys([cluster.group, cluster.vnet.scope]):
-            if not any(each["properties"]["principalId"].lower() == principal for each in self.azure.roles_at(scope)):
+        needs = [(cluster.group, f"{ids.ENDPOINT}/write"), (cluster.vnet.scope, f"{ids.SUBNET}/join/action")]
+        for scope, action in needs:
+            held = [
+                each for each in self.azure.roles_at(scope) if each["properties"]["principalId"].lower() == principal
+            ]
+            if not any(self.azure.grants(each, action, scope) for each in held):
                 yield _fault(
                     "identity_roles",
-                    f"Identity {identity['name']} has no role on resource group {scope.group}.",
+                    f"Identity {identity['name']} has no role on resource group {scope.group} that allows {action}.",
                     f"Run hosted_cluster_infra with assign_identity_roles. {_RETRY}",
                 )
 
 
-def _operator_sign_in(installed: Installed, message: str, group: ResourceId) -> Iterator[Check]:
-    """Only the operator's own answer from Azure shows what its identity may do."""
+def operators_answer(installed: Installed, service: Json, group: ResourceId) -> Iterator[Check]:
+    """What the operator's message shows of its identity, or its silence: it only logs a first call that fails."""
+    message = condition(service, conditions.SERVICE).get("message", "")
     identity = installed.flags.get("azure-pls-managed-identity-client-id")
     who = (
         f"managed identity {identity}"
@@ -208,10 +238,18 @@ def _operator_sign_in(installed: Installed, message: str, group: ResourceId) -> 
     )
     if "AADSTS" in message:
         summary = f"The operator's {who} cannot sign in: {message[message.index('AADSTS') :].splitlines()[0]}"
-        yield _fault("operator_sign_in", summary, "Run hypershift_operator with credentials that work.")
+        yield _fault("operator_sign_in", summary, "Run hypershift_operator with credentials that work.", lasting=False)
     if "permission denied" in message:
         yield _fault(
             "operator_rights",
             f"Azure denies the operator's {who} access in resource group {group.group}.",
             f"Give it the role Network Contributor there, and on the NAT subnet's VNet. {_RETRY}",
+        )
+    if (since := conditions.unanswered_since(service)) and datetime.now(UTC) - since >= _SILENCE:
+        yield _fault(
+            "operator_sign_in",
+            f"The operator has taken the request and says nothing, as it does when its {who} cannot sign in, "
+            f"or has no role in resource group {group.group}.",
+            f"Azure's answer is in its log: oc logs -n {NAMESPACE} -l name=operator --tail=-1 | grep 'Private Link'",
+            lasting=False,
         )

@@ -25,6 +25,7 @@ class Estate:
     group_name: str
     network_group_name: str
     subscription: str | None
+    cloud: str | None = None
 
     def group(self, azure: Resources) -> ResourceId:
         return ResourceId(self.subscription or azure.subscription, self.group_name)
@@ -53,7 +54,8 @@ def find_estate(kube: Kube) -> tuple[Estate | None, Check]:
     if group := dig(status, "azure", "resourceGroupName"):
         owners = (re.match(r"azure:///subscriptions/([^/]+)/", dig(node, "spec", "providerID") or "") for node in nodes)
         subscription = next((match[1].lower() for match in owners if match), None)
-        estate = Estate(group, dig(status, "azure", "networkResourceGroupName") or group, subscription)
+        network_group = dig(status, "azure", "networkResourceGroupName") or group
+        estate = Estate(group, network_group, subscription, dig(status, "azure", "cloudName"))
         return estate, MANAGEMENT_PLATFORM.passed(f"The management cluster is OpenShift on Azure, in {group}.")
     if status:
         return None, MANAGEMENT_PLATFORM.failed(

@@ -8,7 +8,7 @@ import time
 
 from .._clients.kube_watch import View
 from .._clients.management import HOSTED_CLUSTERS, LINK_SERVICES, Hosted
-from .._core.data import Json, condition
+from .._core.data import Json
 from .._core.errors import RunbookError
 from .._core.run import Run
 from .._core.wait import Waiting, until
@@ -51,16 +51,19 @@ class Follower:
         return next(((name, each) for name, each in services.items() if conditions.awaited(each)), None)
 
     def _pending(self) -> str | None:
-        """A condition that is False is not final, since the operators try again. So a cause is said, not raised."""
+        """A condition that is False is not final, since the operators try again. Only a lasting cause ends the wait."""
         if not (stuck := self._stuck()):
             return None
         name, service = stuck
         state = f"{name}: {conditions.progress(service)}"
         if state != self._state:
-            refused = condition(service, conditions.awaited(service) or "").get("status") == "False"
+            refused = conditions.refusal(service)
             self._state, self._finding, self._due = state, "", time.monotonic() + (0 if refused else PATIENCE_SECONDS)
         if time.monotonic() >= self._due:
             check = self._diagnosis.check(self.cluster(), name, service)
+            if check.evidence.get("lasting"):
+                remedy = f"{check.remedy} Waiting does not help until then."
+                raise RunbookError(check.summary, remedy, code="operation_failed")
             self._finding = check.sentence().removesuffix(".") if check.status == "fail" else ""
             self._due = time.monotonic() + PATIENCE_SECONDS
         return self._finding or state

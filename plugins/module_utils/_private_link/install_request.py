@@ -5,7 +5,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from .._clients.azure_signin import read_credentials
@@ -14,7 +14,8 @@ from .._core.errors import InputError
 from .._core.given import given_bytes, given_document, secret_file_options
 from .._core.typed import domain, guid, one_of, text, words
 from .credentials import read_pull_secret
-from .installed import unusual
+from .external_dns import tidied
+from .installed import PROXY_VARIABLES, flag_behind, unusual
 
 _TEXTS = (
     *("hypershift_image", "registry_overrides", "metrics_set", "platform_monitoring"),
@@ -51,6 +52,7 @@ STORED = {
 TRUST_BUNDLE = "additional-trust-bundle"
 SECRET_MODE = ("azure-private-secret", "azure-private-secret-key")
 IDENTITY_MODE = ("azure-pls-managed-identity-client-id", "azure-pls-subscription-id")
+_ONLY_WITH = {"external-dns-aws-zones-cache-duration": "aws", "external-dns-google-project": "google"}
 
 
 @dataclass(frozen=True)
@@ -73,10 +75,11 @@ class Request:
             TRUST_BUNDLE: given_bytes(params, "additional_trust_bundle"),
         }
         if flags.get("external_dns_provider", "azure") == "azure":
-            files["external-dns-credentials"] = _json(given_document(params, "external_dns_credentials"))
-        variables = {key.strip(): text(value, key) for key, value in params["additional_operator_env_vars"].items()}
+            files["external-dns-credentials"] = _json(tidied(given_document(params, "external_dns_credentials") or {}))
         named = {name.replace("_", "-"): value for name, value in flags.items()}
-        request = cls(named, {name: data for name, data in files.items() if data}, variables)
+        request = cls(named, {name: data for name, data in files.items() if data}, {})
+        for name, value in params["additional_operator_env_vars"].items():
+            request._add_variable(name.strip(), text(value, name))
         request._require_one_mode()
         return request
 
@@ -92,7 +95,27 @@ class Request:
             flags |= self.flags
         if SECRET_MODE[0] in flags:
             flags.setdefault(SECRET_MODE[1], "credentials")
+        else:
+            flags.pop(SECRET_MODE[1], None)
+        for name, provider in _ONLY_WITH.items():
+            if flags.get("external-dns-provider") != provider:
+                flags.pop(name, None)
         return unusual(flags)
+
+    @property
+    def names_external_dns(self) -> bool:
+        return about_external_dns([*self.flags, *self.files])
+
+    def _add_variable(self, name: str, value: str) -> None:
+        """The program ignores or repeats a variable that one of its flags writes, so that becomes the flag."""
+        flags = flag_behind(name, value)
+        if not flags and name not in PROXY_VARIABLES:
+            self.variables[name] = value
+        for flag, typed in flags.items():
+            option = flag.replace("-", "_")
+            wanted = _SPELLINGS.get(option, str)(typed)
+            if self.flags.setdefault(flag, wanted) != wanted:
+                raise InputError(f"The variable {name} contradicts {option}", f"Give only {option}.")
 
     def _require_one_mode(self) -> None:
         given = self.flags.keys() | self.files.keys()
@@ -102,6 +125,10 @@ class Request:
                 raise InputError(f"{' and '.join(clash).replace('-', '_')} exclude each other", "Give one of them.")
         if len(given & set(IDENTITY_MODE)) == 1:
             raise InputError(f"{' and '.join(IDENTITY_MODE).replace('-', '_')} go together", "Give both.")
+
+
+def about_external_dns(flags: Iterable[str]) -> bool:
+    return any(name.startswith("external-dns") for name in flags)
 
 
 def _json(document: Json | None) -> bytes | None:

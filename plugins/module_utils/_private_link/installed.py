@@ -6,16 +6,23 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from .._clients.kube import CONFIG_MAPS, DEPLOYMENTS, NAMESPACES, SECRETS, Kube, secret_value
-from .._core.data import Json, dig
+from .._clients.kube import CONFIG_MAPS, DEPLOYMENTS, NAMESPACES, SECRETS, Kube, Resource, secret_value
+from .._core.data import Json, count, dig
+from .._core.versions import Version
+from .operator_release import release_in
 
 NAMESPACE = "hypershift"
 OPERATOR, EXTERNAL_DNS = "operator", "external-dns"
+WEBHOOKS = Resource("mutatingwebhookconfigurations", "admissionregistration.k8s.io")
+_CRDS = Resource("customresourcedefinitions", "apiextensions.k8s.io")
+_SERVICE_ACCOUNTS = Resource("serviceaccounts", namespace=NAMESPACE)
+_ALERT_RULES = Resource("prometheusrules", "monitoring.coreos.com", namespace="openshift-monitoring")
+_VERSION = "hypershift.openshift.io/install-cli-version"
 
 # What the program assumes for a flag that is left out.
 DEFAULTS = {
     "private-platform": "None",
-    "platform-monitoring": "None",
+    "platform-monitoring": "OperatorOnly",
     "metrics-set": "Telemetry",
     "image-pull-policy": "IfNotPresent",
     "cert-rotation-scale": "24h0m0s",
@@ -37,10 +44,11 @@ _KEY_PATHS = {
     "AZURE_CREDENTIALS_FILE": "azure-private-secret-key",
 }
 _FIXED_VARIABLES = {"MY_NAMESPACE", "MY_NAME", "KUBE_FEATURE_WatchListClient", "CAPI_STORAGE_VERSION"}
+# The operator copies these from the cluster-wide proxy into its own Deployment.
+PROXY_VARIABLES = {"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"}
 _VALUES = {
     "AZURE_RESOURCE_GROUP": "azure-pls-resource-group",
     "AZURE_PLS_CLIENT_ID": "azure-pls-managed-identity-client-id",
-    "AZURE_SUBSCRIPTION_ID": "azure-pls-subscription-id",
     "PLATFORMS_INSTALLED": "limit-crd-install",
     "METRICS_SET": "metrics-set",
     "CERT_ROTATION_SCALE": "cert-rotation-scale",
@@ -61,34 +69,80 @@ _SECRET_VOLUMES = {
     "oidc-storage-provider-s3-creds": "oidc-storage-provider-s3-secret",
     "scale-from-zero-creds": "scale-from-zero-secret",
 }
-_DNS_ARGS = ("provider", "domain-filter", "txt-owner-id", "interval")
+_DNS_ARGS = ("provider", "domain-filter", "txt-owner-id", "interval", "aws-zones-cache-duration", "google-project")
+_FIXED_DNS_ARGS = {
+    *("--source=service", "--source=openshift-route", "--registry=txt", "--txt-suffix=-external-dns"),
+    *("--label-filter=hypershift.openshift.io/route-visibility!=private", "--txt-cache-interval=1h"),
+    *("--azure-config-file=/etc/provider/credentials", "--aws-zone-type=public", "--aws-batch-change-interval=10s"),
+    *("--source=crd", *(f"--managed-record-types={kind}" for kind in ("A", "AAAA", "CNAME", "NS"))),
+}
+_FIXED_DNS_VARIABLES = {"AZURE_SDK_MAX_RETRIES", "AWS_SHARED_CREDENTIALS_FILE", "AWS_REGION", *PROXY_VARIABLES}
 
 
 @dataclass
 class Installed:
-    """`flags` leaves out those that have their default. `strange` is what no flag that we know of would make."""
+    """`flags` leaves out those that have their default. `strange` is what no flag that we know of would make.
+
+    `environment` has all the operator's variables, and `variables` those of them that no flag writes.
+    """
 
     deployment: Json | None = None
+    external_dns: Json | None = None
     flags: dict[str, str] = field(default_factory=dict)
+    environment: dict[str, str] = field(default_factory=dict)
     variables: dict[str, str] = field(default_factory=dict)
     strange: list[str] = field(default_factory=list)
+    strange_in_dns: list[str] = field(default_factory=list)
 
     @classmethod
     def read(cls, kube: Kube) -> Installed:
-        installed = cls(kube.get(DEPLOYMENTS.within(NAMESPACE), OPERATOR))
+        deployments = DEPLOYMENTS.within(NAMESPACE)
+        installed = cls(kube.get(deployments, OPERATOR), kube.get(deployments, EXTERNAL_DNS))
         if installed.deployment:
             labels = dig(kube.get(NAMESPACES, NAMESPACE), "metadata", "labels") or {}
-            if labels.get("openshift.io/cluster-monitoring") == "true":
-                installed.flags["platform-monitoring"] = "OperatorOnly"
+            if labels.get("openshift.io/cluster-monitoring") != "true":
+                installed.flags["platform-monitoring"] = "None"
+            # The program gives it 2 with webhooks and 1 without. It has none after --development, or when stopped.
+            if (replicas := installed.deployment["spec"]["replicas"]) not in (1, 2):
+                installed.strange.append(count(replicas, "replica"))
             installed._operator(installed.deployment["spec"]["template"]["spec"])
-        if dns := kube.get(DEPLOYMENTS.within(NAMESPACE), EXTERNAL_DNS):
-            installed._external_dns(dns["spec"]["template"]["spec"])
+        if installed.external_dns:
+            installed._external_dns(installed.external_dns["spec"]["template"]["spec"])
         installed.flags = unusual(installed.flags)
         return installed
 
     @property
     def private_azure(self) -> bool:
         return self.flags.get("private-platform") == "Azure"
+
+    @property
+    def release(self) -> Version:
+        """That of the program that last installed it, and so of the CRDs."""
+        return release_in(dig(self.deployment, "metadata", "annotations", _VERSION) or "")
+
+    def side_flags(self, kube: Kube) -> dict[str, str]:
+        """Those that only other objects show. No option changes them, and an auditor may not read those objects."""
+
+        def unconverted(name: str) -> bool:
+            definition = kube.get(_CRDS, name)
+            return bool(definition) and dig(definition, "spec", "conversion", "strategy") != "Webhook"
+
+        flags: dict[str, str] = {}
+        if not self.deployment:
+            return flags
+        if unconverted("controlplanecomponents.hypershift.openshift.io"):
+            flags["enable-conversion-webhook"] = "false"
+        # A program that does not write this variable converts no Machines.
+        if "CAPI_STORAGE_VERSION" in self.environment and unconverted("machines.cluster.x-k8s.io"):
+            flags["disable-capi-conversion-webhook"] = "true"
+        # The audit log's persistence brings the same object.
+        if "enable-audit-log-persistence" not in self.flags and kube.get(WEBHOOKS, "hypershift.openshift.io"):
+            flags["enable-defaulting-webhook"] = "true"
+        if kube.get(_SERVICE_ACCOUNTS, "hypershift-client"):
+            flags["enable-admin-rbac-generation"] = "true"
+        if kube.get(_ALERT_RULES, "alerts"):
+            flags["slos-alerts"] = "true"
+        return flags
 
     def trust_bundle(self, kube: Kube) -> bytes | None:
         volumes = dig(self.deployment, "spec", "template", "spec", "volumes") or []
@@ -101,10 +155,11 @@ class Installed:
         container = next((each for each in pod["containers"] if each["name"] == OPERATOR), pod["containers"][0])
         self.flags |= {"hypershift-image": container["image"], "image-pull-policy": container["imagePullPolicy"]}
         self.flags["enable-etcd-recovery"] = "false"
+        self.environment = {each["name"]: each.get("value", "") for each in container.get("env") or []}
         for argument in container.get("args") or []:
             self._argument(*_split(argument))
-        for variable in container.get("env") or []:
-            self._variable(variable["name"], variable.get("value", ""))
+        for name, value in self.environment.items():
+            self._variable(name, value)
         for volume in pod.get("volumes") or []:
             if volume["name"] in _SECRET_VOLUMES:
                 self.flags[_SECRET_VOLUMES[volume["name"]]] = volume["secret"]["secretName"]
@@ -122,24 +177,45 @@ class Installed:
             self.strange.append(f"argument --{name}")
 
     def _variable(self, name: str, value: str) -> None:
-        if name in _VALUES:
-            self.flags[_VALUES[name]] = value
-        elif name in _SWITCHES:
-            self.flags[_SWITCHES[name]] = "true"
+        if flag := flag_behind(name, value):
+            self.flags |= flag
+        elif name == "AZURE_SUBSCRIPTION_ID" and "AZURE_PLS_CLIENT_ID" in self.environment:
+            self.flags["azure-pls-subscription-id"] = value
         elif name in _KEY_PATHS:
             self.flags[_KEY_PATHS[name]] = value.rpartition("/")[2]
         elif (name, value) == ("CAPI_STORAGE_VERSION", "v1beta1"):
             self.flags["disable-capi-migration"] = "true"
-        elif name not in _FIXED_VARIABLES:
+        elif name not in _FIXED_VARIABLES | PROXY_VARIABLES:
             self.variables[name] = value
 
     def _external_dns(self, pod: Json) -> None:
-        arguments = dict(map(_split, pod["containers"][0].get("args") or []))
-        self.flags |= {f"external-dns-{name}": arguments[name] for name in _DNS_ARGS if name in arguments}
-        self.flags["external-dns-image"] = pod["containers"][0]["image"]
+        container, strange = pod["containers"][0], []
+        self.flags["external-dns-image"] = container["image"]
+        for argument in container.get("args") or []:
+            name, value = _split(argument)
+            if name in _DNS_ARGS and f"external-dns-{name}" not in self.flags:
+                self.flags[f"external-dns-{name}"] = value
+            elif argument not in _FIXED_DNS_ARGS:
+                strange.append(f"argument --{name}")
+        variables = (each["name"] for each in container.get("env") or [])
+        strange += [f"variable {name}" for name in variables if name not in _FIXED_DNS_VARIABLES]
         for volume in pod.get("volumes") or []:
             if volume["name"] == "credentials":
                 self.flags["external-dns-secret"] = volume["secret"]["secretName"]
+            else:
+                strange.append(f"volume {volume['name']}")
+        self.strange_in_dns = [f"{each} of {EXTERNAL_DNS}" for each in strange]
+
+
+def flag_behind(variable: str, value: str) -> dict[str, str]:
+    """The flag that gives the operator such a variable, if there is one."""
+    if variable in _VALUES and value:
+        return {_VALUES[variable]: value}
+    if variable in _SWITCHES and value in ("1", "true", "TechPreviewNoUpgrade"):
+        return {_SWITCHES[variable]: "true"}
+    if variable in _SWITCHES and value in ("", "0", "false"):
+        return {_SWITCHES[variable]: "false"}
+    return {}
 
 
 def unusual(flags: dict[str, str]) -> dict[str, str]:

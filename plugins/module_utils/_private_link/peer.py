@@ -26,7 +26,10 @@ from . import ranges, rules
 from .tags import owner, owner_of, tags_for
 
 ZONES_EXIST = Rule("dns_zones", "The cluster's private DNS zones exist.")
-PEER_RANGE = Rule("peer_range", "A peer VNet exists, and its addresses do not overlap those of the cluster's VNet.")
+PEER_RANGE = Rule(
+    "peer_range",
+    "A peer VNet exists, and neither it nor the cluster's VNet overlaps the other, or a VNet peered with the other.",
+)
 PEER_ZONES = Rule("peer_zones", "A peer VNet links no other private zone with the name of one of the cluster's.")
 PEERING = Rule("peering", "A peer VNet has a connected peering with the cluster's VNet.")
 LINK_OWNED = Rule("link_owned", "A DNS link that is to be deleted was made by this collection for this cluster.")
@@ -145,25 +148,44 @@ def _peer_checks(run: Run, azure: Resources, guest: _Guest, peers: list[Resource
     ]
     space = ranges.space_of(own) if own else ranges.ipv4(coming)
     for peer, vnet in zip(peers, others, strict=True):
-        yield (check := _apart(peer, vnet, space))
+        yield (check := _apart(peer, vnet, guest.vnet, space, ranges.peered_ranges(own, peer) if own else {}))
         if vnet and check.status == "pass" and not guest.planned:
             yield _peered(guest.vnet, peer, vnet)
 
 
-def _apart(peer: ResourceId, vnet: Json | None, space: list[IPv4Network]) -> Check:
+def _apart(
+    peer: ResourceId, vnet: Json | None, own: ResourceId, space: list[IPv4Network], own_peers: dict[IPv4Network, str]
+) -> Check:
     if not vnet:
         return PEER_RANGE.failed(
             f"There is no VNet {peer.short} in subscription {peer.subscription}.", "Correct vnets."
         )
-    theirs = ranges.space_of(vnet)
+    theirs, their_peers = ranges.space_of(vnet), ranges.peered_ranges(vnet, own)
+    free = ranges.range_to_add(theirs, their_peers, space)
+    remedy = f"Before the cluster is made, give its VNet another range with vnet_cidr. {free} is free."
     if shared := [str(block) for block in theirs if any(map(block.overlaps, space))]:
-        free = ranges.range_to_add(theirs, ranges.peered_ranges(vnet), space)
         return PEER_RANGE.failed(
             f"VNet {peer.short} ({listing(shared)}) overlaps the cluster's VNet ({listing(map(str, space))}), "
             "so Azure cannot peer them.",
-            f"Before the cluster is made, give its VNet another range with vnet_cidr. {free} is free.",
+            remedy,
+        )
+    if rivals := _overlapping(their_peers, space):
+        return PEER_RANGE.failed(
+            f"VNet {peer.short} has the peering {rivals}, which overlaps the cluster's VNet "
+            f"({listing(map(str, space))}), so Azure cannot peer it with that too.",
+            remedy,
+        )
+    if rivals := _overlapping(own_peers, theirs):
+        return PEER_RANGE.failed(
+            f"The cluster's VNet has the peering {rivals}, which overlaps VNet {peer.short}, "
+            "so Azure cannot peer it with that too.",
+            "Leave that VNet out of vnets, or remove that peering.",
         )
     return PEER_RANGE.passed(f"VNet {peer.name} does not overlap the cluster's VNet.")
+
+
+def _overlapping(peered: dict[IPv4Network, str], space: list[IPv4Network]) -> str:
+    return ", ".join(f"{name} ({block})" for block, name in peered.items() if any(map(block.overlaps, space)))
 
 
 def _peered(own: ResourceId, peer: ResourceId, vnet: Json) -> Check:

@@ -7,6 +7,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from ipaddress import IPv4Network, ip_network
 
+from .._clients.azure_ids import ResourceId
 from .._core.data import Json, dig
 
 _PRIVATE = [IPv4Network(text) for text in ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16")]
@@ -34,10 +35,11 @@ def subnets_of(vnet: Json) -> dict[IPv4Network, str]:
     return {prefix: each["name"] for each in vnet["properties"].get("subnets") or [] for prefix in prefixes_of(each)}
 
 
-def peered_ranges(vnet: Json) -> dict[IPv4Network, str]:
+def peered_ranges(vnet: Json, besides: ResourceId | None = None) -> dict[IPv4Network, str]:
     return {
         prefix: each["name"]
         for each in vnet["properties"].get("virtualNetworkPeerings") or []
+        if not besides or besides != dig(each, "properties", "remoteVirtualNetwork", "id")
         for prefix in ipv4(dig(each, "properties", "remoteAddressSpace", "addressPrefixes"))
     }
 

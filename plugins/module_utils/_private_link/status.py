@@ -31,7 +31,7 @@ def look_at_private_link(run: Run) -> tuple[Json, list[Check]]:
         try:
             run.waiter().finish({"Private Link": Follower(run, hosted).private_link()})
         except RunbookError as error:
-            if error.code != "timeout":
+            if error.code not in ("timeout", "operation_failed"):
                 raise
         document = hosted.read()
 

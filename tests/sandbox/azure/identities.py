@@ -6,12 +6,14 @@ import math
 import time
 import uuid
 from collections import defaultdict
+from fnmatch import fnmatchcase
 
 from flask import Response, request
 
 from .. import Json
+from ..web import reply
 from .arm import ArmError, page
-from .login import CLIENT_ID
+from .login import CLIENT_ID, OPERATOR_CLIENT_ID
 from .store import Quick, Store, group_of, parent_of
 
 IDENTITIES, ROLES = "userassignedidentities", "roleassignments"
@@ -19,6 +21,20 @@ CREDENTIALS = f"{IDENTITIES}/federatedidentitycredentials"
 # Azure states 2 writes a second for a subscription and 0.25 for an identity, but not over what time.
 WINDOW_SECONDS, PER_SUBSCRIPTION, PER_IDENTITY = 20, 40, 5
 SECONDS_TO_REPLICATE = 30
+# Until a new role assignment or federated credential works. In Azure that takes minutes.
+SECONDS_TO_SPREAD = 20
+CONTRIBUTOR, READER = "b24988ac-6180-42a0-ab88-20f7382dd24c", "acdd72a7-3385-48ef-bd42-f606fba81ae7"
+NETWORK_CONTRIBUTOR = "4d97b98b-1d4f-4787-a291-c67834d212e7"
+_PERMISSIONS: dict[str, Json] = {
+    CONTRIBUTOR: {
+        "actions": ["*"],
+        "notActions": ["Microsoft.Authorization/*/Delete", "Microsoft.Authorization/*/Write"],
+    },
+    NETWORK_CONTRIBUTOR: {"actions": ["Microsoft.Authorization/*/read", "Microsoft.Network/*"], "notActions": []},
+    READER: {"actions": ["*/read"], "notActions": []},
+}
+# Any other role, as of one of OpenShift's operators, is for other work than Private Link.
+_NARROW: Json = {"actions": ["Microsoft.Compute/*", "Microsoft.Storage/*"], "notActions": []}
 
 
 class Directory:
@@ -29,12 +45,19 @@ class Directory:
         self.born: dict[str, float] = {}
         self.writes: dict[str, list[float]] = defaultdict(list)
         self.held_until: dict[str, float] = {}
+        self.works_from: dict[str, float] = {}
+        # The role that the HyperShift operator's service principal has at each scope.
+        self.operator_roles: dict[str, str] = {}
         store.kinds |= {IDENTITIES: Identity(self), CREDENTIALS: Credential(self), ROLES: Assignment(self)}
         store.queries["/microsoft.authorization/permissions"] = self._permissions
+        store.guards.append(self._guard)
+        store.arm.route("GET", "/resourceGroups/{}/providers/Microsoft.Authorization/roleDefinitions/{}", _definition)
 
     def reset(self) -> None:
         self.may_assign = True
         self.writes.clear()
+        self.operator_roles.clear()
+        self.store.arm.login.operator_secrets = {self.store.arm.login.secret}
 
     def sign_in(self, client_id: str, issuer: str, account: str) -> str:
         """A workload's token exchange. It returns the principal."""
@@ -46,23 +69,51 @@ class Directory:
         if not found:
             raise ArmError(401, "unauthorized_client", f"AADSTS700016: Application '{client_id}' was not found.")
         wanted = {"issuer": issuer, "subject": f"system:serviceaccount:{account}", "audiences": ["openshift"]}
-        if not any(
-            wanted.items() <= each["properties"].items() for each in self.store.below(found[0]["id"], CREDENTIALS)
-        ):
+        if not any(wanted.items() <= each.items() for each in self._working(found[0]["id"], CREDENTIALS)):
             raise ArmError(401, "invalid_client", "AADSTS70021: No matching federated identity record found.")
         return str(found[0]["properties"]["principalId"])
 
-    def authorize(self, principal: str, path: str) -> None:
-        if all(each["properties"]["principalId"] != principal for each in self.store.below(group_of(path), ROLES)):
+    def spread(self, path: str) -> None:
+        self.works_from[path.lower()] = self.store.context.now() + SECONDS_TO_SPREAD
+
+    def authorize(self, principal: str, path: str, verb: str) -> None:
+        """`verb` is `read`, `write`, `delete` or `join/action`."""
+        parts = path.split("/")
+        kind = "/".join([parts[6], *parts[7::2]]) if len(parts) > 7 else "Microsoft.Resources/resourceGroups"
+        action = f"{kind}/{verb}".lower()
+
+        def covers(patterns: list[str]) -> bool:
+            return any(fnmatchcase(action, pattern.lower()) for pattern in patterns)
+
+        if not any(covers(role["actions"]) and not covers(role["notActions"]) for role in self._held(principal, path)):
             raise forbidden(principal, path)
 
-    def _permissions(self, _path: str) -> Response:
-        contributor = {
-            "actions": ["*"],
-            "notActions": ["Microsoft.Authorization/*/Delete", "Microsoft.Authorization/*/Write"],
-        }
+    def _held(self, principal: str, path: str) -> list[Json]:
+        if principal == OPERATOR_CLIENT_ID:
+            place = f"{path.lower()}/"
+            roles = [role for scope, role in self.operator_roles.items() if place.startswith(f"{scope.lower()}/")]
+        else:
+            own = (each for each in self._working(group_of(path), ROLES) if each["principalId"] == principal)
+            roles = [each["roleDefinitionId"].rpartition("/")[2] for each in own]
+        return [_PERMISSIONS.get(role, _NARROW) for role in roles]
+
+    def _working(self, path: str, kind: str) -> list[Json]:
+        now, found = self.store.context.now(), self.store.below(path, kind)
+        return [each["properties"] for each in found if self.works_from.get(each["id"].lower(), 0) <= now]
+
+    def _guard(self, path: str) -> None:
+        if self.store.arm.login.caller() == OPERATOR_CLIENT_ID:
+            self.authorize(OPERATOR_CLIENT_ID, path, {"GET": "read", "PUT": "write"}.get(request.method, "delete"))
+
+    def _permissions(self, path: str) -> Response:
+        if self.store.arm.login.caller() == OPERATOR_CLIENT_ID:
+            return page(self._held(OPERATOR_CLIENT_ID, path))
         administrator = {"actions": ["*/read", "Microsoft.Authorization/*"], "notActions": []}
-        return page([contributor, administrator] if self.may_assign else [contributor])
+        return page([_PERMISSIONS[CONTRIBUTOR], *([administrator] if self.may_assign else [])])
+
+
+def _definition(_group: str, role: str) -> Response:
+    return reply({"name": role, "properties": {"permissions": [_PERMISSIONS.get(role, _NARROW)]}})
 
 
 def forbidden(client: str, scope: str) -> ArmError:
@@ -122,6 +173,7 @@ class Credential(Identity):
                 raise ArmError(
                     400, "BadRequest", "Issuer and subject combination already exists for this Managed Identity."
                 )
+        self.directory.spread(path)
 
 
 class Assignment(_Ruled):
@@ -149,3 +201,4 @@ class Assignment(_Ruled):
             if other["id"].lower() != path.lower() and grant(other) == grant(body):
                 raise ArmError(409, "RoleAssignmentExists", "The role assignment already exists.")
         properties["scope"] = group_of(path)
+        self.directory.spread(path)

@@ -1,4 +1,4 @@
-"""Microsoft Entra's token endpoint and a managed identity endpoint, for one tenant with one application."""
+"""Microsoft Entra's token endpoint and a managed identity endpoint, for one tenant with two applications."""
 
 from __future__ import annotations
 
@@ -14,6 +14,8 @@ from ..web import Service, reply
 
 TENANT = "7e000000-0000-4000-8000-000000000001"
 CLIENT_ID = "c1000000-0000-4000-8000-000000000002"
+# That of the HyperShift operator, which has only the roles that it was given.
+OPERATOR_CLIENT_ID = "c1000000-0000-4000-8000-000000000005"
 
 
 class Login:
@@ -22,7 +24,9 @@ class Login:
         self.secret, self.federated_token, self.identity_header = (secrets.token_hex(16) for _ in range(3))
         self.certificates: list[x509.Certificate] = []
         self.lifetime = 3600
+        self.operator_secrets = {self.secret}
         self._expiry: dict[str, float] = {}
+        self._clients: dict[str, str] = {}
         app = service.app
         app.get("/metadata/endpoints")(self._endpoints)
         app.get("/<tenant>/v2.0/.well-known/openid-configuration")(self._configuration)
@@ -32,10 +36,17 @@ class Login:
     def accepts(self, token: str) -> bool:
         return self._expiry.get(token, 0) > time.time()
 
-    def issue(self) -> str:
+    def issue(self, client: str = CLIENT_ID) -> str:
         token = secrets.token_hex(16)
-        self._expiry[token] = time.time() + self.lifetime
+        self._expiry[token], self._clients[token] = time.time() + self.lifetime, client
         return token
+
+    def caller(self) -> str:
+        """The application that sent the request being answered."""
+        return self._clients[request.headers["Authorization"].removeprefix("Bearer ")]
+
+    def knows(self, client: str, secret: str | None) -> bool:
+        return secret in {CLIENT_ID: {self.secret}, OPERATOR_CLIENT_ID: self.operator_secrets}.get(client, ())
 
     def _endpoints(self) -> Response:
         sign_in = {"loginEndpoint": self._url, "audiences": [f"{self._url}/"]}
@@ -56,7 +67,7 @@ class Login:
 
     def _token(self, tenant: str) -> Response:
         form = request.form
-        if tenant != TENANT or form["client_id"] != CLIENT_ID:
+        if tenant != TENANT or form["client_id"] not in (CLIENT_ID, OPERATOR_CLIENT_ID):
             return _refusal(
                 "unauthorized_client", f"AADSTS700016: Application '{form['client_id']}' was not found.", 400
             )
@@ -64,9 +75,10 @@ class Login:
             return _refusal("invalid_resource", f"AADSTS500011: The resource {form['scope']} was not found.", 400)
         if "client_assertion" in form and not self._trusts(form["client_assertion"]):
             return _refusal("invalid_client", "AADSTS700027: The client assertion is not valid.", 401)
-        if "client_assertion" not in form and form.get("client_secret") != self.secret:
+        if "client_assertion" not in form and not self.knows(form["client_id"], form.get("client_secret")):
             return _refusal("invalid_client", "AADSTS7000215: Invalid client secret provided.", 401)
-        return reply({"token_type": "Bearer", "access_token": self.issue(), "expires_in": self.lifetime})
+        token = self.issue(form["client_id"])
+        return reply({"token_type": "Bearer", "access_token": token, "expires_in": self.lifetime})
 
     def _trusts(self, assertion: str) -> bool:
         for key in (certificate.public_key() for certificate in self.certificates):

@@ -7,17 +7,22 @@ from ipaddress import IPv4Network, IPv6Network, ip_network
 
 from .. import Json
 from .arm import ArmError
-from .store import Kind, Quick, Store, parent_of
+from .store import Kind, Quick, Store, group_of, kind_of, parent_of
 
 SUBNETS, LINKS = "virtualnetworks/subnets", "privatednszones/virtualnetworklinks"
+PEERINGS = "virtualnetworks/virtualnetworkpeerings"
 POLICIES = "privateLinkServiceNetworkPolicies"
+# A VM is in a subnet through its network interface.
+_IN_SUBNETS = ("privatelinkservices", "privateendpoints", "loadbalancers", "networkinterfaces")
 
 
 def install(store: Store) -> None:
     rules: dict[str, type[Kind]] = {
         "virtualnetworks": VNet,
         SUBNETS: Subnet,
-        "networksecuritygroups": Kind,
+        PEERINGS: Peering,
+        "networkinterfaces": Kind,
+        "networksecuritygroups": SecurityGroup,
         "publicipaddresses": Kind,
         "loadbalancers": LoadBalancer,
         "privatelinkservices": LinkService,
@@ -42,19 +47,32 @@ def _require(store: Store, reference: Json | None) -> Json:
     if not (found := store.get(reference["id"])):
         raise ArmError(400, "InvalidResourceReference", f"Resource {reference['id']} was not found.")
     if found["properties"]["provisioningState"] != "Succeeded":
-        message = f"Operation on {found['id']} is in progress."
-        raise ArmError(429, "RetryableErrorDueToAnotherOperation", message, retry_after=1)
+        state = found["properties"]["provisioningState"]
+        message = f"Cannot proceed with operation because resource {found['id']} is in {state} state."
+        raise ArmError(400, "ReferencedResourceNotProvisioned", message)
     return found
 
 
-def _users(store: Store, subnet: str) -> list[str]:
-    kinds = ("privatelinkservices", "privateendpoints", "loadbalancers")
-    found = (each for key, each in store.items.items() if key.split("/")[7:8] and key.split("/")[7] in kinds)
-    return [each["id"] for each in found if f"'{subnet.lower()}'" in str(each["properties"]).lower()]
+def _users(store: Store, path: str, kinds: tuple[str, ...] = _IN_SUBNETS) -> list[str]:
+    found = (each for key, each in store.items.items() if kind_of(key) in kinds)
+    return [each["id"] for each in found if f"'{path.lower()}'" in str(each["properties"]).lower()]
+
+
+def _elsewhere(users: list[str], path: str) -> list[str]:
+    return [user for user in users if group_of(user).lower() != group_of(path).lower()]
+
+
+def _refuse_if_used(subnet: str, users: list[str]) -> None:
+    if users:
+        raise ArmError(400, "InUseSubnetCannotBeDeleted", f"Subnet {subnet} is in use by {users[0]}.")
+
+
+def _space(vnet: Json) -> list[IPv4Network | IPv6Network]:
+    return [ip_network(each) for each in vnet["properties"]["addressSpace"]["addressPrefixes"]]
 
 
 def _check_subnets(vnet: Json, subnets: list[Json]) -> None:
-    space = [ip_network(each) for each in vnet["properties"]["addressSpace"]["addressPrefixes"]]
+    space = _space(vnet)
     taken: list[IPv4Network | IPv6Network] = []
     for subnet in subnets:
         name = subnet["name"]
@@ -87,8 +105,7 @@ class Subnet(Kind):
         body["properties"].pop("ipConfigurations", None)
 
     def release(self, path: str) -> None:
-        if users := _users(self.store, path):
-            raise ArmError(400, "InUseSubnetCannotBeDeleted", f"Subnet {path} is in use by {users[0]}.")
+        _refuse_if_used(path, _users(self.store, path))
 
     def show(self, resource: Json) -> None:
         if users := _users(self.store, resource["id"]):
@@ -99,6 +116,7 @@ class VNet(Subnet):
     """A PUT replaces its subnets too."""
 
     def accept(self, path: str, body: Json) -> None:
+        body["properties"].pop("virtualNetworkPeerings", None)
         subnets = body["properties"].get("subnets", [])
         _check_subnets(body, subnets)
         kept = {each["name"].lower() for each in subnets}
@@ -118,8 +136,64 @@ class VNet(Subnet):
         for subnet in self.store.below(path, SUBNETS):
             super().release(subnet["id"])
 
+    def outlives(self, path: str) -> None:
+        for subnet in self.store.below(path, SUBNETS):
+            _refuse_if_used(subnet["id"], _elsewhere(_users(self.store, subnet["id"]), path))
+
     def show(self, resource: Json) -> None:
         resource["properties"]["subnets"] = self.store.below(resource["id"], SUBNETS)
+        resource["properties"]["virtualNetworkPeerings"] = self.store.below(resource["id"], PEERINGS)
+
+
+def _remote(peering: Json) -> str:
+    return str(peering["properties"]["remoteVirtualNetwork"]["id"]).lower()
+
+
+class Peering(Kind):
+    """One half. It outlives the other half, and the other VNet."""
+
+    def accept(self, path: str, body: Json) -> None:
+        own, remote = self.store.get(parent_of(path)), _require(self.store, {"id": _remote(body)})
+        body["properties"]["remoteAddressSpace"] = remote["properties"]["addressSpace"]
+
+        def overlaps(prefixes: list[str]) -> bool:
+            return any(ip_network(each).overlaps(block) for each in prefixes for block in _space(remote))
+
+        if overlaps(own["properties"]["addressSpace"]["addressPrefixes"]):
+            raise ArmError(400, "VnetAddressSpacesOverlap", "The address spaces of the two VNets overlap.")
+        for other in own["properties"]["virtualNetworkPeerings"]:
+            if other["id"].lower() == path.lower():
+                continue
+            if _remote(other) == _remote(body):
+                raise ArmError(400, "AnotherPeeringAlreadyReferencesRemoteVnet", f"{other['id']} references it.")
+            if overlaps(other["properties"]["remoteAddressSpace"]["addressPrefixes"]):
+                message = f"The address space overlaps with that of {_remote(other)}, which is already peered."
+                raise ArmError(400, "VnetAddressSpaceOverlapsWithAlreadyPeeredVnet", message)
+
+    def show(self, resource: Json) -> None:
+        own, remote = parent_of(resource["id"]).lower(), _remote(resource)
+        halves = (each for key, each in self.store.items.items() if kind_of(key) == PEERINGS)
+        answered = any(parent_of(each["id"]).lower() == remote and _remote(each) == own for each in halves)
+        lonely = "Initiated" if remote in self.store.items else "Disconnected"
+        resource["properties"]["peeringState"] = "Connected" if answered else lonely
+
+
+class SecurityGroup(Kind):
+    def release(self, path: str) -> None:
+        self._refuse(path, _users(self.store, path, (SUBNETS, "networkinterfaces")))
+
+    def outlives(self, path: str) -> None:
+        self._refuse(path, _elsewhere(_users(self.store, path, (SUBNETS, "networkinterfaces")), path))
+
+    def show(self, resource: Json) -> None:
+        for field, kind in {"subnets": SUBNETS, "networkInterfaces": "networkinterfaces"}.items():
+            resource["properties"][field] = [{"id": each} for each in _users(self.store, resource["id"], (kind,))]
+
+    @staticmethod
+    def _refuse(path: str, users: list[str]) -> None:
+        if users:
+            message = f"Network security group {path} cannot be deleted because it is in use by {users[0]}."
+            raise ArmError(400, "InUseNetworkSecurityGroupCannotBeDeleted", message)
 
 
 class LoadBalancer(Kind):

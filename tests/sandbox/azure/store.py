@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 import uuid
 from collections.abc import Callable
@@ -15,7 +16,10 @@ from ..web import reply
 from .arm import REGION, Arm, ArmError, page
 
 SECONDS_PER_OPERATION = 3
+# For how long Resource Manager tries again to delete what a group holds. In Azure that can be hours.
+SECONDS_TO_GIVE_UP = 10
 GROUP = "resourcegroups"
+_LOCKS = "/providers/Microsoft.Authorization/locks"
 
 
 def kind_of(path: str) -> str:
@@ -51,6 +55,9 @@ class Kind:
     def release(self, path: str) -> None:
         """Before a DELETE is accepted."""
 
+    def outlives(self, path: str) -> None:
+        """Before it goes with its resource group. It raises if something in another group holds it."""
+
     def show(self, resource: Json) -> None:
         """Add what a GET derives from other resources."""
 
@@ -71,7 +78,14 @@ class Store:
         self.kinds: dict[str, Kind] = {}
         self.operations: dict[str, Operation] = {}
         # Addresses that are no resource, by their ending.
-        self.queries: dict[str, Callable[[str], Response]] = {"/resources": self._contents}
+        self.queries: dict[str, Callable[[str], Response]] = {
+            "/resources": self._contents,
+            _LOCKS.lower(): self._list_locks,
+        }
+        # Each may refuse a request for its path.
+        self.guards: list[Callable[[str], None]] = []
+        # The scopes that have a CanNotDelete lock.
+        self.locks: set[str] = set()
         arm.fallback = self._handle
         self.context.repeat(self.tick, 0.03)
 
@@ -132,6 +146,9 @@ class Store:
     def delete(self, path: str) -> str | None:
         if not (found := self.items.get(path.lower())):
             return None
+        if locked := self._locked(path):
+            message = f"The scope '{path}' cannot perform delete operation because following scope(s) are locked:"
+            raise ArmError(409, "ScopeLocked", f"{message} '{locked[0]}'. Please remove the lock and try again.")
         rules = self._rules(path)
         rules.admit(path)
         rules.release(path)
@@ -139,6 +156,8 @@ class Store:
             self.remove(path)
             return None
         found["properties"]["provisioningState"] = "Deleting"
+        if kind_of(path) == GROUP:
+            return self._begin(path, lambda: self._empty(path), SECONDS_TO_GIVE_UP if self._blockers(path) else 0)
         return self._begin(path, lambda: self.remove(path))
 
     def remove(self, path: str) -> None:
@@ -156,9 +175,47 @@ class Store:
             raise ArmError(404, "InvalidResourceType", f"The sandbox does not simulate {kind_of(path)}.")
         return self.kinds[kind_of(path)]
 
-    def _begin(self, path: str, end: Callable[[], None]) -> str:
+    def _locked(self, path: str) -> list[str]:
+        """The locks above it and within it."""
+        own = f"{path.lower()}/"
+        return sorted(each for each in self.locks if own.startswith(f"{each.lower()}/") or each.lower().startswith(own))
+
+    def _list_locks(self, path: str) -> Response:
+        body = {"name": "keep", "properties": {"level": "CanNotDelete"}}
+        return page([{"id": f"{scope}{_LOCKS}/keep", **body} for scope in self._locked(group_of(path))])
+
+    def _held(self, group: str) -> list[Json]:
+        prefix = f"{group.lower()}/"
+        return [each for key, each in self.items.items() if key.startswith(prefix) and "location" in each]
+
+    def _blockers(self, group: str) -> dict[str, ArmError]:
+        found = {}
+        for resource in self._held(group):
+            try:
+                self._rules(resource["id"]).outlives(resource["id"])
+            except ArmError as error:
+                found[resource["id"]] = error
+        return found
+
+    def _empty(self, group: str) -> None:
+        """All that can go does. If anything stays, so does the group."""
+        if not (blockers := self._blockers(group)):
+            self.remove(group)
+            return
+        for resource in self._held(group):
+            if not any(f"{resource['id']}/".startswith(f"{kept}/") for kept in blockers):
+                self.remove(resource["id"])
+        self.items[group.lower()]["properties"]["provisioningState"] = "Succeeded"
+        raise ArmError(
+            409,
+            "ResourceGroupDeletionBlocked",
+            f"Deletion of resource group '{group.rpartition('/')[2]}' failed as resources could not be deleted.",
+            details=[{"target": path, "message": json.dumps(error.body)} for path, error in blockers.items()],
+        )
+
+    def _begin(self, path: str, end: Callable[[], None], longer: float = 0) -> str:
         name = str(uuid.uuid4())
-        self.operations[name] = Operation(path, self.context.now() + SECONDS_PER_OPERATION, end)
+        self.operations[name] = Operation(path, self.context.now() + SECONDS_PER_OPERATION + longer, end)
         return name
 
     def _end(self, operation: Operation) -> None:
@@ -177,6 +234,8 @@ class Store:
     def _handle(self, path: str) -> Response:
         if match := re.search(r"/(operations|operationresults)/([^/]+)$", path):
             return self._operation(self.operations[match[2]], by_location=match[1] != "operations")
+        for guard in self.guards:
+            guard(path)
         if query := next((query for end, query in self.queries.items() if path.lower().endswith(end)), None):
             self._require_parents(path if "/resourcegroups/" in path.lower() else "")
             return query(path)
@@ -211,8 +270,7 @@ class Store:
         return reply(found)
 
     def _contents(self, path: str) -> Response:
-        prefix = f"{group_of(path).lower()}/"
-        held = [each for key, each in self.items.items() if key.startswith(prefix) and "location" in each]
+        held = self._held(group_of(path))
         return page([{key: each.get(key) for key in ("id", "name", "location", "tags")} for each in held])
 
     def _headers(self, path: str, operation: str | None) -> dict[str, str]:
@@ -225,6 +283,8 @@ class Store:
         return {"Azure-AsyncOperation": f"{status}?api-version=2024-05-01"}
 
     def _operation(self, operation: Operation, *, by_location: bool) -> Response:
+        if by_location and operation.error:
+            raise operation.error
         if by_location:
             return reply(None, 202 if operation.status == "InProgress" else 200)
         return reply({"status": operation.status, **(operation.error.body if operation.error else {})})

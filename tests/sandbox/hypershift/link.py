@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import base64
+import json
 from collections.abc import Callable
 from functools import partial
 
-import yaml
-
 from .. import Json
 from ..azure.arm import ArmError
-from ..azure.identities import Directory, forbidden
+from ..azure.identities import Directory
+from ..azure.login import OPERATOR_CLIENT_ID
 from ..azure.network import connection
-from ..azure.store import group_of
 from ..kubernetes.api import Api
+from .images import last_words, mounted_file
 from .objects import condition, hold, report
 
 BALANCER, SERVICE = "AzureInternalLoadBalancerAvailable", "AzurePLSCreated"
@@ -21,6 +20,7 @@ ENDPOINT, DNS, OVERALL = "AzurePrivateEndpointAvailable", "AzurePrivateDNSAvaila
 CONDITIONS = (BALANCER, SERVICE, ENDPOINT, DNS, OVERALL)
 GUEST_FINALIZER = "hypershift.openshift.io/azure-private-link-service"
 _HOST_FINALIZER = "hypershift.openshift.io/azure-pls-cleanup"
+WEBHOOKS = "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations"
 _TRUE = ("True", "AzureSuccess", "Available")
 _PREFIXES = {
     403: "Azure API permission denied, check service principal permissions",
@@ -33,31 +33,42 @@ class _Later(Exception):
 
 
 class Links:
-    def __init__(self, api: Api, directory: Directory, subscription: Callable[[], str]) -> None:
-        self._api, self._directory, self._store, self._subscription = api, directory, directory.store, subscription
+    def __init__(self, api: Api, directory: Directory) -> None:
+        self._api, self._directory, self._store = api, directory, directory.store
         self._operations: dict[str, str | None] = {}
-        # A fault: the HyperShift operator's identity has no role.
-        self.denied = False
+        # The operator reads its credentials only when its pods start.
+        self._read_at_start: dict[str, Json] = {}
 
     def reconcile(self, cluster: Json, link: Json, operator: Json) -> None:
-        container = operator["spec"]["template"]["spec"]["containers"][0]
-        group = {each["name"]: each.get("value") for each in container["env"]}.get("AZURE_RESOURCE_GROUP")
-        host = f"/subscriptions/{self._subscription()}/resourceGroups/{group}"
-        watching = "--private-platform=Azure" in container["args"]
+        pod = operator["spec"]["template"]["spec"]
+        watching = "--private-platform=Azure" in pod["containers"][0]["args"] and not last_words(self._api, pod)
         try:
             if "deletionTimestamp" in link["metadata"]:
                 self._remove(cluster, link, watching=watching)
                 return
             if watching and not hold(self._api, link, _HOST_FINALIZER):
-                self._host_side(cluster, link, host, operator)
+                self._host_side(cluster, link, operator)
             if link.get("status", {}).get("privateLinkServiceAlias"):
                 self._guest_side(cluster, link)
         except _Later:
             return
 
-    def _host_side(self, cluster: Json, link: Json, group: str, operator: Json) -> None:
+    def _host_side(self, cluster: Json, link: Json, operator: Json) -> None:
         spec, name = link["spec"], link["metadata"]["name"]
-        self._try(link, [SERVICE, OVERALL], "ILBLookupFailed", partial(self._sign_in_operator, operator, group))
+        stem = "pls" if name == "private-router" else f"pls-{name}"
+        try:
+            principal, group = self._sign_in_operator(operator)
+            path = f"{group}/providers/Microsoft.Network/privateLinkServices/{stem}-{cluster['spec']['clusterID']}"
+            self._directory.authorize(principal, path, "read")
+        except ArmError:
+            # It first asks for the service. Any refusal of that goes only to its log, and changes no condition.
+            return
+
+        def list_balancers() -> None:
+            if not self._store.get(group):
+                raise ArmError(404, "ResourceGroupNotFound", f"Resource group '{group.split('/')[4]}' was not found.")
+
+        self._try(link, [SERVICE, OVERALL], "ILBLookupFailed", list_balancers)
         frontends = [
             (balancer["id"], frontend["name"])
             for balancer in self._store.below(group, "loadbalancers")
@@ -75,31 +86,41 @@ class Links:
             "visibility": allowed,
             "autoApproval": allowed,
         }
-        stem = "pls" if name == "private-router" else f"pls-{name}"
-        path = f"{group}/providers/Microsoft.Network/privateLinkServices/{stem}-{cluster['spec']['clusterID']}"
-        self._try(
-            link, [SERVICE, OVERALL], "PLSCreationFailed", partial(self._ensure, path, spec["location"], properties)
-        )
+
+        def create() -> None:
+            self._directory.authorize(principal, path, "write")
+            self._directory.authorize(principal, spec["natSubnetID"], "join/action")
+            self._ensure(path, spec["location"], properties)
+
+        self._try(link, [SERVICE, OVERALL], "PLSCreationFailed", create)
         alias = self._store.get(path)["properties"]["alias"]
         if report(
             self._api, link, {SERVICE: _TRUE, OVERALL: _TRUE}, privateLinkServiceID=path, privateLinkServiceAlias=alias
         ):
             raise _Later
 
-    def _sign_in_operator(self, operator: Json, group: str) -> None:
-        volumes = {each["name"]: each for each in operator["spec"]["template"]["spec"]["volumes"]}
-        if volume := volumes.get("azure-credentials"):
-            secret = self._api.get(f"/api/v1/namespaces/hypershift/secrets/{volume['secret']['secretName']}")
-            given = [yaml.safe_load(base64.b64decode(each)) for each in secret.get("data", {}).values()]
-            if all(each.get("clientSecret") != self._store.arm.login.secret for each in given):
-                raise ArmError(401, "invalid_client", "AADSTS7000215: Invalid client secret provided.")
-        if self.denied:
-            raise forbidden("hypershift-operator", group)
+    def _sign_in_operator(self, operator: Json) -> tuple[str, str]:
+        """Its principal, and the resource group in which it works."""
+        template = operator["spec"]["template"]
+        variables = {each["name"]: each.get("value") for each in template["spec"]["containers"][0]["env"]}
+        subscription = variables.get("AZURE_SUBSCRIPTION_ID")
+        if client := variables.get("AZURE_PLS_CLIENT_ID"):
+            signed_in = client == OPERATOR_CLIENT_ID and bool(self._api.get(f"{WEBHOOKS}/pod-identity-webhook"))
+        else:
+            start = json.dumps([operator["metadata"]["uid"], template])
+            if not self._read_at_start.get(start):
+                self._read_at_start = {start: mounted_file(self._api, template["spec"], "azure-credentials")}
+            file = self._read_at_start[start]
+            client, subscription = file.get("clientId", ""), subscription or file.get("subscriptionId")
+            signed_in = self._store.arm.login.knows(client, file.get("clientSecret"))
+        if not signed_in:
+            raise ArmError(401, "invalid_client", "The operator cannot sign in.")
+        return client, f"/subscriptions/{subscription}/resourceGroups/{variables['AZURE_RESOURCE_GROUP']}"
 
     def _guest_side(self, cluster: Json, link: Json) -> None:
         spec, status, ensure = link["spec"], link["status"], partial(self._as_guest, cluster)
         endpoint, zones = _guest_paths(cluster, link)
-        self._try(link, [ENDPOINT], "PrivateEndpointGetFailed", partial(self._authorize, cluster, endpoint))
+        self._try(link, [ENDPOINT], "PrivateEndpointGetFailed", partial(self._authorize, cluster, endpoint, "read"))
         wanted = {"privateLinkServiceId": status["privateLinkServiceID"]}
         properties = {
             "subnet": {"id": spec["guestSubnetID"]},
@@ -143,7 +164,7 @@ class Links:
             with self._store.context.lock:
                 for path in [*doomed, endpoint]:
                     if self._store.get(path):
-                        self._authorize(cluster, path)
+                        self._authorize(cluster, path, "delete")
                         self._delete(path)
             if hold(self._api, link, GUEST_FINALIZER, False) or not watching:
                 return
@@ -159,20 +180,20 @@ class Links:
                 self._store.delete(path)
         raise _Later
 
-    def _authorize(self, cluster: Json, *paths: str) -> None:
+    def _authorize(self, cluster: Json, path: str, verb: str) -> None:
         identity = cluster["spec"]["platform"]["azure"]["azureAuthenticationConfig"]["workloadIdentities"][
             "controlPlaneOperator"
         ]
         principal = self._directory.sign_in(
             identity["clientID"], cluster["spec"]["issuerURL"], "kube-system:control-plane-operator"
         )
-        for path in paths:
-            self._directory.authorize(principal, path)
+        self._directory.authorize(principal, path, verb)
 
     def _as_guest(self, cluster: Json, path: str, location: str | None, properties: Json) -> None:
         if not self._store.get(path):
-            joined = [properties[key]["id"] for key in ("subnet", "virtualNetwork") if key in properties]
-            self._authorize(cluster, path, *map(group_of, joined))
+            self._authorize(cluster, path, "write")
+            for key in properties.keys() & {"subnet", "virtualNetwork"}:
+                self._authorize(cluster, properties[key]["id"], "join/action")
         self._ensure(path, location, properties)
 
     def _ensure(self, path: str, location: str | None, properties: Json) -> None:

@@ -40,7 +40,7 @@ def control_plane_of(cluster: Json) -> str:
 class HyperShift:
     def __init__(self, site: Site, api: Api) -> None:
         self._site, self.api = site, api
-        self.links = Links(api, site.directory, lambda: site.subscription)
+        self.links = Links(api, site.directory)
         self.turn = threading.RLock()
         # Faults: it does nothing, and the management cluster's subnet has no address left.
         self.paused = self.out_of_addresses = False

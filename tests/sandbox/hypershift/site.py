@@ -16,8 +16,8 @@ from ..azure import network
 from ..azure.arm import OTHER_SUBSCRIPTION, REGION, SUBSCRIPTION, Arm
 from ..azure.compute import Compute
 from ..azure.features import Features
-from ..azure.identities import Directory
-from ..azure.login import CLIENT_ID, TENANT
+from ..azure.identities import NETWORK_CONTRIBUTOR, Directory
+from ..azure.login import OPERATOR_CLIENT_ID, TENANT
 from ..azure.store import GROUP, Quick, Store
 from ..kubernetes.api import Api
 from ..kubernetes.cluster import Cluster
@@ -27,7 +27,7 @@ from ..openshift import crds
 from ..openshift.identity import CONFIG, Identity
 from ..openshift.residents import Residents
 from ..web import reply
-from . import program
+from . import manifests, program
 from .objects import API, path_of
 from .operator import HyperShift
 
@@ -75,7 +75,7 @@ class Site:
         credentials = {
             "subscriptionId": self.subscription,
             "tenantId": TENANT,
-            "clientId": CLIENT_ID,
+            "clientId": OPERATOR_CLIENT_ID,
             "clientSecret": arm.login.secret,
         }
         (self.folder / "signing.key").write_bytes(self._key.private_bytes(*form))
@@ -149,7 +149,7 @@ class Site:
             self.store.seed(_BALANCER, balancer)
             return address
 
-    def install_operator(self, api: Api, *flags: str) -> None:
+    def install_operator(self, api: Api, *flags: str, release: str = program.RELEASE) -> None:
         """As its administrator did, with these flags too."""
         dns = (
             "provider=azure",
@@ -158,14 +158,12 @@ class Site:
             "secret=dns-credentials",
         )
         usual = [
-            "--hypershift-image=hypershift-operator:4.22.0",
+            f"--hypershift-image=hypershift-operator:{release}.0",
             "--metrics-set=SRE",
             *(f"--external-dns-{each}" for each in dns),
         ]
-        for each in program.render(["install", *usual, *flags]):
-            root = "/apis/apps/v1" if each["kind"] == "Deployment" else "/api/v1"
-            scope = "" if each["kind"] == "Namespace" else "/namespaces/hypershift"
-            api.apply(f"{root}{scope}/{each['kind'].lower()}s/{each['metadata']['name']}", each, "hypershift")
+        for each in program.render(["install", *usual, *flags], release):
+            api.apply(manifests.address(each), each, "hypershift")
 
     def reset(self, *, force: bool = False) -> None:
         """Only after a use, since the operator's pods are made anew."""
@@ -209,7 +207,7 @@ class Site:
                 api.delete(f"/api/v1/namespaces/{path}")
             api.delete("/apis/apps/v1/namespaces/hypershift/deployments")
             self.install_operator(api)
-            operator.paused = operator.out_of_addresses = operator.links.denied = False
+            operator.paused = operator.out_of_addresses = False
             operator.not_upgradeable = ""
         for name in ("hypershift-calls.jsonl", f"{NAME}-kubeconfig"):
             (self.folder / name).unlink(missing_ok=True)
@@ -218,7 +216,9 @@ class Site:
         with self.context.lock:
             self.store.items.clear()
             self.store.operations.clear()
+            self.store.locks.clear()
             self.directory.reset()
+            self.directory.operator_roles[MANAGEMENT_GROUP] = NETWORK_CONTRIBUTOR
             self.features.reset()
             for group in (MANAGEMENT_GROUP, DNS_GROUP, HUB.partition("/providers")[0]):
                 self.store.seed(group, {"location": REGION})

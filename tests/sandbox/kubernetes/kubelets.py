@@ -8,6 +8,7 @@ from functools import partial
 
 from .. import Json
 from ..context import Context
+from ..hypershift.images import failing_status
 from .api import Api, timestamp
 
 # How long a pod with a grace period of an hour, as routers have, stays Terminating.
@@ -48,7 +49,7 @@ def run_pods(api: Api, context: Context) -> None:
                 later(5, partial(start, pod, attempt + 1))
             return
         traits = node and (node["status"]["nodeInfo"]["kubeletVersion"], *node["metadata"]["labels"].values())
-        _report(api, pod, _running(pod, ready=notes.get(FAILS_ON) not in traits))
+        _report(api, pod, failing_status(api, pod) or _running(pod, ready=notes.get(FAILS_ON) not in traits))
         if RUNS_FOR in notes:
             later(float(notes[RUNS_FOR]), partial(complete, api, pod))
 
