@@ -16,7 +16,7 @@ from sandbox.azure.network import LINKS, POLICIES
 from sandbox.hypershift.objects import API
 from sandbox.hypershift.operator import DEPLOYMENT, EXTERNAL_DNS
 from sandbox.hypershift.releases import Release
-from sandbox.hypershift.site import BASE_DOMAIN, DNS_GROUP, HUB, RELEASE, vnet
+from sandbox.hypershift.site import BASE_DOMAIN, HUB, RELEASE, vnet
 from sandbox.kubernetes.api import eventually
 from sandbox.kubernetes.control_plane import encoded
 
@@ -92,11 +92,15 @@ def test_what_the_api_accepts_but_would_never_come_up_is_refused(private, writes
     assert "the nodes' subnet 10.0.0.0/24" in said["cluster_ranges"]
     assert "only for hcp.sandbox.example" in said["external_dns"]
 
-    private.store.remove(f"{DNS_GROUP}/providers/Microsoft.Network/dnszones/hcp.{BASE_DOMAIN}")
+    # That resource group has the parent zone alone, which does not pass the filter.
+    private.store.seed(f"{HUB.partition('/virtualNetworks')[0]}/dnszones/{BASE_DOMAIN}", {"location": "global"})
+    account = {"credentials": json.dumps({"subscriptionId": SUBSCRIPTION, "resourceGroup": "hub-rg"})}
+    secret = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "dns-credentials"}, "stringData": account}
+    private.api.apply("/api/v1/namespaces/hypershift/secrets/dns-credentials", secret, "test")
     plain = {"node_pool_replicas": 1, "encryption_at_host": "Disabled", "endpoint_access": "PublicAndPrivate"}
     said = failed(release_image=Release("5.1.0").tagged, instance_type="Standard_D5s_v5", **plain)
     assert said.keys() == {"release_supported", "size_available", "external_dns"}
-    assert "no public DNS zone" in said["external_dns"]
+    assert "no public DNS zone for hcp.sandbox.example in resource group hub-rg" in said["external_dns"]
     private.api.delete(EXTERNAL_DNS)
     assert "runs no external-dns" in failed(**plain)["external_dns"]
     assert writes() == []

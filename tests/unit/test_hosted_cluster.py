@@ -15,7 +15,7 @@ from ansible_collections.runbook.openshift.plugins.module_utils._core.given impo
 from ansible_collections.runbook.openshift.plugins.module_utils._core.jobs import Job, carry_out
 from ansible_collections.runbook.openshift.plugins.module_utils._core.plan import Change
 from ansible_collections.runbook.openshift.plugins.module_utils._core.wait import Waiter
-from ansible_collections.runbook.openshift.plugins.module_utils._hosted_cluster import networks, render
+from ansible_collections.runbook.openshift.plugins.module_utils._hosted_cluster import networks, public_name, render
 from ansible_collections.runbook.openshift.plugins.module_utils._hosted_cluster.naming import COMPONENTS, Naming
 from ansible_collections.runbook.openshift.plugins.module_utils._hosted_cluster.request import (
     SUBSCRIPTIONS,
@@ -23,6 +23,7 @@ from ansible_collections.runbook.openshift.plugins.module_utils._hosted_cluster.
     read_settings,
 )
 from ansible_collections.runbook.openshift.plugins.module_utils._private_link import conditions, ranges, rules
+from ansible_collections.runbook.openshift.plugins.module_utils._private_link.operator import KIND as OPERATOR
 from ansible_collections.runbook.openshift.plugins.modules.hosted_cluster import SPEC
 from ansible_collections.runbook.openshift.plugins.plugin_utils._arguments import hide_contents
 
@@ -154,6 +155,25 @@ def test_a_value_that_could_never_work_is_refused(options):
 def test_ranges(options, subnet, said):
     document = render.Rendering("clusters", "demo", settings_of(options) | {"infra_id": "x"}).cluster({})
     assert said in networks.ranges_check(document["spec"]["networking"], [IPv4Network(subnet)]).summary
+
+
+def test_a_public_name_that_is_impossible_or_yet_to_come(run_with):
+    group = "/subscriptions/s/resourceGroups/g"
+    place = {"subscription_id": "s", "resource_group_name": "g", "subnet_id": group, "network_security_group_id": group}
+    run = run_with(
+        planned_changes=[{"kind": OPERATOR, "action": "update", "after": {"external-dns-provider": "azure"}}]
+    )
+    run.check_mode = True
+
+    def statuses(made, now, **more):
+        settings = place | {"infra_id": "x", "location": "eastus2", "endpoint_access": made} | more
+        document = render.Rendering("clusters", "demo", settings).cluster({})
+        document["spec"]["platform"]["azure"]["topology"] = now
+        return [check.status for check in public_name.checks(run, None, None, document)]
+
+    assert statuses("Public", "Public") == []
+    assert statuses("Private", "PublicAndPrivate") == ["fail"]
+    assert statuses("Private", "PublicAndPrivate", external_dns_domain="hcp.example.com") == ["deferred"]
 
 
 def test_a_role_assignment_has_the_programs_name():

@@ -114,6 +114,19 @@ def test_when_the_wait_is_over(run_with, live, over):
 
 
 @pytest.mark.parametrize(
+    ("kind", "live"),
+    [
+        ("ReconciliationSucceeded", {"conditions": {"Available": ("False", "", "Waiting")}}),
+        ("ReconciliationSucceeded", {"conditions": {"Progressing": ("True", "", "")}}),
+        ("ClusterVersionSucceeding", {"conditions": {}, "history": ["4.22.1?", "4.22.0"]}),
+    ],
+)
+def test_a_wait_that_stands_still_says_why(kind, live):
+    stuck = cluster(**live | {"conditions": live["conditions"] | {kind: ("False", "", "its own words")}})
+    assert "(its own words" in arrival._unavailable(stuck, [pool()])
+
+
+@pytest.mark.parametrize(
     ("conditions", "state"),
     [
         (NO_TOKEN, "creating"),

@@ -125,19 +125,25 @@ def _runs_its_release(cluster: Json) -> bool:
 def _unavailable(cluster: Json, pools: list[Json]) -> str | None:
     """Images are never compared: the status has the digest where the spec has a tag."""
     if not is_available(cluster):
-        said = condition(cluster, "Available").get("message")
-        return "not Available" + (f" ({said})" if said else "")
+        return f"not Available{_because(cluster, 'ReconciliationSucceeded', 'Available')}"
     if not (progressing := current_condition(cluster, "Progressing")):
         return "the operator has not seen the change yet"
     releases, image = Releases(cluster), cluster["spec"]["release"]["image"]
     target = releases.version_of(image) or image
     if progressing["status"] == "True":
-        return f"upgrading to {target} on the management cluster"
+        return f"upgrading to {target} on the management cluster{_because(cluster, 'ReconciliationSucceeded')}"
     if is_paused(cluster) or not releases.upgrading(has_nodes=has_nodes(pools)):
         return None
-    failing = condition(cluster, "ClusterVersionSucceeding").get("status") == "False"
-    said = condition(cluster, "ClusterVersionSucceeding" if failing else "ClusterVersionProgressing").get("message")
-    return f"upgrading to {target}" + (f" ({said})" if said else "")
+    working = condition(cluster, "ClusterVersionProgressing").get("message")
+    reason = _because(cluster, "ClusterVersionSucceeding") or (f" ({working})" if working else "")
+    return f"upgrading to {target}{reason}"
+
+
+def _because(cluster: Json, *kinds: str) -> str:
+    """The messages of those conditions that are False, in brackets."""
+    failed = [found for kind in kinds if (found := condition(cluster, kind)).get("status") == "False"]
+    said = "; ".join(filter(None, (each.get("message") for each in failed)))
+    return f" ({said})" if said else ""
 
 
 def _counts(pool: Json) -> tuple[int, int]:
