@@ -14,6 +14,7 @@ from azure.mgmt.redhatopenshifthcp import RedHatOpenShiftHcpMgmtClient
 from sandbox.azure.arm import SUBSCRIPTION
 from sandbox.azure.login import CLIENT_ID, TENANT
 from sandbox.kubernetes.api import eventually
+from sandbox.kubernetes.kubelets import pod_path, serves
 from sandbox.kubernetes.machines import Stage
 
 RUN = Path(__file__).parents[1] / "sandbox" / "run"
@@ -114,3 +115,19 @@ def test_a_busy_pool_refuses_a_patch_and_a_deletion_cancels_its_operation(pools,
 def test_a_request_needs_a_token(world, aro):
     reply = requests.get(f"{aro.arm.url}{aro.lab.id}", verify=world.context.authority.certificate, timeout=10)
     assert (reply.status_code, reply.headers["X-Ms-Error-Code"]) == (401, "InvalidAuthenticationToken")
+
+
+def test_a_run_of_the_image_pruner_finishes_and_a_catalogs_pod_comes_back(aro):
+    api, batch = aro.lab.inside.api, "/apis/batch/v1/namespaces/openshift-image-registry"
+    job = api.get(f"{batch}/cronjobs/image-pruner")["spec"]["jobTemplate"]["spec"]
+    api.create(f"{batch}/jobs", {"metadata": {"name": "midnight"}, "spec": job})
+    eventually(lambda: api.get(f"{batch}/jobs/midnight")["status"].get("succeeded"), "the Job")
+    api.delete(f"{batch}/jobs/midnight", propagationPolicy="Background")
+
+    def catalogs():
+        pods = api.items("/api/v1/namespaces/openshift-marketplace/pods?labelSelector=olm.catalogSource=site-operators")
+        return list(filter(serves, pods))
+
+    first = eventually(catalogs, "the catalog's pod")[0]
+    api.delete(pod_path(first))
+    assert eventually(catalogs, "its successor")[0]["metadata"]["uid"] != first["metadata"]["uid"]

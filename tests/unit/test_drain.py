@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from ansible_collections.runbook.openshift.plugins.module_utils._core import wait
 from ansible_collections.runbook.openshift.plugins.module_utils._core.errors import ApiError, RunbookError
 from ansible_collections.runbook.openshift.plugins.module_utils._core.run import Run
 from ansible_collections.runbook.openshift.plugins.module_utils._nodepools import drain
@@ -119,6 +120,19 @@ def test_a_budget_stops_an_upgrade_only_if_nothing_will_lift_it(name, pods, stat
     assert verdicts(hold_checks(task(), kube, pods[:1], pods, ours=False)) == {"disruption_budgets": status}
 
 
+@pytest.mark.parametrize("ours", [True, False])
+def test_the_plan_names_what_a_drain_will_meet(ours):
+    anywhere = {"tolerations": [{"operator": "Exists"}]}
+    pods = [pod("job", restartPolicy="Never"), pod("marked", annotations={SAFE: "false"}), pod("agent", **anywhere)]
+    pods.append(pod("checker", namespace="kube-system", **anywhere))
+    checks = hold_checks(task(), cluster(), pods, pods, ours=ours)
+    assert {check.id: check.evidence["pods"] for check in checks if check.status == "warn"} == {
+        "running_jobs": ["shop/job"],
+        "do_not_evict": ["shop/marked"],
+        "cordon_tolerated": ["shop/agent"],
+    }
+
+
 def test_a_cordon_that_a_webhook_denies_is_found_by_a_dry_run():
     nodes = {"a": node("a"), "b": node("b"), "c": node("c", labels={"node-role.kubernetes.io/infra": ""})}
     tried = []
@@ -155,6 +169,7 @@ def test_new_nodes_get_the_labels_that_programs_set_and_none_that_people_did(lab
 def test_pods_that_end_on_their_node_need_no_other():
     pinned = {"nodeSelector": {HOST: "old"}}
     pods = [pod("a", labels={"app": "rook-ceph-crashcollector"}, **pinned), pod("b", restartPolicy="Never", **pinned)]
+    pods.append(pod("c", labels={"kubevirt.io": "hotplug-disk"}, **pinned))
     assert fit(pods, [node("old")], [node("new")]).status == "pass"
 
 
@@ -188,7 +203,8 @@ class Stage:
     def __init__(self, monkeypatch):
         self.now, self.pods, self.answer, self.items = 0, [], self.remove, lambda _: []
         monkeypatch.setattr(drain, "Watched", lambda *_, **__: lambda: list(self.pods))
-        monkeypatch.setattr(drain, "time", SimpleNamespace(monotonic=lambda: self.now))
+        for user in (drain, wait):
+            monkeypatch.setattr(user, "time", SimpleNamespace(monotonic=lambda: self.now))
 
     def remove(self, victim):
         self.pods.remove(victim)
@@ -243,6 +259,12 @@ def test_a_namespace_that_is_being_deleted_is_waited_for(stage):
     stage.pods = [pod("web")]
     stage.refuse(403, "cannot create resource pods/eviction")
     assert (stage.drain(), stage.now) == ("Could not evict: 403 cannot create resource pods/eviction.", 5)
+
+
+def test_an_eviction_that_meets_a_conflict_is_sent_again(stage):
+    stage.pods = [pod("web")]
+    stage.refuse(409, "Operation cannot be fulfilled on poddisruptionbudgets.policy")
+    assert stage.drain(lambda: setattr(stage, "answer", stage.remove)) == {"web"}
 
 
 @pytest.mark.parametrize(

@@ -267,7 +267,7 @@ class Kube:
             ) as reply:
                 reply.read()
         except ApiError as error:
-            if error.status not in (404, 409):
+            if error.status != 404:
                 raise
 
     def _find(self, path: str, doing: str) -> Json | None:

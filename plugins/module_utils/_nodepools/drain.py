@@ -36,7 +36,6 @@ from .losses import unwaived_loss
 from .tenants import slim
 
 CORDONED = "runbook.openshift/cordoned"
-RETRY_SECONDS = 2
 # How long a controller may take to make the pod that follows an evicted one.
 REACTION_SECONDS = 5
 # How often a workload's pod may come to a node after its cordon. The scheduler can be a moment behind.
@@ -96,7 +95,7 @@ class Drain:
         self._cordoned: set[str] = set()
         self._returns = Counter[Workload]()
         self._moves: dict[Workload, _Move] = {}
-        self._refused: dict[str, tuple[float, str]] = {}
+        self._attempts: dict[str, Polled[str | None]] = {}
         self._progressed = 0.0
 
     def finish(self, blocked: Callable[[str], RunbookError]) -> Waiting[None]:
@@ -182,7 +181,8 @@ class Drain:
         paced = replaced and is_ready(pod)
         if paced and (text := self._unreplaced(workload, family) or self._unready(family, self._serving(family) - 1)):
             return _Hold("turn", text)
-        if reason := self._evict(pod):
+        attempt = self._attempts.setdefault(uid_of(pod), Polled(lambda: self._evict(pod)))
+        if reason := attempt():
             return _Hold("refused", reason)
         self._progressed = now
         self._returns[workload] += uid_of(pod) not in self._tenants
@@ -192,22 +192,17 @@ class Drain:
 
     def _evict(self, pod: Json) -> str | None:
         """The reason for a refusal that may pass."""
-        due, reason = self._refused.get(uid_of(pod), (0, ""))
-        if time.monotonic() < due:
-            return reason
         try:
             self._kube.evict(pod)
         except ApiError as error:
             if words := webhook_words(error):
-                reason = f"pod {full_name(pod)} is held: {words}"
-            elif error.status == 403 and "being terminated" in error.cause:
-                reason = f"pod {full_name(pod)} is in a namespace that is being deleted"
-            elif error.transient:
-                reason = objection(pod, self._budgets()) or error.cause
-            else:
-                raise
-            self._refused[uid_of(pod)] = time.monotonic() + RETRY_SECONDS, reason
-            return reason
+                return f"pod {full_name(pod)} is held: {words}"
+            if error.status == 403 and "being terminated" in error.cause:
+                return f"pod {full_name(pod)} is in a namespace that is being deleted"
+            # A conflict is over the pod's budget, or says that another pod has its name by now.
+            if error.transient or error.status == 409:
+                return objection(pod, self._budgets()) or error.cause
+            raise
         self.evicted.add(uid_of(pod))
         return None
 

@@ -110,7 +110,7 @@ class Gate:
 
         def error(state: str) -> RunbookError:
             return RunbookError(
-                f"The health gate failed after {after}: {state}. {consequence}",
+                f"The health gate failed after {after}: {state}. {consequence}".strip(),
                 "Repair that and run again. To go on regardless, put health_gate in skip_checks.",
                 code="health_gate",
             )

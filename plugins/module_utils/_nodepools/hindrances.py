@@ -13,12 +13,18 @@ from .._core.errors import ApiError
 from .._core.jobs import in_parallel
 from .._core.run import Run
 from .._scheduling.budgets import covering, may_lift, objection, recovering
-from .._scheduling.eviction import do_not_evict_mark, is_virtual_machine, runs_to_completion
-from .._scheduling.workloads import full_name
+from .._scheduling.eviction import (
+    do_not_evict_mark,
+    is_virtual_machine,
+    runs_to_completion,
+    tolerates_cordon,
+)
+from .._scheduling.workloads import full_name, is_platform
 
 DISRUPTION_BUDGETS = Rule("disruption_budgets", "No PodDisruptionBudget holds a pod on a node that goes.")
 RUNNING_JOBS = Rule("running_jobs", "No Job, build or pipeline runs on a node that goes. Our drain waits for its end.")
 DO_NOT_EVICT = Rule("do_not_evict", "No pod on a node that goes has an annotation that forbids its eviction.")
+CORDON_TOLERATED = Rule("cordon_tolerated", "No application's pod on a node that goes tolerates the cordon.")
 VM_MIGRATION = Rule("vm_migration", "Each virtual machine on a node that goes can migrate, by a dry-run eviction.")
 
 # How KubeVirt refuses to evict a VM that it will migrate: in its webhook's words or, up to 1.5, through a budget.
@@ -36,6 +42,13 @@ def hold_checks(
         yield _jobs_check(run, jobs, ours)
     if marked := [pod for pod in moving if do_not_evict_mark(pod) and not runs_to_completion(pod)]:
         yield _marks_check(run, marked, ours)
+    applications = [pod for pod in moving if not is_platform(pod["metadata"]["namespace"])]
+    if tolerant := [full_name(pod) for pod in applications if tolerates_cordon(pod)]:
+        yield CORDON_TOLERATED.warned(
+            f"These pods tolerate the cordon, so their successors may come back to those nodes: {listing(tolerant)}.",
+            "Narrow their tolerations, or give them a PodDisruptionBudget, so that they do not all end at once.",
+            pods=tolerant[:50],
+        )
     if machines:
         yield VM_MIGRATION.read(_migration_check, kube, machines)
 

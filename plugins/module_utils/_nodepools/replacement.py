@@ -165,7 +165,8 @@ class Replacement:
             site.finish({names: self._empty(rollout, steps, names)})
         rollout.delete(self.deletions, wait=True)
         if self._held_back:
-            site.finish({names: site.gate.passing(self._ailing, f"deleting {names}", "", soak=False)})
+            recovery = site.gate.passing(self._ailing, f"deleting {names}", "", soak=False)
+            site.finish({names: recovery})
         if self.old or self._reopened or self._to_settle:
             settled = {heir.key: str(heir.replaces).lower() for heir in self._to_settle}
             site.record.edit(lambda record: {"drain": None, "settled": record.get("settled", {}) | settled})
@@ -257,7 +258,8 @@ class Replacement:
 def _blocked(holds: str) -> RunbookError:
     return RunbookError(
         f"The drain is blocked: {holds}. No pool was deleted, and its nodes stay cordoned",
-        "Remove the cause and run again, or go back with undo (in roles: nodepool_replace_undo).",
+        "Remove the cause, such as a PodDisruptionBudget that allows no eviction, and run again. "
+        "Or go back with undo (in roles: nodepool_replace_undo).",
         code="drain_blocked",
     )
 

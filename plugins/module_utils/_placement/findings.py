@@ -11,7 +11,7 @@ from .._core.checks import Check, Rule
 from .._core.data import Json, count, listing
 from .._scheduling.nodes import is_ready, name_of, taints_of
 from .._scheduling.taints import distinct, lasting, taint_text, toleration_for, toleration_text
-from .._scheduling.workloads import Workload, pod_spec_of
+from .._scheduling.workloads import Workload, is_platform, pod_spec_of
 from .census import Seen
 from .infra import Infra
 from .targets import DNS_PODS
@@ -28,12 +28,6 @@ _HARMLESS = {
     DNS_PODS: "pods there resolve names through the Service, and the component dns adds it",
     Workload("openshift-insights", "DaemonSet", "insights-runtime-extractor"): "it only reports on workloads",
 }
-
-
-def is_platform(namespace: str) -> bool:
-    return namespace == "openshift" or namespace.startswith(
-        ("openshift-", "kube-", "open-cluster-management", "redhat-")
-    )
 
 
 def nodes(infra: Infra) -> Iterator[Check]:

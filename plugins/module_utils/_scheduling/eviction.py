@@ -14,8 +14,13 @@ SAFE_VOLUMES = f"{SAFE_TO_EVICT}-local-volumes"
 DO_NOT_DISRUPT = ("karpenter.sh/do-not-disrupt", "karpenter.sh/do-not-evict")
 CORDON_TAINT = {"key": "node.kubernetes.io/unschedulable", "effect": "NoSchedule"}
 _CLUSTER_API_DRAIN = "cluster.x-k8s.io/drain"
-# Rook pins these to a node, and removes them when the node's last Ceph pod has left.
-_ROOK_HELPERS = ("rook-ceph-crashcollector", "rook-ceph-exporter")
+# Rook and KubeVirt pin these helpers to a node, and remove them when the pods that they serve have left it.
+_ENDS_IN_PLACE = {
+    (_CLUSTER_API_DRAIN, "skip"),
+    ("app", "rook-ceph-crashcollector"),
+    ("app", "rook-ceph-exporter"),
+    ("kubevirt.io", "hotplug-disk"),
+}
 
 
 def controller_of(pod: Json) -> Json:
@@ -24,8 +29,7 @@ def controller_of(pod: Json) -> Json:
 
 def has_to_leave(pod: Json) -> bool:
     """Whether a drain concerns itself with the pod. The others end with their node."""
-    labels = labels_of(pod)
-    return is_evictable(pod) and labels.get(_CLUSTER_API_DRAIN) != "skip" and labels.get("app") not in _ROOK_HELPERS
+    return is_evictable(pod) and _ENDS_IN_PLACE.isdisjoint(labels_of(pod).items())
 
 
 def is_safe_to_evict(pod: Json) -> bool:
@@ -52,11 +56,11 @@ def is_postgres_instance(pod: Json) -> bool:
 def runs_to_completion(pod: Json) -> bool:
     """The pod of a Job, build, pipeline or deployer: an eviction would fail that run.
 
-    A VM's pods are never restarted either, but they end only once an eviction has made the VM migrate.
+    A VM's pod is never restarted either, but it ends only once an eviction has made the VM migrate.
     """
     if labels_of(pod).get(_CLUSTER_API_DRAIN) == "wait-completed":
         return True
-    if is_virtual_machine(pod) or labels_of(pod).get("kubevirt.io") == "hotplug-disk":
+    if is_virtual_machine(pod):
         return False
     return pod["spec"].get("restartPolicy", "Always") != "Always" and bool(pod["metadata"].get("ownerReferences"))
 

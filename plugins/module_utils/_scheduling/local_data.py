@@ -14,6 +14,7 @@ from .eviction import (
     runs_to_completion,
 )
 from .nodes import HOSTNAME_LABEL, annotations_of, labels_of, name_of
+from .workloads import is_platform
 
 _MONITORING = ("openshift-monitoring", "openshift-user-workload-monitoring")
 # Each release gives these components new emptyDirs. Those that hold data are named for it, as registry-storage is.
@@ -61,15 +62,13 @@ def host_of(volume: Json, nodes: list[Json]) -> str | None:
 
 def _is_scratch(pod: Json, volume: Json) -> bool:
     name, namespace = volume["name"], pod["metadata"]["namespace"]
-    if dig(volume, "emptyDir", "medium") == "Memory" or runs_to_completion(pod):
-        return True
-    if is_virtual_machine(pod) or labels_of(pod).get("kubevirt.io") == "hotplug-disk":
+    if dig(volume, "emptyDir", "medium") == "Memory" or runs_to_completion(pod) or is_virtual_machine(pod):
         return True
     if is_postgres_instance(pod):
         return name in _POSTGRES_SCRATCH
     if namespace in _COMPONENTS:
         return not _named_for_data(name)
-    return (namespace == "kube-system" or namespace.startswith("openshift-")) and name in _SCRATCH_NAMES
+    return is_platform(namespace) and name in _SCRATCH_NAMES
 
 
 def _is_history(pod: Json, volume: Json) -> bool:

@@ -37,6 +37,12 @@ def full_name(resource: Json) -> str:
     return f"{resource['metadata']['namespace']}/{resource['metadata']['name']}"
 
 
+def is_platform(namespace: str) -> bool:
+    return namespace == "openshift" or namespace.startswith(
+        ("openshift-", "kube-", "open-cluster-management", "redhat-")
+    )
+
+
 def is_evictable(pod: Json) -> bool:
     """Whether a drain moves it. The others end with their node."""
     static = MIRROR in (dig(pod, "metadata", "annotations") or {})
