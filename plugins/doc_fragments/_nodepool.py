@@ -54,7 +54,8 @@ version:
     - The OpenShift release, as in V(4.20.8). Raising it replaces the nodes. Not on ROSA Classic.
     - V(latest_patch) is the newest of the pool's minor version, and V(control_plane) the control plane's. Neither
       ever lowers it.
-    - A new pool defaults to the version of the cluster's newest pool or, with none, the control plane's latest patch.
+    - A new pool defaults to the version of the cluster's newest pool. If there is none, or that version is no longer
+      offered, it gets the control plane's latest patch.
   type: raw
 channel_group:
   description: V(stable), V(fast), V(candidate), V(nightly) or V(eus). Defaults to V(stable), or on ROSA HCP to the

@@ -1,6 +1,7 @@
 """Provider rosa, against the simulated OCM."""
 
 import json
+import shutil
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
@@ -325,13 +326,16 @@ def test_nodes_are_traced_and_red_hats_own_are_no_strays(call, rosa, world):
     assert other["status"] == {"same_cluster": "fail"}
 
 
-def test_classics_webhook_stops_a_person_from_replacing_an_infra_pool_before_any_write(call, rosa, writes):
+def test_classics_webhook_stops_a_person_from_replacing_an_infra_pool_before_any_write(call, rosa, writes, tmp_path):
     inside = rosa.classic.inside
     rosa.backend.seed_pool(rosa.classic, "edge", 1, "us-east-1a", labels={"node-role.kubernetes.io/infra": ""})
     replace = partial(call, "nodepool_set", cluster="rosa-classic", pools=[{"name": "edge-2", "replaces": "edge"}])
     refused = replace(kubeconfig=inside.kubeconfig("carla", ["cluster-admins"]), fails=True)
     assert "Prevented from modifying Red Hat managed infra nodes" in refused["msg"]
     assert (refused["status"]["drain_rights"], writes()) == ("fail", [])
+    # A colon in a kubeconfig's name would part two paths.
+    robot = shutil.copy(inside.kubeconfig("system:serviceaccount:ops:ansible", ["cluster-admins"]), tmp_path / "robot")
+    assert replace(kubeconfig=robot, check=True)["status"]["drain_rights"] == "pass"
 
 
 def test_no_admin_kubeconfig_is_issued(call, tmp_path):

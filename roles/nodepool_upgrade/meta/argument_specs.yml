@@ -21,7 +21,8 @@ argument_specs:
         elements: str
         default: []
       nodepool_upgrade_agree_to_version_gates:
-        description: Whether to give the agreements that ROSA asks for before some upgrades.
+        description: Whether to give the agreements that ROSA asks for before some upgrades. Set it for one run, since
+          it agrees to every gate.
         type: bool
         default: false
       nodepool_upgrade_soak_seconds:
