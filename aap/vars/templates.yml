@@ -39,7 +39,7 @@ controller_templates:
           type: integer
           min: 0
           max: 86400
-          default: 3600
+          default: 4200
           required: true
   - name: OpenShift aro_hcp_lab
     description: ARO HCP node pools and the control-plane boundary
@@ -73,7 +73,7 @@ controller_templates:
           type: integer
           min: 0
           max: 86400
-          default: 3600
+          default: 4200
           required: true
   - name: OpenShift audit
     description: Audit every cluster, and change nothing
@@ -195,7 +195,7 @@ controller_templates:
           type: integer
           min: 0
           max: 86400
-          default: 3600
+          default: 4200
           required: true
   - name: OpenShift lab
     description: Run all four runbooks as a lab
@@ -311,13 +311,26 @@ controller_templates:
           required: true
         - variable: nodepool_replace_allow_local_data
           question_name: Nodepool replace allow local data
-          question_description: Whether to evict pods that have an emptyDir or hostPath volume.
+          question_description: Whether the data in emptyDir volumes, hostPath volumes and local PersistentVolumes
+            may be lost. The platform's scratch space needs no waiver.
           type: multiplechoice
           choices:
             - 'true'
             - 'false'
           default: 'false'
           required: true
+        - variable: nodepool_replace_allow_unmanaged_pods_namespaces
+          question_name: Nodepool replace allow unmanaged pods namespaces
+          question_description: The namespaces in which to evict such pods. A name may be a pattern, as in dev-*.
+          type: text
+          default: ''
+          required: false
+        - variable: nodepool_replace_allow_local_data_namespaces
+          question_name: Nodepool replace allow local data namespaces
+          question_description: The namespaces whose local data may be lost. A name may be a pattern, as in dev-*.
+          type: text
+          default: ''
+          required: false
         - variable: nodepool_upgrade_version
           question_name: Nodepool upgrade version
           question_description: A release such as 4.21.5, latest_patch or control_plane.
@@ -333,7 +346,8 @@ controller_templates:
           required: false
         - variable: nodepool_upgrade_agree_to_version_gates
           question_name: Nodepool upgrade agree to version gates
-          question_description: Whether to give the agreements that ROSA asks for before some upgrades.
+          question_description: Whether to give the agreements that ROSA asks for before some upgrades. Set it for
+            one run, since it agrees to every gate.
           type: multiplechoice
           choices:
             - 'true'
@@ -369,7 +383,7 @@ controller_templates:
           type: integer
           min: 0
           max: 86400
-          default: 3600
+          default: 4200
           required: true
   - name: OpenShift private_cluster
     description: Private HyperShift clusters on Azure
@@ -403,7 +417,7 @@ controller_templates:
           type: integer
           min: 0
           max: 86400
-          default: 3600
+          default: 4200
           required: true
   - name: OpenShift private_cluster_destroy
     description: Destroy private HyperShift clusters
@@ -437,7 +451,7 @@ controller_templates:
           type: integer
           min: 0
           max: 86400
-          default: 3600
+          default: 4200
           required: true
   - name: OpenShift production
     description: Check every cluster, then change a canary and batches

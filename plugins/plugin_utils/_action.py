@@ -26,6 +26,7 @@ COLLECTION = "runbook.openshift"
 _ABOUT_THE_RUNNER = (
     *(f"{work}_rights" for work in ("approval", "build", "delete", "drain", "kata", "lease", "node", "record", "role")),
     *("write_accepted", "dest_owned", "dest_writable", "oc_program", "hypershift_program", "rsync_program"),
+    "operator_image",
 )
 
 
