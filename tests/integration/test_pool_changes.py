@@ -153,7 +153,9 @@ def test_a_job_is_waited_for_and_so_is_a_pod_that_comes_during_the_health_gate(c
     assert converge(pools=[HEIR], check=True)["status"]["running_jobs"] == "warn"
 
     def on_old_nodes():
-        pods = api.items("/api/v1/pods?labelSelector=app!=kas-connection-checker,app!=konnectivity-agent,!k8s-app")
+        """Less the pods that end with their node."""
+        pods = api.items("/api/v1/pods?labelSelector=app!=kas-connection-checker,!k8s-app")
+        pods = [pod for pod in pods if "DaemonSet" not in str(pod["metadata"].get("ownerReferences"))]
         return [pod["metadata"]["name"] for pod in pods if pod["spec"].get("nodeName", "").startswith(old.label)]
 
     def looks():
