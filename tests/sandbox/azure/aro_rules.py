@@ -16,9 +16,11 @@ from .compute import SIZES
 
 Problem = tuple[str, str]
 
-# Compute offers two-vCPU sizes of the older series, but the service does not take them.
+# Compute offers two-vCPU sizes and Arm sizes of the older series, but the service does not take them.
 SUPPORTED = sorted(
-    size for size, (_, vcpus) in SIZES.items() if (vcpus > 2 and "ps_v5" not in size) or size.endswith("_v6")
+    size
+    for size, (_, vcpus) in SIZES.items()
+    if (vcpus > 2 and not size.endswith(("ps_v5", "pds_v5"))) or size.endswith("_v6")
 )
 _KEYS: Json = {
     **dict.fromkeys(("id", "name", "type", "location"), str),
