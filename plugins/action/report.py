@@ -10,7 +10,7 @@ from ansible.utils.display import Display
 
 from ..module_utils._core.data import Json
 from ..module_utils._core.errors import RunbookError
-from ..module_utils._core.typed import words
+from ..module_utils._core.input_values import words
 from ..modules.report import SPEC
 from ..plugin_utils._evidence import Evidence
 from ..plugin_utils._report import files, stored
@@ -33,7 +33,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             others = [
                 report for source in options["merge"] if source.strip() for report in stored.read(source, variables)
             ]
-            target = files.Target(
+            target = files.ReportTarget(
                 str(folder.absolute()),
                 options["title"],
                 variables["ansible_check_mode"],

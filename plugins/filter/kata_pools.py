@@ -45,7 +45,7 @@ from ansible.module_utils.common.validation import check_type_list
 from ansible.module_utils.parsing.convert_bool import boolean
 
 from ..module_utils._core.data import Json
-from ..module_utils._core.typed import words
+from ..module_utils._core.input_values import words
 
 
 def kata_pools(declared: list[Json], names: list[str] | None = None, kata: bool = True) -> list[Json]:

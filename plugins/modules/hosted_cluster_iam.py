@@ -88,7 +88,7 @@ from ..module_utils._clients.management import MANAGEMENT_OPTIONS
 from ..module_utils._core.plan import PLANNED_OPTIONS
 from ..module_utils._core.runner import CHANGE_OPTIONS, changing
 from ..module_utils._core.standalone import run_module
-from ..module_utils._hosted_cluster.iam import plan_iam
+from ..module_utils._hypershift.azure.iam import plan_iam
 
 SPEC = {
     "cluster": {"type": "str", "required": True},

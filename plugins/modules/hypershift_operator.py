@@ -169,9 +169,9 @@ flags:
 from ..module_utils._clients.management import MANAGEMENT_OPTIONS
 from ..module_utils._core.runner import CHANGE_OPTIONS, WAIT_OPTIONS, changing
 from ..module_utils._core.standalone import run_module
-from ..module_utils._private_link.install_request import OPTIONS
-from ..module_utils._private_link.operator import plan_operator
-from ..module_utils._private_link.operator_sign_in import CLOUD_OPTIONS
+from ..module_utils._hypershift.operator.install_request import OPTIONS
+from ..module_utils._hypershift.operator.reconcile import plan_operator
+from ..module_utils._hypershift.operator.sign_in import CLOUD_OPTIONS
 
 SPEC = {
     "hypershift_binary": {"type": "path", "default": "hypershift"},

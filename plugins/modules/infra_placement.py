@@ -130,9 +130,9 @@ from ..module_utils._clients.kube_config import KUBE_OPTIONS
 from ..module_utils._clients.kube_tunnel import TUNNEL_OPTIONS
 from ..module_utils._core.runner import CHANGE_OPTIONS, WAIT_OPTIONS, changing
 from ..module_utils._core.standalone import run_module
+from ..module_utils._kube_objects.label_options import TOLERATIONS_OPTION
 from ..module_utils._placement.reconcile import plan_placement
 from ..module_utils._placement.targets import COMPONENTS
-from ..module_utils._scheduling.given import TOLERATIONS_OPTION
 
 SPEC = {
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},

@@ -135,8 +135,8 @@ from ..module_utils._clients.kube_config import KUBE_OPTIONS
 from ..module_utils._clients.kube_tunnel import TUNNEL_OPTIONS
 from ..module_utils._core.runner import INFO_OPTIONS, looking
 from ..module_utils._core.standalone import run_module
+from ..module_utils._kube_objects.label_options import TAINTS_OPTION
 from ..module_utils._placement.audit import audit_placement
-from ..module_utils._scheduling.given import TAINTS_OPTION
 
 SPEC = {
     "taints": TAINTS_OPTION,

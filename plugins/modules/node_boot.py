@@ -88,12 +88,12 @@ instructions:
   returned: success
 """
 
+from ..module_utils._add_nodes.boot import plan_boot
+from ..module_utils._add_nodes.host_options import HOST_OPTIONS
 from ..module_utils._clients.kube_config import KUBE_OPTIONS
 from ..module_utils._core.plan import PLANNED_OPTIONS
 from ..module_utils._core.runner import CHANGE_OPTIONS, changing
 from ..module_utils._core.standalone import run_module
-from ..module_utils._nodes.boot import plan_boot
-from ..module_utils._nodes.host_options import HOST_OPTIONS
 
 SPEC = {
     "image": {"type": "path"},

@@ -108,14 +108,14 @@ expires_at:
   returned: with O(state=present)
 """
 
+from ..module_utils._add_nodes.host_options import HOST_OPTIONS
+from ..module_utils._add_nodes.image import plan_image
+from ..module_utils._add_nodes.joiner import OC_OPTIONS
 from ..module_utils._clients.kube_config import KUBE_OPTIONS
-from ..module_utils._core.given import secret_file_options
+from ..module_utils._core.input_files import secret_file_options
 from ..module_utils._core.plan import PLANNED_OPTIONS
 from ..module_utils._core.runner import CHANGE_OPTIONS, changing
 from ..module_utils._core.standalone import run_module
-from ..module_utils._nodes.host_options import HOST_OPTIONS
-from ..module_utils._nodes.image import plan_image
-from ..module_utils._nodes.joiner import OC_OPTIONS
 
 SPEC = {
     "dest": {"type": "str", "required": True},

@@ -72,12 +72,12 @@ pending_csrs:
   returned: success
 """
 
+from ..module_utils._add_nodes.host_options import HOST_OPTIONS
+from ..module_utils._add_nodes.join import plan_join
+from ..module_utils._add_nodes.joiner import OC_OPTIONS
 from ..module_utils._clients.kube_config import KUBE_OPTIONS
 from ..module_utils._core.runner import CHANGE_OPTIONS, WAIT_OPTIONS, changing
 from ..module_utils._core.standalone import run_module
-from ..module_utils._nodes.host_options import HOST_OPTIONS
-from ..module_utils._nodes.join import plan_join
-from ..module_utils._nodes.joiner import OC_OPTIONS
 
 SPEC = {
     "approve_csrs": {"type": "bool", "default": True},

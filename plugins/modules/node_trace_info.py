@@ -59,9 +59,9 @@ vms:
 """
 
 from ..module_utils._clients.kube_config import KUBE_OPTIONS
+from ..module_utils._clusters.node_trace import trace_nodes
 from ..module_utils._core.runner import INFO_OPTIONS, looking
 from ..module_utils._core.standalone import run_module
-from ..module_utils._nodepools.trace import trace_nodes
 from ..module_utils._providers.registry import provider_options
 
 SPEC = provider_options() | KUBE_OPTIONS | INFO_OPTIONS

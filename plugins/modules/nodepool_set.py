@@ -122,13 +122,13 @@ nodepools:
 """
 
 from ..module_utils._clients.kube_config import KUBE_OPTIONS
-from ..module_utils._core.given import secret_file_options
+from ..module_utils._core.input_files import secret_file_options
 from ..module_utils._core.runner import CHANGE_OPTIONS, WAIT_OPTIONS, changing
 from ..module_utils._core.standalone import run_module
-from ..module_utils._nodepools.gate import HEALTH_OPTIONS
-from ..module_utils._nodepools.losses import ALLOW_OPTIONS
+from ..module_utils._nodepools.data_loss_checks import ALLOW_OPTIONS
+from ..module_utils._nodepools.health_gate import HEALTH_OPTIONS
 from ..module_utils._nodepools.reconcile import plan_set
-from ..module_utils._nodepools.request import GATE_OPTIONS, POOL_OPTIONS
+from ..module_utils._nodepools.spec import GATE_OPTIONS, POOL_OPTIONS
 from ..module_utils._nodepools.stages import STAGE_OPTIONS
 from ..module_utils._providers.registry import provider_options
 

@@ -80,7 +80,7 @@ from ..module_utils._clients.azure_signin import AZURE_OPTIONS
 from ..module_utils._clients.management import MANAGEMENT_OPTIONS
 from ..module_utils._core.runner import CHANGE_OPTIONS, changing
 from ..module_utils._core.standalone import run_module
-from ..module_utils._private_link.subnet import plan_subnet
+from ..module_utils._hypershift.private_link.subnet import plan_subnet
 
 SPEC = {
     "name": {"type": "str", "default": "pls-nat-subnet"},

@@ -73,7 +73,7 @@ from ..module_utils._clients.azure_signin import AZURE_OPTIONS
 from ..module_utils._clients.management import HOSTED_OPTIONS, MANAGEMENT_OPTIONS
 from ..module_utils._core.runner import INFO_OPTIONS, looking
 from ..module_utils._core.standalone import run_module
-from ..module_utils._private_link.status import look_at_private_link
+from ..module_utils._hypershift.private_link.status import look_at_private_link
 
 SPEC = {
     "wait": {"type": "bool", "default": False},

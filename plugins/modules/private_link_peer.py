@@ -53,7 +53,7 @@ from ..module_utils._clients.management import HOSTED_OPTIONS, MANAGEMENT_OPTION
 from ..module_utils._core.plan import PLANNED_OPTIONS
 from ..module_utils._core.runner import CHANGE_OPTIONS, changing
 from ..module_utils._core.standalone import run_module
-from ..module_utils._private_link.peer import plan_peers
+from ..module_utils._hypershift.private_link.peer import plan_peers
 
 SPEC = {
     "vnets": {"type": "list", "elements": "str", "required": True},

@@ -93,7 +93,7 @@ runtime_class:
 
 from ..module_utils._clients.kube_config import KUBE_OPTIONS
 from ..module_utils._clients.kube_tunnel import TUNNEL_OPTIONS
-from ..module_utils._core.given import secret_file_options
+from ..module_utils._core.input_files import secret_file_options
 from ..module_utils._core.plan import PLANNED_OPTIONS
 from ..module_utils._core.runner import CHANGE_OPTIONS, changing
 from ..module_utils._core.standalone import run_module

@@ -16,7 +16,7 @@ from ..module_utils._core.data import Json
 from ..module_utils._core.errors import InputError, RunbookError
 from ..module_utils._core.runner import Stream
 from ._arguments import from_host_variables, hide_contents
-from ._evidence import Evidence, Step
+from ._evidence import Evidence, TaskRecord
 from ._in_worker import preload
 from ._launcher import Launcher, failed
 from ._report import files, stored, terminal
@@ -88,7 +88,7 @@ class ModuleAction(Launcher):
 class _LiveStep:
     """Keeps the screen, the evidence and the unfinished report up to date while a module runs."""
 
-    def __init__(self, evidence: Evidence, step: Step) -> None:
+    def __init__(self, evidence: Evidence, step: TaskRecord) -> None:
         self._evidence, self.step = evidence, step
         self._reported = files.refresh(evidence)
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from ..module_utils._clients.kube_config import KUBE_OPTIONS
 from ..module_utils._core.data import Json
-from ..module_utils._core.given import content_option
+from ..module_utils._core.input_files import content_option
 from ..module_utils._providers.registry import provider_options
 
 HOST_OPTIONS = (*provider_options(), *KUBE_OPTIONS)

@@ -28,7 +28,7 @@ _HIDDEN = "is hidden by no_log."
 
 
 @dataclass(frozen=True)
-class Step:
+class TaskRecord:
     """One task on one host. Its `outcome` is `unfinished`, `ok` or `failed`, and `severity` is what that counts as."""
 
     key: str
@@ -45,7 +45,7 @@ class Step:
     facts: Json = field(default_factory=dict)
     no_log: bool = False
 
-    def shown(self) -> Step:
+    def shown(self) -> TaskRecord:
         """What the output and the report may have. Under no_log that is how it went, and none of its values."""
         if not self.no_log:
             return self
@@ -83,7 +83,7 @@ class Evidence:
         check_mode: bool,
         planning: bool = False,
         no_log: bool = False,
-    ) -> Step:
+    ) -> TaskRecord:
         """Looking at the same thing again replaces the earlier look, so that what was repaired is not reported.
 
         In the same way a plan replaces an earlier one, and a real run of a module its runs in check mode.
@@ -96,13 +96,13 @@ class Evidence:
             key = uuid.uuid4().hex
             for path in self._folder_of(host).glob(f"{module}-*.json"):
                 path.unlink()
-        return self._save(Step(key, host, title, module, _now(), bool(check_mode), no_log=no_log))
+        return self._save(TaskRecord(key, host, title, module, _now(), bool(check_mode), no_log=no_log))
 
-    def accepted(self, step: Step, change: Json) -> Step:
+    def accepted(self, step: TaskRecord, change: Json) -> TaskRecord:
         """So that the report of a run that is interrupted has the change."""
         return self._save(replace(step, changes=[*step.changes, change]))
 
-    def end(self, step: Step, result: Json) -> Step:
+    def end(self, step: TaskRecord, result: Json) -> TaskRecord:
         step = replace(step, checks=result.get("checks", []), changes=result.get("changes", step.changes))
         facts = {key: value for key, value in result.items() if key not in _NOT_FACTS and not key.startswith("_")}
         if not result.get("failed"):
@@ -114,7 +114,9 @@ class Evidence:
 
     def note(self, host: str, title: str, check: Check) -> None:
         """A finding of the control node's own. It replaces an earlier one of its kind."""
-        self._save(Step(check.id, host, title, None, _now(), outcome="ok", severity="pass", checks=[asdict(check)]))
+        self._save(
+            TaskRecord(check.id, host, title, None, _now(), outcome="ok", severity="pass", checks=[asdict(check)])
+        )
 
     def stopped(self, host: str, title: str, error: str, no_log: bool = False) -> None:
         """Record a failure, unless one of our modules has. One that only quotes checks is as bad as they are."""
@@ -123,7 +125,7 @@ class Evidence:
             return
         quoted = [check["status"] for step in steps for check in step.checks if check["summary"] in error]
         severity = worst(quoted) if worst(quoted) != "pass" else "fail"
-        step = Step(uuid.uuid4().hex, host, title, None, _now(), outcome="failed", severity=severity, error=error)
+        step = TaskRecord(uuid.uuid4().hex, host, title, None, _now(), outcome="failed", severity=severity, error=error)
         # An error that quotes a hidden check is hidden too.
         quotes_hidden = any(check["summary"] in error for each in steps if each.no_log for check in each.checks)
         self._save(replace(step, no_log=no_log or quotes_hidden))
@@ -131,18 +133,18 @@ class Evidence:
     def hosts(self) -> int:
         return sum(path.is_dir() for path in self.folder.iterdir())
 
-    def steps(self, host: str | None = None) -> list[Step]:
+    def steps(self, host: str | None = None) -> list[TaskRecord]:
         steps = []
         for path in self.folder.glob(f"{'*' if host is None else _digest(host)}/*.json"):
             # Another fork may just have removed a rehearsal.
             with suppress(FileNotFoundError):
-                steps.append(Step(**json.loads(path.read_bytes())))
+                steps.append(TaskRecord(**json.loads(path.read_bytes())))
         return sorted(steps, key=lambda step: step.started_at)
 
     def _folder_of(self, host: str) -> Path:
         return self.folder / _digest(host)
 
-    def _save(self, step: Step) -> Step:
+    def _save(self, step: TaskRecord) -> TaskRecord:
         self._folder_of(step.host).mkdir(exist_ok=True)
         write_atomically(self._folder_of(step.host) / f"{step.key}.json", json.dumps(asdict(step)))
         return step

@@ -7,7 +7,7 @@ from __future__ import annotations
 from ..module_utils._core.checks import Check, Rule, Status, blocks, worst
 from ..module_utils._core.data import Json, count, listing
 from ..module_utils._core.plan import Change
-from ._evidence import Evidence, Step
+from ._evidence import Evidence, TaskRecord
 
 DRIFT = Rule("drift", "The cluster is as its host variables declare: a run would change nothing.")
 
@@ -28,7 +28,7 @@ def judge(evidence: Evidence, host: str, options: Json, check_mode: bool) -> Jso
     return result
 
 
-def _sentences(plan: list[Step]) -> list[str]:
+def _sentences(plan: list[TaskRecord]) -> list[str]:
     """One for each change, although several steps may plan it, and although no_log makes several read alike."""
     sentences = {}
     for step in plan:
@@ -37,7 +37,7 @@ def _sentences(plan: list[Step]) -> list[str]:
     return list(sentences.values())
 
 
-def _drift(plan: list[Step], planned: list[str]) -> Check:
+def _drift(plan: list[TaskRecord], planned: list[str]) -> Check:
     if planned:
         summary = (
             f"A run would make {count(len(planned), 'change')}: {listing((each.split(':')[0] for each in planned), 3)}."

@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 
-from ansible_collections.runbook.openshift.plugins.module_utils._scheduling.fit import obstacle
+from ansible_collections.runbook.openshift.plugins.module_utils._kube_objects.fit import obstacle
 from sandbox.kubernetes.api import eventually
 from sandbox.openshift.identity import daemon_set
 from sandbox.openshift.ingress import CONTROLLERS

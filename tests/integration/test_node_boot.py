@@ -9,7 +9,7 @@ import uuid
 import pytest
 import urllib3
 
-from ansible_collections.runbook.openshift.plugins.module_utils._nodes.image_record import ImageRecord, fingerprint
+from ansible_collections.runbook.openshift.plugins.module_utils._add_nodes.image_record import ImageRecord, fingerprint
 from sandbox.binaries import CACHE
 from sandbox.onprem.disks import Disk, install
 from sandbox.onprem.oracle import IMAGE, Oracle

@@ -18,6 +18,6 @@ def run_with(monkeypatch):
     def make(environment=None, **options):
         for name, value in (environment or {}).items():
             monkeypatch.setenv(name, value)
-        return Run(options, say=lambda _: None)
+        return Run(options, progress=lambda _: None)
 
     return make

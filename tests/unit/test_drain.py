@@ -7,13 +7,13 @@ import pytest
 from ansible_collections.runbook.openshift.plugins.module_utils._core import wait
 from ansible_collections.runbook.openshift.plugins.module_utils._core.errors import ApiError, RunbookError
 from ansible_collections.runbook.openshift.plugins.module_utils._core.run import Run
+from ansible_collections.runbook.openshift.plugins.module_utils._kube_objects.local_data import data_volumes
 from ansible_collections.runbook.openshift.plugins.module_utils._nodepools import drain
-from ansible_collections.runbook.openshift.plugins.module_utils._nodepools.fitting import Fit, future_nodes
-from ansible_collections.runbook.openshift.plugins.module_utils._nodepools.hindrances import hold_checks
-from ansible_collections.runbook.openshift.plugins.module_utils._nodepools.losses import loss_checks
-from ansible_collections.runbook.openshift.plugins.module_utils._nodepools.tenants import cordon_refusal, slim
+from ansible_collections.runbook.openshift.plugins.module_utils._nodepools.capacity_check import Fit, future_nodes
+from ansible_collections.runbook.openshift.plugins.module_utils._nodepools.data_loss_checks import loss_checks
+from ansible_collections.runbook.openshift.plugins.module_utils._nodepools.drain_checks import cordon_refusal, slim
+from ansible_collections.runbook.openshift.plugins.module_utils._nodepools.eviction_checks import hold_checks
 from ansible_collections.runbook.openshift.plugins.module_utils._providers.model import Pool
-from ansible_collections.runbook.openshift.plugins.module_utils._scheduling.local_data import data_volumes
 
 HOST, ZONE = "kubernetes.io/hostname", "topology.kubernetes.io/zone"
 SAFE = "cluster-autoscaler.kubernetes.io/safe-to-evict"

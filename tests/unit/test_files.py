@@ -9,16 +9,16 @@ from pathlib import Path
 import pytest
 import yaml
 
+from ansible_collections.runbook.openshift.plugins.module_utils._add_nodes.hosts import read_hosts
+from ansible_collections.runbook.openshift.plugins.module_utils._add_nodes.nmstate import read_network_config
 from ansible_collections.runbook.openshift.plugins.module_utils._clients.azure_signin import read_credentials
 from ansible_collections.runbook.openshift.plugins.module_utils._clients.kube_config import KubeTarget
 from ansible_collections.runbook.openshift.plugins.module_utils._core import files
+from ansible_collections.runbook.openshift.plugins.module_utils._core.credential_files import read_pull_secret
 from ansible_collections.runbook.openshift.plugins.module_utils._core.errors import InputError
-from ansible_collections.runbook.openshift.plugins.module_utils._core.given import given_document
-from ansible_collections.runbook.openshift.plugins.module_utils._hosted_cluster.files import read_identities
-from ansible_collections.runbook.openshift.plugins.module_utils._hosted_cluster.naming import COMPONENTS
-from ansible_collections.runbook.openshift.plugins.module_utils._nodes.hosts import read_hosts
-from ansible_collections.runbook.openshift.plugins.module_utils._nodes.nmstate import read_network_config
-from ansible_collections.runbook.openshift.plugins.module_utils._private_link.credentials import read_pull_secret
+from ansible_collections.runbook.openshift.plugins.module_utils._core.input_files import given_document
+from ansible_collections.runbook.openshift.plugins.module_utils._hypershift.azure.files import read_identities
+from ansible_collections.runbook.openshift.plugins.module_utils._hypershift.azure.naming import COMPONENTS
 
 GUID, MAC = "c1000000-0000-4000-8000-00000000000a", "52:54:00:aa:00:01"
 NO_HOSTS = dict.fromkeys(("hosts", "hosts_csv", "nodes_config", "host_defaults"))

@@ -11,19 +11,20 @@ from hypothesis import strategies as st
 
 from ansible_collections.runbook.openshift.plugins.module_utils._clients.azure_ids import SUBNET, ResourceId
 from ansible_collections.runbook.openshift.plugins.module_utils._core.errors import InputError, RunbookError
-from ansible_collections.runbook.openshift.plugins.module_utils._core.given import given_document
+from ansible_collections.runbook.openshift.plugins.module_utils._core.input_files import given_document
 from ansible_collections.runbook.openshift.plugins.module_utils._core.jobs import Job, carry_out
 from ansible_collections.runbook.openshift.plugins.module_utils._core.plan import Change
 from ansible_collections.runbook.openshift.plugins.module_utils._core.wait import Waiter
-from ansible_collections.runbook.openshift.plugins.module_utils._hosted_cluster import networks, public_name, render
-from ansible_collections.runbook.openshift.plugins.module_utils._hosted_cluster.naming import COMPONENTS, Naming
-from ansible_collections.runbook.openshift.plugins.module_utils._hosted_cluster.request import (
+from ansible_collections.runbook.openshift.plugins.module_utils._hypershift.azure import ranges
+from ansible_collections.runbook.openshift.plugins.module_utils._hypershift.azure.naming import COMPONENTS, Naming
+from ansible_collections.runbook.openshift.plugins.module_utils._hypershift.cluster import networks, public_name, render
+from ansible_collections.runbook.openshift.plugins.module_utils._hypershift.cluster.request import (
     SUBSCRIPTIONS,
     infra_settings,
     read_settings,
 )
-from ansible_collections.runbook.openshift.plugins.module_utils._private_link import conditions, ranges, rules
-from ansible_collections.runbook.openshift.plugins.module_utils._private_link.operator import KIND as OPERATOR
+from ansible_collections.runbook.openshift.plugins.module_utils._hypershift.operator.reconcile import KIND as OPERATOR
+from ansible_collections.runbook.openshift.plugins.module_utils._hypershift.private_link import conditions, rules
 from ansible_collections.runbook.openshift.plugins.modules.hosted_cluster import SPEC
 from ansible_collections.runbook.openshift.plugins.plugin_utils._arguments import hide_contents
 
@@ -283,5 +284,5 @@ def test_jobs_run_side_by_side_and_a_failure_stops_only_its_dependents(run_with)
     first, second, bad = job("first", meet), job("second", meet), job("bad", refuse)
     jobs = [first, second, bad, job("skipped", lambda: None, bad), job("last", lambda: None, first, second)]
     with pytest.raises(RunbookError, match=r"^Refused\.$"):
-        Waiter(run.say, 60).finish({"all": carry_out(run, jobs)})
+        Waiter(run.progress, 60).finish({"all": carry_out(run, jobs)})
     assert [change.name for change in run.applied] in (["first", "second", "last"], ["second", "first", "last"])

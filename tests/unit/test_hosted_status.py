@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from ansible_collections.runbook.openshift.plugins.module_utils._hosted_cluster import arrival, release
+from ansible_collections.runbook.openshift.plugins.module_utils._hypershift.cluster import release, wait_ready
 from ansible_collections.runbook.openshift.plugins.module_utils._providers.hypershift import refusals
 from ansible_collections.runbook.openshift.plugins.module_utils._providers.hypershift.pools import read_pool
 from ansible_collections.runbook.openshift.plugins.module_utils._providers.hypershift.releases import Releases
@@ -110,7 +110,7 @@ def test_which_release_may_follow(run_with, live, image, stopped):
     ],
 )
 def test_when_the_wait_is_over(run_with, live, over):
-    assert arrival.Arrival(run_with(), "clusters/c", live, [pool()], ["a"]).is_over() is over
+    assert wait_ready.Readiness(run_with(), "clusters/c", live, [pool()], ["a"]).is_over() is over
 
 
 @pytest.mark.parametrize(
@@ -123,7 +123,7 @@ def test_when_the_wait_is_over(run_with, live, over):
 )
 def test_a_wait_that_stands_still_says_why(kind, live):
     stuck = cluster(**live | {"conditions": live["conditions"] | {kind: ("False", "", "its own words")}})
-    assert "(its own words" in arrival._unavailable(stuck, [pool()])
+    assert "(its own words" in wait_ready._unavailable(stuck, [pool()])
 
 
 @pytest.mark.parametrize(

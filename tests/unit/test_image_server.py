@@ -9,14 +9,14 @@ from pathlib import Path
 import pytest
 import urllib3
 
-from ansible_collections.runbook.openshift.plugins.module_utils._nodes import server
+from ansible_collections.runbook.openshift.plugins.module_utils._add_nodes import image_server
 from sandbox.kubernetes.api import eventually
 
 
 @pytest.fixture
 def servers(tmp_path):
     (tmp_path / "a.iso").write_bytes(b"an image")
-    made = server.Servers(tmp_path / "a.iso")
+    made = image_server.Servers(tmp_path / "a.iso")
     yield made
     made.stop()
     eventually(lambda: not list(tmp_path.glob(".a.iso.*")), "the servers to end")
@@ -33,14 +33,20 @@ def test_a_server_that_is_used_again_lasts_as_long_as_is_asked_then(servers):
 
 
 def test_it_starts_from_a_zip_and_outlives_it_without_the_starters_files(servers, tmp_path):
-    utils = Path(server.__file__).parents[1]
+    utils = Path(image_server.__file__).parents[1]
     with zipfile.ZipFile(tmp_path / "payload.zip", "w") as payload:
-        for folder in ("", "_core/", "_nodes/"):
+        for folder in ("", "_core/", "_add_nodes/"):
             payload.writestr(f"utils/{folder}__init__.py", "")
-        for name in ("_core/errors.py", "_core/files.py", "_nodes/server.py", "_nodes/server_program.py"):
+        for name in (
+            "_core/errors.py",
+            "_core/files.py",
+            "_add_nodes/image_server.py",
+            "_add_nodes/image_server_program.py",
+        ):
             payload.write(utils / name, f"utils/{name}")
     script = (
-        "import os, pathlib, signal, sys; sys.path.insert(0, 'payload.zip'); from utils._nodes.server import Servers;"
+        "import os, pathlib, signal, sys; sys.path.insert(0, 'payload.zip');"
+        "from utils._add_nodes.image_server import Servers;"
         "Servers(pathlib.Path('a.iso').resolve()).start('token', '127.0.0.1', 0, 600); os.killpg(0, signal.SIGKILL)"
     )
     ours, theirs = os.pipe()

@@ -9,15 +9,15 @@ from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ansible_collections.runbook.openshift.plugins.module_utils._add_nodes import addresses
+from ansible_collections.runbook.openshift.plugins.module_utils._add_nodes.build import obstacle
+from ansible_collections.runbook.openshift.plugins.module_utils._add_nodes.csr import Csr
+from ansible_collections.runbook.openshift.plugins.module_utils._add_nodes.host_options import HOST_OPTIONS
+from ansible_collections.runbook.openshift.plugins.module_utils._add_nodes.hosts import read_hosts
+from ansible_collections.runbook.openshift.plugins.module_utils._add_nodes.image_record import fingerprint
+from ansible_collections.runbook.openshift.plugins.module_utils._add_nodes.join_progress import JoinProgress
+from ansible_collections.runbook.openshift.plugins.module_utils._add_nodes.network import ClusterNetwork
 from ansible_collections.runbook.openshift.plugins.module_utils._core.errors import InputError
-from ansible_collections.runbook.openshift.plugins.module_utils._nodes import addresses
-from ansible_collections.runbook.openshift.plugins.module_utils._nodes.arrival import Arrival
-from ansible_collections.runbook.openshift.plugins.module_utils._nodes.build import obstacle
-from ansible_collections.runbook.openshift.plugins.module_utils._nodes.csr import Request
-from ansible_collections.runbook.openshift.plugins.module_utils._nodes.host_options import HOST_OPTIONS
-from ansible_collections.runbook.openshift.plugins.module_utils._nodes.hosts import read_hosts
-from ansible_collections.runbook.openshift.plugins.module_utils._nodes.image_record import fingerprint
-from ansible_collections.runbook.openshift.plugins.module_utils._nodes.network import ClusterNetwork
 from sandbox.onprem.servers import BOOTSTRAPPER, request_spec
 
 A, B = "52:54:00:12:34:56", "52:54:00:aa:bb:cc"
@@ -159,14 +159,14 @@ def test_an_unreadable_request_is_nobodys():
         "signerName": "kubernetes.io/kubelet-serving",
         "request": base64.b64encode(b"system:node:worker-1").decode(),
     }
-    assert Request({"metadata": {"name": "x", "uid": "x", "creationTimestamp": ""}, "spec": spec}).node is None
+    assert Csr({"metadata": {"name": "x", "uid": "x", "creationTimestamp": ""}, "spec": spec}).node is None
 
 
 @pytest.mark.parametrize(("minutes", "stage"), [(5, "serving_csr"), (90, "joined")])
 def test_a_node_whose_requests_are_gone(minutes, stage):
     created = (datetime.now(UTC) - timedelta(minutes=minutes)).isoformat()
     node = {"metadata": {"creationTimestamp": created}, "status": {"conditions": [{"type": "Ready", "status": "True"}]}}
-    assert Arrival(read(hosts=LISTED)[0], node, [], None, timedelta(hours=2)).stage()[0] == stage
+    assert JoinProgress(read(hosts=LISTED)[0], node, [], None, timedelta(hours=2)).stage()[0] == stage
 
 
 @pytest.mark.parametrize(
@@ -253,7 +253,7 @@ def filed(minutes, names=None, *, issued=False):
     }
     status = {"conditions": [{"type": "Approved"}], "certificate": "x"} if issued else {}
     metadata = {"name": f"csr-{minutes}", "uid": "x", "creationTimestamp": ago(minutes)}
-    return Request({"metadata": metadata, "spec": request_spec("worker-1", names) | sender, "status": status})
+    return Csr({"metadata": metadata, "spec": request_spec("worker-1", names) | sender, "status": status})
 
 
 OWN, FOREIGN = ["192.0.2.11"], ["192.0.2.11", "192.0.2.99"]
@@ -273,7 +273,7 @@ OWN, FOREIGN = ["192.0.2.11"], ["192.0.2.11", "192.0.2.99"]
 )
 def test_a_node_with_several_serving_requests(age, ips, requests, stage, approvable, impasse):
     own = [filed(minutes, names, issued=issued) for minutes, names, issued in requests]
-    arrival = Arrival(read(hosts=LISTED)[0], node_at(age, *ips), own, None, timedelta(hours=2))
+    arrival = JoinProgress(read(hosts=LISTED)[0], node_at(age, *ips), own, None, timedelta(hours=2))
     assert (arrival.stage()[0], [each.name for each in arrival.approvable()]) == (stage, approvable)
     assert arrival.at_impasse is impasse
 
@@ -282,7 +282,7 @@ def test_a_node_with_several_serving_requests(age, ips, requests, stage, approva
     ("booted", "asked", "impasse"), [(200, 5, True), (200, 100, False), (60, 90, False), (None, 200, False)]
 )
 def test_no_first_request_can_be_approved_once_the_window_has_closed(booted, asked, impasse):
-    arrival = Arrival(read(hosts=LISTED)[0], None, [filed(asked)], booted and ago(booted), timedelta(hours=2))
+    arrival = JoinProgress(read(hosts=LISTED)[0], None, [filed(asked)], booted and ago(booted), timedelta(hours=2))
     assert (arrival.stage()[0], arrival.at_impasse) == ("client_csr", impasse)
 
 

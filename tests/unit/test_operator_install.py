@@ -10,12 +10,19 @@ from ansible_collections.runbook.openshift.plugins.module_utils._clients.azure_i
 from ansible_collections.runbook.openshift.plugins.module_utils._core.data import timestamp
 from ansible_collections.runbook.openshift.plugins.module_utils._core.errors import InputError
 from ansible_collections.runbook.openshift.plugins.module_utils._core.versions import Version
-from ansible_collections.runbook.openshift.plugins.module_utils._private_link import external_dns, operator_release
-from ansible_collections.runbook.openshift.plugins.module_utils._private_link.diagnosis import operators_answer
-from ansible_collections.runbook.openshift.plugins.module_utils._private_link.estate import Estate
-from ansible_collections.runbook.openshift.plugins.module_utils._private_link.install_request import OPTIONS, Request
-from ansible_collections.runbook.openshift.plugins.module_utils._private_link.installed import Installed
-from ansible_collections.runbook.openshift.plugins.module_utils._private_link.operator_sign_in import right_place
+from ansible_collections.runbook.openshift.plugins.module_utils._hypershift.azure.management_network import (
+    ManagementNetwork,
+)
+from ansible_collections.runbook.openshift.plugins.module_utils._hypershift.operator import external_dns, release
+from ansible_collections.runbook.openshift.plugins.module_utils._hypershift.operator.install_request import (
+    OPTIONS,
+    InstallRequest,
+)
+from ansible_collections.runbook.openshift.plugins.module_utils._hypershift.operator.installed import Installed
+from ansible_collections.runbook.openshift.plugins.module_utils._hypershift.operator.sign_in import right_place
+from ansible_collections.runbook.openshift.plugins.module_utils._hypershift.private_link.diagnosis import (
+    operators_answer,
+)
 from sandbox.hypershift.manifests import address
 from sandbox.hypershift.program import render
 
@@ -52,7 +59,7 @@ def titled(objects):
 
 
 def request(**options):
-    return Request.of(ArgumentSpecValidator(OPTIONS).validate(options).validated_parameters)
+    return InstallRequest.of(ArgumentSpecValidator(OPTIONS).validate(options).validated_parameters)
 
 
 @pytest.fixture
@@ -150,7 +157,7 @@ def test_an_operator_that_stays_silent_is_taken_not_to_get_into_azure():
 
 
 def test_the_operator_must_be_told_of_another_cloud():
-    estate = Estate("g", "g", "s", "AzureUSGovernmentCloud")
+    estate = ManagementNetwork("g", "g", "s", "AzureUSGovernmentCloud")
     assert "Put AZURE_CLOUD_NAME: AzureUSGovernmentCloud" in right_place(estate, "s", {}).remedy
     assert (
         right_place(estate, "other", {"AZURE_CLOUD_NAME": estate.cloud, "AZURE_SUBSCRIPTION_ID": "S"}).status == "pass"
@@ -176,7 +183,7 @@ def test_the_operator_must_be_told_of_another_cloud():
     ],
 )
 def test_the_image_is_of_the_programs_release(last, old, program, new, status):
-    assert operator_release.matching(Version.of(program), new, Version.of(last), old).status == status
+    assert release.matching(Version.of(program), new, Version.of(last), old).status == status
 
 
 @pytest.mark.parametrize(

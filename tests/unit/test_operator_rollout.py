@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from ansible_collections.runbook.openshift.plugins.module_utils._private_link.operator_rollout import Trouble, trouble
+from ansible_collections.runbook.openshift.plugins.module_utils._hypershift.operator.rollout import Trouble, trouble
 
 UNPLACED = {"conditions": [{"type": "PodScheduled", "status": "False", "message": "0/3 nodes are available."}]}
 UNMOUNTED = {"reason": "FailedMount", "message": 'secret "own" not found'}

@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 
 from ansible_collections.runbook.openshift.plugins.module_utils._core.errors import InputError, RunbookError
 from ansible_collections.runbook.openshift.plugins.module_utils._core.versions import Version
+from ansible_collections.runbook.openshift.plugins.module_utils._kube_objects.fit import requests_of
+from ansible_collections.runbook.openshift.plugins.module_utils._kube_objects.workloads import rolled_out
 from ansible_collections.runbook.openshift.plugins.module_utils._placement import (
     go_yaml,
     monitoring_keys,
@@ -18,11 +20,9 @@ from ansible_collections.runbook.openshift.plugins.module_utils._placement impor
     scope,
     targets,
 )
+from ansible_collections.runbook.openshift.plugins.module_utils._placement.desired import DesiredPlacement, read_options
 from ansible_collections.runbook.openshift.plugins.module_utils._placement.pools import infra_pools
 from ansible_collections.runbook.openshift.plugins.module_utils._placement.record import ANNOTATION, Record
-from ansible_collections.runbook.openshift.plugins.module_utils._placement.wish import Wish, read_options
-from ansible_collections.runbook.openshift.plugins.module_utils._scheduling.fit import requests_of
-from ansible_collections.runbook.openshift.plugins.module_utils._scheduling.workloads import rolled_out
 
 INFRA = "node-role.kubernetes.io/infra"
 OURS = {"key": INFRA, "operator": "Exists", "effect": "NoSchedule"}
@@ -34,7 +34,7 @@ def node(*taints, **labels):
     return {"metadata": {"name": "n", "labels": {INFRA: "", "os": "linux", **labels}}, "spec": {"taints": taints}}
 
 
-WISH = Wish({INFRA: ""}, None, [node(f"{INFRA}  NoSchedule")] * 2)
+WISH = DesiredPlacement({INFRA: ""}, None, [node(f"{INFRA}  NoSchedule")] * 2)
 
 
 def config_map(text):
@@ -164,7 +164,9 @@ def test_a_second_selector_replaces_the_first_and_the_original_still_comes_back(
     original = resource({"nodeSelector": {"os": "linux"}, "httpSecret": "hush"})
     first = move(targets.REGISTRY, original)
     second = move(
-        targets.REGISTRY, first.wanted, Wish({"edge": "true"}, None, [node("edge true NoExecute", edge="true")] * 2)
+        targets.REGISTRY,
+        first.wanted,
+        DesiredPlacement({"edge": "true"}, None, [node("edge true NoExecute", edge="true")] * 2),
     )
     assert second.wanted["spec"]["nodeSelector"] == {"os": "linux", "edge": "true"}
     assert not second.shifts[0].displaced
@@ -190,14 +192,18 @@ def test_a_second_selector_replaces_the_first_and_the_original_still_comes_back(
     ],
 )
 def test_tolerations_fit_the_taints_that_are_meant_for_these_workloads(nodes, expected):
-    wish = Wish({INFRA: ""}, None, [node(*(each.replace("INFRA", INFRA) for each in taints)) for taints in nodes])
+    wish = DesiredPlacement(
+        {INFRA: ""}, None, [node(*(each.replace("INFRA", INFRA) for each in taints)) for taints in nodes]
+    )
     found = move(targets.REGISTRY, resource({}), wish).wanted["spec"]["tolerations"]
     assert [f"{each['key']}:{each['effect']}".replace(INFRA, "INFRA") for each in found] == expected
 
 
 def test_a_placement_made_by_hand_is_left_as_it_is():
     by_hand = resource({"nodeSelector": {INFRA: ""}, "tolerations": [{"key": INFRA, "value": "reserved"}]})
-    assert not move(targets.REGISTRY, by_hand, Wish({INFRA: ""}, None, [node(f"{INFRA} reserved NoSchedule")])).writes
+    assert not move(
+        targets.REGISTRY, by_hand, DesiredPlacement({INFRA: ""}, None, [node(f"{INFRA} reserved NoSchedule")])
+    ).writes
 
 
 def test_a_record_in_format_1_is_read_and_others_are_refused():
@@ -227,7 +233,12 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}, *a{n - 
         ("prometheusk8s: {}", "4.14", "fail", "prometheusk8s (spelt prometheusK8s)"),
         ("prometheusOperatorAdmissionWebhook: {nodeSelector: {}}", "4.18", "fail", "Webhook.nodeSelector"),
         ("http: &a {noProxy: x}\nnodeExporter: {<<: *a, noProxy: y}", "4.19", "fail", "noProxy is set twice"),
-        ("telemeterClient:\n\ttoken: hush", "4.19", "fail", "not one valid YAML document (see line 2)"),
+        (
+            "telemeterClient:\n\ttoken: hush",
+            "4.19",
+            "fail",
+            "not one valid YAML document (see line 2, which has a tab)",
+        ),
         ("- hush", "4.19", "fail", "not a mapping of settings"),
         ("prometheusK8s: hush", "4.19", "fail", "prometheusK8s is not a mapping"),
         ("prometheusK8s: {nodeSelector: {infra: yes}}", "4.19", "fail", "may lack its quotes"),

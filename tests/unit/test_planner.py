@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 
 from ansible_collections.runbook.openshift.plugins.module_utils._core.errors import InputError
 from ansible_collections.runbook.openshift.plugins.module_utils._nodepools import planner
-from ansible_collections.runbook.openshift.plugins.module_utils._nodepools.marks import PENDING, Marks
-from ansible_collections.runbook.openshift.plugins.module_utils._nodepools.request import read_requests
+from ansible_collections.runbook.openshift.plugins.module_utils._nodepools.labels_and_taints import PENDING, Marks
+from ansible_collections.runbook.openshift.plugins.module_utils._nodepools.spec import read_requests
 from ansible_collections.runbook.openshift.plugins.module_utils._providers import azure_capacity as capacity
 from ansible_collections.runbook.openshift.plugins.module_utils._providers.aro_hcp import wire
 from ansible_collections.runbook.openshift.plugins.module_utils._providers.aro_hcp.provider import AroHcp
-from ansible_collections.runbook.openshift.plugins.module_utils._providers.model import Cluster, Pool, Step
+from ansible_collections.runbook.openshift.plugins.module_utils._providers.model import Cluster, Pool, PoolAction
 from sandbox.azure import aro_rules
 
 SUBNET = "/subscriptions/s/resourceGroups/g/providers/Microsoft.Network/virtualNetworks/v/subnets/a"
@@ -118,10 +118,10 @@ def test_nodes_get_the_pools_marks_and_keep_all_others(old_labels, old_taints, n
         "metadata": {"name": "n", "labels": {"other": "1", **old.wanted["labels"]}},
         "spec": {"taints": [foreign, *old.wanted["taints"]]},
     }
-    marks = Marks.of(Step("update", "np", pool(**old.wanted), new.wanted), new.wanted)
+    marks = Marks.of(PoolAction("update", "np", pool(**old.wanted), new.wanted), new.wanted)
     node = json_merge_patch.merge(node, marks.note(node) or {})
     if interrupted:
-        marks = Marks.of(Step("keep", "np", pool(**new.wanted)), new.wanted)
+        marks = Marks.of(PoolAction("keep", "np", pool(**new.wanted)), new.wanted)
     node = json_merge_patch.merge(node, marks.patch(node) or {})
 
     assert node["metadata"]["labels"] == {"other": "1", **new.wanted["labels"]}
@@ -175,7 +175,7 @@ def test_a_pool_that_is_being_deleted_is_not_deleted_again_but_can_be_created():
     ],
 )
 def test_quota_counts_only_added_nodes(before, fields, running, added):
-    step = Step("update", "np", pool(**before), fields)
+    step = PoolAction("update", "np", pool(**before), fields)
     assert capacity.added_nodes(step, running) + capacity.spare_nodes(step) == added
 
 

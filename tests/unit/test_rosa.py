@@ -4,7 +4,7 @@ import pytest
 
 from ansible_collections.runbook.openshift.plugins.module_utils._core.data import timestamp
 from ansible_collections.runbook.openshift.plugins.module_utils._core.errors import ApiError
-from ansible_collections.runbook.openshift.plugins.module_utils._providers.model import OWNER_TAG, Step
+from ansible_collections.runbook.openshift.plugins.module_utils._providers.model import OWNER_TAG, PoolAction
 from ansible_collections.runbook.openshift.plugins.module_utils._providers.rosa import limits, progress, wire
 from ansible_collections.runbook.openshift.plugins.module_utils._providers.rosa.policies import Policy
 
@@ -14,7 +14,7 @@ NEW = {"instance_type": "m5.xlarge", "replicas": 1, "subnet": "subnet-1"}
 
 
 def faults(cluster=HCP, **fields):
-    checks = limits.checks([Step("create", "batch", None, NEW | fields, "me")], [], cluster)
+    checks = limits.checks([PoolAction("create", "batch", None, NEW | fields, "me")], [], cluster)
     return " ".join(check.summary for check in checks if check.status == "fail")
 
 
@@ -38,7 +38,7 @@ def test_an_incomplete_reply_is_named(change, words):
 
 @pytest.mark.parametrize(("price", "text"), [(0.25, "0.25"), (0.00005, "0.00005"), (2.0, "2.0")])
 def test_a_node_pools_spot_price_is_sent_as_text_and_read_as_a_number(price, text):
-    body = wire.create_body(Step("create", "batch", None, NEW | {"spot": True, "spot_max_price": price}), HCP)
+    body = wire.create_body(PoolAction("create", "batch", None, NEW | {"spot": True, "spot_max_price": price}), HCP)
     assert body["aws_node_pool"]["spot_market_options"] == {"max_price": text}
     assert wire.read_pool(POOL | body, HCP, {}).settings["spot_max_price"] == price
 

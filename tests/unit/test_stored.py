@@ -5,11 +5,11 @@ from dataclasses import asdict
 from pathlib import Path
 from types import SimpleNamespace
 
+from ansible_collections.runbook.openshift.plugins.module_utils._add_nodes.host_state import RECORDS, HostStates
+from ansible_collections.runbook.openshift.plugins.module_utils._add_nodes.image_record import ImageRecord
 from ansible_collections.runbook.openshift.plugins.module_utils._clients import kube_record
 from ansible_collections.runbook.openshift.plugins.module_utils._clusters import kubeconfig_file
-from ansible_collections.runbook.openshift.plugins.module_utils._nodepools import marks
-from ansible_collections.runbook.openshift.plugins.module_utils._nodes.image_record import ImageRecord
-from ansible_collections.runbook.openshift.plugins.module_utils._nodes.standing import RECORDS, Standing
+from ansible_collections.runbook.openshift.plugins.module_utils._nodepools import labels_and_taints
 from ansible_collections.runbook.openshift.plugins.module_utils._placement.record import Record
 from ansible_collections.runbook.openshift.plugins.plugin_utils._report import files, stored
 
@@ -30,7 +30,9 @@ def test_annotations():
     placed = Record.of({"metadata": {"annotations": {"runbook.openshift/placement": TEXTS["placement"]}}})
     assert asdict(placed) == content(TEXTS["placement"])
     metadata = {"labels": {"team": "a"}, "annotations": {"runbook.openshift/pending-removal": TEXTS["pending-removal"]}}
-    patch = marks.NO_MARKS.patch({"metadata": metadata, "spec": {"taints": [{"key": "t", "effect": "NoSchedule"}]}})
+    patch = labels_and_taints.NO_MARKS.patch(
+        {"metadata": metadata, "spec": {"taints": [{"key": "t", "effect": "NoSchedule"}]}}
+    )
     assert (patch["metadata"]["labels"], patch["spec"]) == ({"team": None}, {"taints": []})
 
 
@@ -39,7 +41,7 @@ def test_config_maps():
         kube = SimpleNamespace(get=lambda _, name: config_map(name.removeprefix("runbook-openshift-")))
         assert kube_record.Record(kube, topic).content == content(TEXTS[topic])
     kube = SimpleNamespace(items=lambda resource, **_: [config_map("boot")] * (resource == RECORDS))
-    assert content(TEXTS["boot"]).items() <= Standing(kube).records["worker-1"].items()
+    assert content(TEXTS["boot"]).items() <= HostStates(kube).records["worker-1"].items()
 
 
 def test_files():

@@ -5,7 +5,7 @@ import json
 from ansible_collections.runbook.openshift.plugins.module_utils._clients.azure import _explain
 from ansible_collections.runbook.openshift.plugins.module_utils._core.data import present
 from ansible_collections.runbook.openshift.plugins.module_utils._providers.aro_hcp import sizes, wire
-from ansible_collections.runbook.openshift.plugins.module_utils._providers.model import Step
+from ansible_collections.runbook.openshift.plugins.module_utils._providers.model import PoolAction
 from sandbox.azure import aro_rules
 from sandbox.azure.aro_schema import AroSchema
 
@@ -45,7 +45,7 @@ def test_our_request_and_the_simulators_defaults_give_upstreams_pool(upstream):
         "autoscaling": {"min": 1, "max": 5},
         "auto_repair": True,
     }
-    ours = wire.create_body(Step("create", "basic-np", None, fields), cluster)["properties"]
+    ours = wire.create_body(PoolAction("create", "basic-np", None, fields), cluster)["properties"]
     assert ours == recorded(upstream, "wire/nodepool-put-request")["properties"] | {"replicas": 0}
     stored = aro_rules.with_defaults(ours, cluster.details["subnet"]) | {"provisioningState": "Succeeded"}
     assert stored == recorded(upstream, "wire/nodepool-get")["properties"]

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from .._core.checks import Check, Rule
 from .._core.data import Json, condition, count, dig, listing
-from .._scheduling.nodes import POOL_LABEL, labels_of, name_of, roles_of
+from .._kube_objects.nodes import POOL_LABEL, labels_of, name_of, roles_of
 
 TOPOLOGY = Rule("control_plane_topology", "Decisive: `Infrastructure/cluster` has `controlPlaneTopology: External`.")
 NODES = Rule("no_control_plane_nodes", "No node has the master or control-plane role.")

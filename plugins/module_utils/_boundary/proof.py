@@ -10,11 +10,11 @@ from functools import cache
 from .._clients.kube import CLUSTER_OPERATORS, INFRASTRUCTURES, MACHINE_CONFIGS, NODES, PODS, Kube
 from .._clients.kube_tunnel import target_of
 from .._clusters.access import CLUSTER_ACCESS, SAME_CLUSTER, same_cluster
+from .._clusters.node_trace import VMS_ARE_WORKERS, machines_are_workers
 from .._core.checks import Check
 from .._core.data import Json, dig
 from .._core.errors import ApiError, InputError
 from .._core.run import Run
-from .._nodepools.trace import VMS_ARE_WORKERS, machines_are_workers
 from .._providers.base import Provider
 from .._providers.registry import provider_of
 from . import judge

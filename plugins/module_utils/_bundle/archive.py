@@ -41,11 +41,11 @@ def plan_bundle(run: Run) -> Plan:
             for name, data in (files | {RECORD: json.dumps(record).encode()}).items():
                 (root / name).parent.mkdir(parents=True, exist_ok=True)
                 (root / name).write_bytes(data)
-            run.say("downloading the Python packages")
+            run.progress("downloading the Python packages")
             _download(root, target, run.params["wait_timeout"])
-            run.say(f"packing {count(len(list((root / 'wheels').iterdir())), 'wheel')}")
+            run.progress(f"packing {count(len(list((root / 'wheels').iterdir())), 'wheel')}")
             _pack(root).replace(dest)
-        run.made(change)
+        run.record_change(change)
         return result
 
     checks = [owned(dest, "a bundle", foreign=dest.exists() and not stored), writable(dest)]

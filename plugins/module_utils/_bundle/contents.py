@@ -10,8 +10,8 @@ from typing import Any
 
 from .._core.data import Json, listing, markdown_text, one_line, present
 from .._core.errors import InputError, needs
-from .._core.given import given_bytes
-from .._core.typed import words
+from .._core.input_files import given_bytes
+from .._core.input_values import words
 
 _HOME = "collections/ansible_collections/runbook/openshift"
 _SHIPPED = (

@@ -15,7 +15,7 @@ from ansible.module_utils.parsing.convert_bool import boolean
 
 from .._core.data import Json, present
 from .._core.errors import InputError, RunbookError, needs, root_cause
-from .._core.given import given_document, secret_file_options
+from .._core.input_files import given_document, secret_file_options
 from .._core.jobs import WIDTH
 from .._core.run import Run, from_environment
 from .retries import CONNECT_SECONDS, READ_SECONDS, repeating_session

@@ -113,7 +113,7 @@ class Kube:
         """What `keep` leaves of the objects that match `labelSelector` and `fieldSelector`, and where to watch from."""
         return self._list(resource, selectors, lambda page: list(map(keep, json.loads(page)["items"] or [])))
 
-    def digest(self, resource: Resource, shape: type, keep: Callable[[Any], T], **selectors: str) -> list[T]:
+    def list_fields(self, resource: Resource, shape: type, keep: Callable[[Any], T], **selectors: str) -> list[T]:
         """What `keep` makes of each object of a large collection. Only the fields in the TypedDict `shape` are read."""
         with needs("msgspec"):
             import msgspec
@@ -160,7 +160,7 @@ class Kube:
         with self._request("GET", resource.path(), doing, {**query, "resourceVersion": since}) as response:
             yield from map(json.loads, response)
 
-    def may(self, verb: str, resource: Resource, subresource: str = "", name: str = "") -> bool:
+    def can_i(self, verb: str, resource: Resource, subresource: str = "", name: str = "") -> bool:
         """Whether the user has a right. The question stores nothing, so it is asked in check mode too."""
         attributes = {"verb": verb, "group": resource.group, "resource": resource.plural, "subresource": subresource}
         body = {"spec": {"resourceAttributes": {**attributes, "namespace": resource.namespace, "name": name}}}

@@ -16,7 +16,7 @@ from ansible.module_utils.parsing.convert_bool import boolean
 from .._core.data import Json
 from .._core.errors import ApiError, InputError, needs
 from .._core.files import process_folder
-from .._core.given import bounded
+from .._core.input_files import bounded
 from .._core.run import Run, from_environment
 
 KUBE_OPTIONS: Json = {

@@ -40,7 +40,7 @@ def how_to_get_rights(kube: Kube) -> str:
 
 def rights_check(rule: Rule, kube: Kube, purpose: str, rights: Iterable[Right]) -> Check:
     def look(asked: list[Right]) -> Check:
-        allowed = in_parallel(lambda right: kube.may(*right), asked)
+        allowed = in_parallel(lambda right: kube.can_i(*right), asked)
         if lacking := [str(right) for right, may in zip(asked, allowed, strict=True) if not may]:
             return rule.failed(
                 f"To {purpose}, the Kubernetes user needs to {listing(lacking, 9)}, and may not.",

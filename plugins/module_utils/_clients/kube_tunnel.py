@@ -13,7 +13,7 @@ from typing import Any
 from .._core.data import Json, dig
 from .._core.errors import ApiError, needs
 from .._core.run import Run
-from .._scheduling.nodes import is_ready, name_of
+from .._kube_objects.nodes import is_ready, name_of
 from .kube import PODS, SERVICES
 from .kube_config import VARIABLES, KubeTarget
 from .kube_transport import open_websocket

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from .._core.data import Json, dig, listing
 from .._core.errors import InputError, RunbookError
+from .._core.input_values import DNS_LABEL
 from .._core.run import Run
-from .._core.typed import DNS_LABEL
 from .kube import SECRETS, Kube, Resource, secret_value
 from .kube_config import KubeTarget
 

@@ -13,9 +13,9 @@ from typing import Any, ClassVar
 from .._core.data import Json, dig
 from .._core.errors import ApiError, RunbookError
 from .._core.run import Run
+from .boot_driver import Facts, Media, disk_title, server_url, trust
+from .boot_waits import MachineWaits, progress
 from .https import Https
-from .machine import Facts, Media, disk_title, server_url, trust
-from .machine_waits import MachineWaits, progress
 
 _PORT = 9440
 _VMS, _IMAGES = "/api/vmm/v4.0/ahv/config/vms", "/api/vmm/v4.0/content/images"

@@ -12,8 +12,8 @@ from typing import Any, ClassVar
 from .._core.data import Json, present
 from .._core.errors import ApiError, InputError, RunbookError, needs, root_cause
 from .._core.run import Run
-from .machine import Facts, Media
-from .machine_waits import MachineWaits, progress
+from .boot_driver import Facts, Media
+from .boot_waits import MachineWaits, progress
 from .retries import trace_session
 
 _TAG = "runbook-openshift-host"

@@ -15,8 +15,8 @@ from urllib.parse import urlsplit
 from .._core.data import Json, dig, listing
 from .._core.errors import ApiError, RunbookError, needs, root_cause
 from .._core.run import Run
-from .machine import Facts, Media, server_url, trust
-from .machine_waits import MachineWaits
+from .boot_driver import Facts, Media, server_url, trust
+from .boot_waits import MachineWaits
 from .redfish_answers import is_busy, remedy_for, said, unfinished
 from .redfish_disks import disks_of
 from .retries import CONNECT_SECONDS, repeat

@@ -8,7 +8,7 @@ from typing import Any
 
 from .._core.data import Json, dig
 from .._core.errors import RunbookError
-from .machine_waits import progress
+from .boot_waits import progress
 
 # An iDRAC has a job running, has pending changes, or is not ready. An iLO is not ready.
 _BUSY = {"RAC0679", "LC068", "SYS518", "InvalidOperationForSystemState"}

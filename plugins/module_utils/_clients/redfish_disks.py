@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 
 from .._core.data import Json, dig
 from .._core.errors import ApiError
-from .machine import disk_title
+from .boot_driver import disk_title
 
 Read = Callable[[str], Json]
 

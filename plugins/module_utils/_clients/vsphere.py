@@ -16,8 +16,8 @@ from .._core.data import Json, listing
 from .._core.errors import ApiError, RunbookError, needs, root_cause
 from .._core.run import Run
 from .._core.trace import traced
-from .machine import Facts, Media, disk_title, server_url, trust
-from .machine_waits import MachineWaits, progress
+from .boot_driver import Facts, Media, disk_title, server_url, trust
+from .boot_waits import MachineWaits, progress
 from .retries import trace_session
 
 FOLDER = "runbook-openshift"

@@ -12,7 +12,7 @@ from .._clients.management import Hosted
 from .._core.checks import Check, Rule
 from .._core.data import Json, dig
 from .._core.destination import writable
-from .._core.given import parse
+from .._core.input_files import parse
 from .._core.plan import LATER, Change, Plan
 from .._core.run import Run
 from .._providers.hypershift.wire import read_cluster
@@ -26,7 +26,7 @@ def plan_hosted_kubeconfig(run: Run, dest: Path) -> Plan:
     stored = file.read(dest, str(hosted))
     checks, result = [file.ownership(dest, stored)], {"dest": str(dest), "server": None, "expires_at": None}
     document = None
-    if run.foresees(Change("create", "hosted cluster", str(hosted), None, None)):
+    if run.already_planned(Change("create", "hosted cluster", str(hosted), None, None)):
         checks.append(KUBECONFIG_PUBLISHED.deferred("An earlier step makes the cluster."))
     elif text := hosted.admin_kubeconfig(cluster := hosted.read()):
         document = _addressed(run, hosted, cluster, parse(text, "The admin kubeconfig"))
@@ -46,7 +46,7 @@ def plan_hosted_kubeconfig(run: Run, dest: Path) -> Plan:
     def apply() -> Json:
         if document:
             file.write(dest, document, str(hosted), result["expires_at"])
-            run.made(change)
+            run.record_change(change)
         return result
 
     return Plan([*checks, writable(dest)], [change], result, apply)

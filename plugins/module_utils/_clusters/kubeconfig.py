@@ -49,7 +49,7 @@ def plan_kubeconfig(run: Run) -> Plan:
     def issue() -> Waiting[str]:
         document, result["expires_at"] = yield from provider.admin_kubeconfig()
         file.write(dest, document, provider.cluster.id, str(result["expires_at"]))
-        run.made(change)
+        run.record_change(change)
         return f"valid until {result['expires_at']}"
 
     def apply() -> Json:

@@ -40,7 +40,7 @@ def keep(run: Run, dest: Path, checks: list[Check], result: Json) -> Plan:
     def apply() -> Json:
         for change in changes:
             dest.chmod(MODE)
-            run.made(change)
+            run.record_change(change)
         return result
 
     return Plan(checks, changes, result, apply)

@@ -99,7 +99,7 @@ class _Batch:
         try:
             operation = self._send(job)
             if job.change:
-                self._run.made(job.change)
+                self._run.record_change(job.change)
             if operation:
                 finished = Polled(operation.finished, first=False)
                 for _ in until(lambda: None if finished() else "running"):

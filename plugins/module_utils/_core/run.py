@@ -19,7 +19,7 @@ from .wait import Waiter
 @dataclass
 class Run:
     params: Json
-    say: Callable[[str], None]
+    progress: Callable[[str], None]
     secrets: set[str] = field(default_factory=set)
     check_mode: bool = False
     writable: bool = False
@@ -37,23 +37,23 @@ class Run:
                 code="write_refused",
             )
 
-    def made(self, change: Change) -> None:
+    def record_change(self, change: Change) -> None:
         """Note a change as soon as a service has accepted it, so that a later failure still reports it."""
         if change not in self.applied:
             self.applied.append(change)
             self.on_change(change)
-            self.say(change.sentence())
+            self.progress(change.sentence())
 
     def waiter(self) -> Waiter:
         """Its time limit begins now."""
-        return Waiter(self.say, self.params["wait_timeout"])
+        return Waiter(self.progress, self.params["wait_timeout"])
 
     def planned(self, kind: str, *actions: str) -> list[Json]:
         """Changes that earlier tasks would have made, had this not been check mode."""
         given = self.params.get("planned_changes") if self.check_mode else None
         return [each for each in given or [] if each.get("kind") == kind and each.get("action") in actions]
 
-    def foresees(self, change: Change) -> bool:
+    def already_planned(self, change: Change) -> bool:
         return any(each.get("name") == change.name for each in self.planned(change.kind, change.action))
 
     @property
@@ -61,7 +61,7 @@ class Run:
         """The changes of a plan to which the task is held, if it is."""
         return self.params.get("approved_changes")
 
-    def chosen(self, kind: str, name: str, key: str) -> Any:
+    def approved_value(self, kind: str, name: str, key: str) -> Any:
         """What the approved plan chose where the task leaves a choice."""
         own = [each for each in self.approved or [] if (each.get("kind"), each.get("name")) == (kind, name)]
         return next(filter(None, (dig(each, "after", key) for each in own)), None)

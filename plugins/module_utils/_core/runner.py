@@ -69,7 +69,7 @@ def changing(make_plan: Callable[[Run], Plan]) -> Work:
         result["changes"] = []
         plan = make_plan(run)
         checks = [_overridden(check) if run.overrides(check.id) else check for check in plan.checks]
-        planned = [change for change in plan.changes if not run.foresees(change)]
+        planned = [change for change in plan.changes if not run.already_planned(change)]
         if run.approved is not None:
             checks += approval(planned, run.approved)
         result.update(_findings(checks))

@@ -15,12 +15,12 @@ from .._core.errors import ApiError, RunbookError
 from .._core.plan import Change, Plan
 from .._core.run import Run
 from .._core.wait import Polled, Waiting, until
-from .._scheduling import kata
-from .._scheduling.forecast import planned_nodes
-from .._scheduling.nodes import annotations_of, is_ready, labels_of, name_of, taints_of, uid_of
-from .._scheduling.taints import taint_text
+from .._kube_objects import kata
+from .._kube_objects.forecast import planned_nodes
+from .._kube_objects.nodes import annotations_of, is_ready, labels_of, name_of, taints_of, uid_of
+from .._kube_objects.taints import taint_text
 from . import objects, olm, preflight
-from .estate import Estate, admit, is_installed, release, release_change, selector_of
+from .install_state import KataState, admit, is_installed, release, release_change, selector_of
 from .objects import PROVEN, STATE_LABEL, Part
 from .pull_secret import Merge, given_entries
 
@@ -29,22 +29,22 @@ SANDBOX_FAILURES = 3
 PROBE_SECONDS = 600
 
 
-def plan_install(run: Run, estate: Estate) -> Plan:
+def plan_install(run: Run, kata_state: KataState) -> Plan:
     given = given_entries(run, "pull_secret")
-    merge, findings = _plan_merge(run, estate, given)
-    install = _Install(run, estate, merge)
+    merge, findings = _plan_merge(run, kata_state, given)
+    install = _Install(run, kata_state, merge)
     changes = list(install.changes())
-    checks = [*preflight.for_install(estate, install.future, install.catalog, given), *findings]
+    checks = [*preflight.for_install(kata_state, install.future, install.catalog, given), *findings]
     if changes:
-        checks.append(preflight.rights(estate, "create", merge.rights() if merge else []))
-    return Plan(checks, changes, _result(estate.selected(estate.nodes)), install.apply)
+        checks.append(preflight.rights(kata_state, "create", merge.rights() if merge else []))
+    return Plan(checks, changes, _result(kata_state.selected(kata_state.nodes)), install.apply)
 
 
-def _plan_merge(run: Run, estate: Estate, given: Json) -> tuple[Merge | None, list[Check]]:
+def _plan_merge(run: Run, kata_state: KataState, given: Json) -> tuple[Merge | None, list[Check]]:
     if not given:
         return None, []
     try:
-        merge = Merge(run, estate.kube, given)
+        merge = Merge(run, kata_state.kube, given)
     except ApiError as error:
         if error.status != 403:
             raise
@@ -75,61 +75,65 @@ def _future_nodes(run: Run) -> list[Json]:
 
 
 class _Install:
-    def __init__(self, run: Run, estate: Estate, merge: Merge | None) -> None:
+    def __init__(self, run: Run, kata_state: KataState, merge: Merge | None) -> None:
         self._merge = merge
-        self._run, self._estate, self._kube, self._isolate = run, estate, estate.kube, run.params["isolate"]
+        self._run, self._kata_state, self._kube, self._isolate = run, kata_state, kata_state.kube, run.params["isolate"]
         self.future, self.catalog = _future_nodes(run), run.params["catalog_source"].strip()
         parts = [
-            (estate.namespace, objects.namespace()),
-            (estate.group, objects.operator_group()),
-            (estate.config or dig(estate.gates, "data", objects.MODE_KEY), objects.feature_gates()),
-            (not estate.subscribes, objects.subscription(run.params["channel"].strip(), self.catalog)),
+            (kata_state.namespace, objects.namespace()),
+            (kata_state.group, objects.operator_group()),
+            (kata_state.config or dig(kata_state.gates, "data", objects.MODE_KEY), objects.feature_gates()),
+            (not kata_state.subscribes, objects.subscription(run.params["channel"].strip(), self.catalog)),
         ]
         self._operator = [part for live, part in parts if not live]
-        self._config = objects.kata_config(estate.selector)
-        selected = set(map(name_of, estate.selected(estate.nodes)))
+        self._config = objects.kata_config(kata_state.selector)
+        selected = set(map(name_of, kata_state.selected(kata_state.nodes)))
         # Our taint would keep the installer off a node that needs it again, and other pods off one that has left.
         self._stale = [
-            node for node in estate.nodes if release(node) and not (name_of(node) in selected and is_installed(node))
+            node
+            for node in kata_state.nodes
+            if release(node) and not (name_of(node) in selected and is_installed(node))
         ]
 
     def changes(self) -> Iterator[Change]:
-        estate, selected = self._estate, self._estate.selected(self._estate.nodes)
+        kata_state, selected = self._kata_state, self._kata_state.selected(self._kata_state.nodes)
         yield from map(release_change, self._stale)
         if self._merge and self._merge.change:
             yield self._merge.change
         yield from map(self._created, self._operator)
         if change := self._config_change():
             yield change
-        if not estate.isolated_class:
+        if not kata_state.isolated_class:
             yield self._created(objects.isolated_class(None))
-        if estate.selected(self.future) or any(admit(node, self._isolate) or node in self._stale for node in selected):
+        if kata_state.selected(self.future) or any(
+            admit(node, self._isolate) or node in self._stale for node in selected
+        ):
             yield self._admission()
 
     def apply(self) -> Json:
-        run, estate = self._run, self._estate
+        run, kata_state = self._run, self._kata_state
         if not any(self.changes()):
-            return _result(estate.selected(estate.nodes))
+            return _result(kata_state.selected(kata_state.nodes))
         for node in self._stale:
             self._kube.update(NODES, name_of(node), release)
-            run.made(release_change(node))
-        nodes = Watched(self._kube, NODES, estate.snapshot)
+            run.record_change(release_change(node))
+        nodes = Watched(self._kube, NODES, kata_state.snapshot)
         waiter = run.waiter()
         waiter.finish({"kata": self._install(nodes)})
-        pending = [node for node in estate.selected(self._kube.items(NODES)) if admit(node, self._isolate)]
+        pending = [node for node in kata_state.selected(self._kube.items(NODES)) if admit(node, self._isolate)]
         waiter.finish({name_of(node): self._admit(node) for node in pending})
-        return _result(estate.selected(self._kube.items(NODES)))
+        return _result(kata_state.selected(self._kube.items(NODES)))
 
     def _created(self, part: Part) -> Change:
         shown = {"Subscription": part.body.get("spec"), "ConfigMap": part.body.get("data")}.get(part.kind)
-        action = "retry" if part.kind == "Subscription" and self._estate.subscription else "create"
+        action = "retry" if part.kind == "Subscription" and self._kata_state.subscription else "create"
         return Change(action, part.kind.lower(), part.name, None, shown or {})
 
     def _config_change(self) -> Change | None:
-        live, wanted = self._estate.config, {"node_selector": self._estate.selector}
+        live, wanted = self._kata_state.config, {"node_selector": self._kata_state.selector}
         if not live:
             return Change("create", "kataconfig", self._config.name, None, wanted)
-        if selector_of(live) == {"matchLabels": self._estate.selector}:
+        if selector_of(live) == {"matchLabels": self._kata_state.selector}:
             return None
         return Change(
             "update", "kataconfig", name_of(live), {"node_selector": selector_of(live).get("matchLabels")}, wanted
@@ -138,7 +142,7 @@ class _Install:
     def _admission(self) -> Change:
         """One for all nodes, whose names a plan cannot know."""
         taint = taint_text(kata.HARD_TAINT) if self._isolate else None
-        return Change("prove", "kata nodes", show(self._estate.selector), None, {"taint": taint})
+        return Change("prove", "kata nodes", show(self._kata_state.selector), None, {"taint": taint})
 
     def _make(self, part: Part) -> None:
         def wanted(live: Json | None) -> Json:
@@ -151,28 +155,28 @@ class _Install:
     def _install(self, nodes: Watched) -> Waiting[str]:
         if self._merge:
             self._merge.write()
-            if not olm.has_operator(self._estate.subscription):
+            if not olm.has_operator(self._kata_state.subscription):
                 yield from self._merge.spread()
         for part in self._operator:
-            if part.kind == "Subscription" and self._estate.subscription:
-                self._unsubscribe(name_of(self._estate.subscription))
+            if part.kind == "Subscription" and self._kata_state.subscription:
+                self._unsubscribe(name_of(self._kata_state.subscription))
             self._make(part)
-            self._run.made(self._created(part))
+            self._run.record_change(self._created(part))
         if change := self._config_change():
-            name = name_of(self._estate.subscription) if self._estate.subscription else objects.PACKAGE
+            name = name_of(self._kata_state.subscription) if self._kata_state.subscription else objects.PACKAGE
             yield from until(Polled(lambda: olm.operator_pending(self._kube, name)))
             # Its webhook answers a moment after its pod is Ready.
             yield from until(Polled(lambda: self._configure(change)))
         status = Polled(self._config_pending)
-        yield from until(lambda: _nodes_pending(self._estate.selected(nodes())) or status())
-        if not self._estate.isolated_class:
+        yield from until(lambda: _nodes_pending(self._kata_state.selected(nodes())) or status())
+        if not self._kata_state.isolated_class:
             part = objects.isolated_class(self._kube.get(objects.RUNTIME_CLASSES, "kata"))
             self._make(part)
-            self._run.made(self._created(part))
+            self._run.record_change(self._created(part))
         return "installed"
 
     def _unsubscribe(self, name: str) -> None:
-        group = self._estate.group
+        group = self._kata_state.group
         if group and objects.is_ours(group) and not objects.UNPACK_RETRY.keys() <= annotations_of(group).keys():
             self._kube.update(
                 objects.GROUPS, name_of(group), lambda _: {"metadata": {"annotations": objects.UNPACK_RETRY}}
@@ -181,11 +185,11 @@ class _Install:
 
     def _configure(self, change: Change) -> None:
         def wanted(live: Json | None) -> Json:
-            selector = {"kataConfigPoolSelector": {"matchLabels": self._estate.selector}}
+            selector = {"kataConfigPoolSelector": {"matchLabels": self._kata_state.selector}}
             return live | {"spec": live["spec"] | selector} if live else self._config.document
 
         self._kube.converge(objects.CONFIGS, change.name, wanted)
-        self._run.made(change)
+        self._run.record_change(change)
 
     def _config_pending(self) -> str | None:
         config = next(iter(self._kube.items(objects.CONFIGS)), {})
@@ -204,7 +208,7 @@ class _Install:
             finally:
                 self._kube.converge(probe.resource, probe.name, lambda _: None)
         self._kube.update(NODES, name_of(node), lambda live: admit(live, self._isolate))
-        self._run.made(self._admission())
+        self._run.record_change(self._admission())
         return "a Kata pod ran"
 
     def _installer_image(self) -> str:

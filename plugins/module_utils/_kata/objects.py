@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 from .._clients.kube import CONFIG_MAPS, DAEMON_SETS, DEPLOYMENTS, MANAGER, NAMESPACES, PODS, Resource
 from .._core.data import Json, dig, present
-from .._scheduling.kata import HARD_TAINT
-from .._scheduling.nodes import labels_of, name_of
-from .._scheduling.taints import toleration_for
+from .._kube_objects.kata import HARD_TAINT
+from .._kube_objects.nodes import labels_of, name_of
+from .._kube_objects.taints import toleration_for
 
 NAMESPACE = "openshift-sandboxed-containers-operator"
 PACKAGE = "sandboxed-containers-operator"

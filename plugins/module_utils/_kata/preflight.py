@@ -12,11 +12,11 @@ from .._core.checks import Check, Rule
 from .._core.data import Json, count, dig, listing, show
 from .._core.errors import ApiError
 from .._core.run import Run
-from .._scheduling import kata
-from .._scheduling.nodes import SIZE_LABEL, labels_of, name_of
-from .._scheduling.workloads import UNFINISHED, full_name
+from .._kube_objects import kata
+from .._kube_objects.nodes import SIZE_LABEL, labels_of, name_of
+from .._kube_objects.workloads import UNFINISHED, full_name
 from . import objects, olm
-from .estate import Estate, is_installed, other_taints, selector_of, subscription_in
+from .install_state import KataState, is_installed, other_taints, selector_of, subscription_in
 from .objects import is_ours
 from .pull_secret import KATA_PULL_SECRET, given_entries, registry_check
 
@@ -28,30 +28,30 @@ KATA_RIGHTS = Rule("kata_rights", "The Kubernetes user may install or remove the
 KATA_PODS = Rule("kata_pods", "No pod runs under Kata when it is removed.")
 
 
-def for_install(estate: Estate, future: list[Json], catalog: str, given: Json) -> Iterator[Check]:
-    nodes, subject = estate.selected(estate.nodes + future), f"The nodes with {show(estate.selector)}"
+def for_install(kata_state: KataState, future: list[Json], catalog: str, given: Json) -> Iterator[Check]:
+    nodes, subject = kata_state.selected(kata_state.nodes + future), f"The nodes with {show(kata_state.selector)}"
     if not nodes:
-        judge = KATA_NODES.warned if estate.config else KATA_NODES.failed
+        judge = KATA_NODES.warned if kata_state.config else KATA_NODES.failed
         yield judge(
-            f"No node has the label {show(estate.selector)}.",
+            f"No node has the label {show(kata_state.selector)}.",
             "Give a pool with at least one node 'kata: true', or correct node_selector.",
         )
     else:
-        found = KATA_NODES.passed if estate.selected(estate.nodes) else KATA_NODES.deferred
+        found = KATA_NODES.passed if kata_state.selected(kata_state.nodes) else KATA_NODES.deferred
         yield found(f"Kata is for {count(len(nodes), 'node')}.")
         yield kata.size_check(subject, (labels_of(node).get(SIZE_LABEL, "") for node in nodes))
         yield kata.taint_check(
             subject, (each for node in nodes if not is_installed(node) for each in other_taints(node))
         )
-    if not estate.config:
-        yield KATA_MODE.read(_mode, estate)
-    yield _no_rival(estate)
-    if estate.subscribes:
-        yield OPERATOR_CATALOG.read(_catalog, estate, catalog)
-    source = catalog if estate.subscribes else dig(estate.subscription, "spec", "source")
+    if not kata_state.config:
+        yield KATA_MODE.read(_mode, kata_state)
+    yield _no_rival(kata_state)
+    if kata_state.subscribes:
+        yield OPERATOR_CATALOG.read(_catalog, kata_state, catalog)
+    source = catalog if kata_state.subscribes else dig(kata_state.subscription, "spec", "source")
     # Which registry another catalog needs is not known.
     if source == objects.DEFAULT_CATALOG:
-        yield from _pull_secret(estate.kube, given, "pull_secret")
+        yield from _pull_secret(kata_state.kube, given, "pull_secret")
 
 
 def for_pool(run: Run, kube: Kube) -> Iterator[Check]:
@@ -59,25 +59,25 @@ def for_pool(run: Run, kube: Kube) -> Iterator[Check]:
     yield from _pull_secret(kube, given_entries(run, "kata_pull_secret"), "kata_pull_secret")
 
 
-def for_removal(estate: Estate) -> Iterator[Check]:
-    if is_ours(estate.config):
-        taints = (each for node in estate.nodes if is_installed(node) for each in other_taints(node))
+def for_removal(kata_state: KataState) -> Iterator[Check]:
+    if is_ours(kata_state.config):
+        taints = (each for node in kata_state.nodes if is_installed(node) for each in other_taints(node))
         yield kata.taint_check("The Kata nodes", taints)
-    elif estate.config:
+    elif kata_state.config:
         yield KATA_CONFIG.warned(
-            f"KataConfig {name_of(estate.config)} is not ours, so it stays, and the operator with it.",
+            f"KataConfig {name_of(kata_state.config)} is not ours, so it stays, and the operator with it.",
             "To remove them, delete it yourself and run again.",
         )
-    if is_ours(estate.config) or is_ours(estate.isolated_class):
-        yield KATA_PODS.read(_no_pods, estate)
+    if is_ours(kata_state.config) or is_ours(kata_state.isolated_class):
+        yield KATA_PODS.read(_no_pods, kata_state)
 
 
-def rights(estate: Estate, verb: str, more: Iterable[Right] = ()) -> Check:
+def rights(kata_state: KataState, verb: str, more: Iterable[Right] = ()) -> Check:
     needed = [("patch", NODES), ("create", objects.OWN_PODS), (verb, objects.RUNTIME_CLASSES)]
-    if verb == "delete" or not estate.config:
+    if verb == "delete" or not kata_state.config:
         needed += [(verb, each) for each in (NAMESPACES, objects.SUBSCRIPTIONS, objects.CONFIGS)]
     purpose = "remove Kata" if verb == "delete" else "install Kata"
-    return rights_check(KATA_RIGHTS, estate.kube, purpose, [*(Right(*each) for each in needed), *more])
+    return rights_check(KATA_RIGHTS, kata_state.kube, purpose, [*(Right(*each) for each in needed), *more])
 
 
 def _pull_secret(kube: Kube, given: Json, option: str) -> Iterator[Check]:
@@ -90,14 +90,14 @@ def _pull_secret(kube: Kube, given: Json, option: str) -> Iterator[Check]:
         yield KATA_PULL_SECRET.unreadable(error)
 
 
-def _mode(estate: Estate) -> Check:
-    if estate.kube.serves(MACHINE_CONFIGS):
+def _mode(kata_state: KataState) -> Check:
+    if kata_state.kube.serves(MACHINE_CONFIGS):
         return KATA_MODE.failed(
             "This cluster's nodes are managed through MachineConfig, "
             "and this task installs Kata as on hosted clusters.",
             "Follow the operator's own guide, by which the nodes reboot.",
         )
-    if (mode := dig(estate.gates, "data", objects.MODE_KEY)) == "MachineConfig":
+    if (mode := dig(kata_state.gates, "data", objects.MODE_KEY)) == "MachineConfig":
         return KATA_MODE.failed(
             f"ConfigMap {objects.GATES_NAME} sets the mode {mode}, which a hosted cluster lacks.",
             f"Set its {objects.MODE_KEY} to {objects.MODE}.",
@@ -105,22 +105,22 @@ def _mode(estate: Estate) -> Check:
     return KATA_MODE.passed("The operator will install Kata through a DaemonSet.")
 
 
-def _no_rival(estate: Estate) -> Check:
-    config = estate.config
+def _no_rival(kata_state: KataState) -> Check:
+    config = kata_state.config
     if config and dig(config, "metadata", "deletionTimestamp"):
         return KATA_CONFIG.failed("Kata is being removed.", "Finish that with state: absent, then install it again.")
-    if config and not is_ours(config) and selector_of(config) != {"matchLabels": estate.selector}:
+    if config and not is_ours(config) and selector_of(config) != {"matchLabels": kata_state.selector}:
         return KATA_CONFIG.failed(
             f"A cluster has only one KataConfig, and {name_of(config)} selects {show(selector_of(config) or 'all')}.",
             "Give its labels as node_selector, or delete it.",
         )
-    if estate.isolated_class and not is_ours(estate.isolated_class):
+    if kata_state.isolated_class and not is_ours(kata_state.isolated_class):
         return KATA_CONFIG.failed(f"RuntimeClass {objects.ISOLATED_CLASS} is somebody else's.", "Rename it.")
     return KATA_CONFIG.passed("No other KataConfig is in the way.")
 
 
-def _catalog(estate: Estate, name: str) -> Check:
-    if estate.kube.get(objects.CATALOGS, name):
+def _catalog(kata_state: KataState, name: str) -> Check:
+    if kata_state.kube.get(objects.CATALOGS, name):
         return OPERATOR_CATALOG.passed(f"The catalog {name} exists.")
     return OPERATOR_CATALOG.failed(
         f"There is no CatalogSource {name} in {objects.CATALOGS.namespace}.",
@@ -128,13 +128,13 @@ def _catalog(estate: Estate, name: str) -> Check:
     )
 
 
-def _no_pods(estate: Estate) -> Check:
-    classes = {objects.ISOLATED_CLASS, *(["kata"] if is_ours(estate.config) else [])}
+def _no_pods(kata_state: KataState) -> Check:
+    classes = {objects.ISOLATED_CLASS, *(["kata"] if is_ours(kata_state.config) else [])}
 
     def user(pod: Json) -> Json:
         return {"name": full_name(pod)} if pod["spec"].get("runtimeClassName") in classes and not is_ours(pod) else {}
 
-    pods = [each["name"] for each in estate.kube.snapshot(PODS, user, fieldSelector=UNFINISHED)[0] if each]
+    pods = [each["name"] for each in kata_state.kube.snapshot(PODS, user, fieldSelector=UNFINISHED)[0] if each]
     if pods:
         return KATA_PODS.failed(f"These pods run under Kata: {listing(pods)}.", "Remove them first.", pods=pods[:50])
     return KATA_PODS.passed("No pod runs under Kata.")

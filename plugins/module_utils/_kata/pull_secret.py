@@ -13,14 +13,14 @@ from fnmatch import fnmatch
 from .._clients.kube import DAEMON_SETS, SECRETS, Kube, secret_value
 from .._clients.kube_rights import Right
 from .._core.checks import Check, Rule
+from .._core.credential_files import read_pull_secret
 from .._core.data import Json, dig, listing
 from .._core.errors import InputError
 from .._core.plan import Change
 from .._core.run import Run
 from .._core.wait import Polled, Waiting, until
-from .._private_link.credentials import read_pull_secret
-from .._scheduling.nodes import annotations_of
-from .._scheduling.workloads import pod_spec_of, rolled_out
+from .._kube_objects.nodes import annotations_of
+from .._kube_objects.workloads import pod_spec_of, rolled_out
 
 KATA_PULL_SECRET = Rule("kata_pull_secret", "The cluster has, or is given, a pull secret for Kata's operator.")
 
@@ -88,14 +88,14 @@ class Merge:
     def write(self) -> None:
         if self.change:
             self._kube.converge(SYSTEM_SECRETS, ADDITIONAL, self._merged)
-            self._run.made(self.change)
+            self._run.record_change(self.change)
 
     def spread(self) -> Waiting[None]:
         """One node that is down would hold the DaemonSet for ever. So in the end the operator's own pull decides."""
         deadline = time.monotonic() + SYNC_SECONDS
         for state in until(Polled(self._pending)):
             if time.monotonic() > deadline:
-                self._run.say(f"kata: going on, although {state}")
+                self._run.progress(f"kata: going on, although {state}")
                 return
             yield state
 

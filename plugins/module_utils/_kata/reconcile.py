@@ -8,17 +8,17 @@ from .._clusters.access import CLUSTER_ACCESS
 from .._core.errors import ApiError
 from .._core.plan import Plan
 from .._core.run import Run
-from .estate import Estate
 from .install import plan_install
+from .install_state import KataState
 from .removal import plan_removal
 
 
 def plan_kata(run: Run) -> Plan:
     try:
-        estate = Estate(run)
+        kata_state = KataState(run)
     except ApiError as error:
         # Check mode issues no credential, so there may be none yet.
         if not (run.check_mode and error.code == "no_kubeconfig"):
             raise
         return Plan([CLUSTER_ACCESS.unreadable(error)], [], {"kata_nodes": [], "runtime_class": None}, dict)
-    return (plan_install if run.params["state"] == "present" else plan_removal)(run, estate)
+    return (plan_install if run.params["state"] == "present" else plan_removal)(run, kata_state)

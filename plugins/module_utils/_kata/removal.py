@@ -9,43 +9,45 @@ from .._core.data import Json, condition, dig, listing
 from .._core.plan import Change, Plan
 from .._core.run import Run
 from .._core.wait import Polled, Waiting, until
-from .._scheduling.nodes import labels_of, name_of
+from .._kube_objects.nodes import labels_of, name_of
 from . import objects, preflight
-from .estate import Estate, release, release_change
+from .install_state import KataState, release, release_change
 from .objects import is_ours
 
 
-def plan_removal(run: Run, estate: Estate) -> Plan:
-    kube, marked = estate.kube, [node for node in estate.nodes if release(node)]
-    candidates = [(objects.RUNTIME_CLASSES, estate.isolated_class), (objects.CONFIGS, estate.config)]
+def plan_removal(run: Run, kata_state: KataState) -> Plan:
+    kube, marked = kata_state.kube, [node for node in kata_state.nodes if release(node)]
+    candidates = [(objects.RUNTIME_CLASSES, kata_state.isolated_class), (objects.CONFIGS, kata_state.config)]
     versions: list[Json] = []
-    if is_ours(estate.config) or not estate.config:
-        versions = [each for each in estate.operator_versions() if is_ours(estate.subscription) or is_ours(each)]
-        candidates += [(objects.SUBSCRIPTIONS, estate.subscription)]
+    if is_ours(kata_state.config) or not kata_state.config:
+        versions = [
+            each for each in kata_state.operator_versions() if is_ours(kata_state.subscription) or is_ours(each)
+        ]
+        candidates += [(objects.SUBSCRIPTIONS, kata_state.subscription)]
         candidates += [
             (objects.VERSIONS, {"metadata": each["metadata"] | {"labels": objects.OWNER}}) for each in versions
         ]
-        if is_ours(estate.subscription) or not estate.subscription:
+        if is_ours(kata_state.subscription) or not kata_state.subscription:
             candidates += [
-                (objects.GATES, estate.gates),
-                (objects.GROUPS, estate.group),
-                (NAMESPACES, estate.namespace),
+                (objects.GATES, kata_state.gates),
+                (objects.GROUPS, kata_state.group),
+                (NAMESPACES, kata_state.namespace),
             ]
-    doomed = [(resource, name_of(found)) for resource, found in candidates if found and is_ours(found)]
+    to_delete = [(resource, name_of(found)) for resource, found in candidates if found and is_ours(found)]
     releases = list(map(release_change, marked))
-    changes = releases + [_deletion(*each) for each in doomed]
+    changes = releases + [_deletion(*each) for each in to_delete]
 
     def remove() -> Waiting[str]:
         for change in releases:
             kube.update(NODES, change.name, release)
-            run.made(change)
+            run.record_change(change)
         # Once the Subscription is gone, only this shows a second run that the operator was ours.
         for name in (name_of(each) for each in versions if not is_ours(each)):
             kube.update(objects.VERSIONS, name, lambda _: {"metadata": {"labels": objects.OWNER}})
-        for resource, name in doomed:
+        for resource, name in to_delete:
             kube.converge(resource, name, lambda live: live if dig(live, "metadata", "deletionTimestamp") else None)
-            run.made(_deletion(resource, name))
-            yield from until(Polled(lambda resource=resource, name=name: _left(estate, resource, name)))  # type: ignore[misc]
+            run.record_change(_deletion(resource, name))
+            yield from until(Polled(lambda resource=resource, name=name: _left(kata_state, resource, name)))  # type: ignore[misc]
         return "removed"
 
     result: Json = {"kata_nodes": [], "runtime_class": None}
@@ -54,9 +56,9 @@ def plan_removal(run: Run, estate: Estate) -> Plan:
         run.waiter().finish({"kata": remove()})
         return result
 
-    checks = list(preflight.for_removal(estate))
+    checks = list(preflight.for_removal(kata_state))
     if changes:
-        checks.append(preflight.rights(estate, "delete"))
+        checks.append(preflight.rights(kata_state, "delete"))
     return Plan(checks, changes, result, apply)
 
 
@@ -65,11 +67,11 @@ def _deletion(resource: Resource, name: str) -> Change:
     return Change("delete", kind, name, {}, None)
 
 
-def _left(estate: Estate, resource: Resource, name: str) -> str | None:
-    if not (live := estate.kube.get(resource, name)):
+def _left(kata_state: KataState, resource: Resource, name: str) -> str | None:
+    if not (live := kata_state.kube.get(resource, name)):
         return None
     if resource != objects.CONFIGS:
         return f"waiting for the end of {resource.describe(name)}"
-    nodes = estate.kube.items(NODES, labelSelector=f"{objects.STATE_LABEL},{objects.STATE_LABEL}!=uninstalled")
+    nodes = kata_state.kube.items(NODES, labelSelector=f"{objects.STATE_LABEL},{objects.STATE_LABEL}!=uninstalled")
     states = listing((f"{name_of(node)} {labels_of(node)[objects.STATE_LABEL]}" for node in nodes), 3)
     return f"{condition(live, 'InProgress').get('reason') or 'uninstalling'} ({states})"

@@ -20,8 +20,8 @@ from .._core.data import Json, dig, listing, timestamp
 from .._core.errors import ApiError, RunbookError
 from .._core.run import Run
 from .._core.wait import Polled, Waiting, until
-from .._scheduling.budgets import objection
-from .._scheduling.eviction import (
+from .._kube_objects.budgets import objection
+from .._kube_objects.eviction import (
     controller_of,
     do_not_evict_mark,
     has_to_leave,
@@ -29,11 +29,11 @@ from .._scheduling.eviction import (
     runs_to_completion,
     tolerates_cordon,
 )
-from .._scheduling.nodes import annotations_of, is_ready, name_of, uid_of
-from .._scheduling.workloads import UNFINISHED, Workload, full_name, is_live, unschedulable, workload_of
-from .hindrances import DO_NOT_EVICT, RUNNING_JOBS, webhook_words
-from .losses import unwaived_loss
-from .tenants import slim
+from .._kube_objects.nodes import annotations_of, is_ready, name_of, uid_of
+from .._kube_objects.workloads import UNFINISHED, Workload, full_name, is_live, unschedulable, workload_of
+from .data_loss_checks import unwaived_loss
+from .drain_checks import slim
+from .eviction_checks import DO_NOT_EVICT, RUNNING_JOBS, webhook_words
 
 CORDONED = "runbook.openshift/cordoned"
 # How long a controller may take to make the pod that follows an evicted one.
@@ -91,7 +91,7 @@ class Drain:
         self._excused = Polled(lambda: excused(self.pods()))
         # The uids of the pods that were evicted, and of those that were on a node at its cordon and still are.
         self.evicted: set[str] = set()
-        self._tenants: set[str] = set()
+        self._present_at_cordon: set[str] = set()
         self._cordoned: set[str] = set()
         self._returns = Counter[Workload]()
         self._moves: dict[Workload, _Move] = {}
@@ -131,12 +131,12 @@ class Drain:
         return f"draining {node or 'the last node'}" + (f": {listing(shown, 2)}" if shown else "")
 
     def _take_stock(self, nodes: dict[str, Json], left: list[Json]) -> None:
-        """A tenant that has gone is progress, whoever moved it."""
+        """A pod that has gone is progress, whoever moved it."""
         present = set(map(uid_of, left))
-        if not self._tenants <= present:
+        if not self._present_at_cordon <= present:
             self._progressed = time.monotonic()
-        self._tenants &= present
-        self._tenants |= {uid_of(pod) for pod in left if pod["spec"]["nodeName"] not in self._cordoned}
+        self._present_at_cordon &= present
+        self._present_at_cordon |= {uid_of(pod) for pod in left if pod["spec"]["nodeName"] not in self._cordoned}
         self._cordoned |= nodes.keys()
 
     def _work(self, left: list[Json], families: dict[Workload, list[Json]]) -> tuple[str | None, list[_Hold]]:
@@ -158,7 +158,7 @@ class Drain:
 
     def _stays(self, pod: Json) -> bool:
         """A pod that came in spite of the cordon would come again, however often it was evicted."""
-        return uid_of(pod) not in self._tenants and tolerates_cordon(pod) and not self._spared(pod)
+        return uid_of(pod) not in self._present_at_cordon and tolerates_cordon(pod) and not self._spared(pod)
 
     def _spared(self, pod: Json) -> _Hold | None:
         """Why we will not ask for its eviction."""
@@ -170,7 +170,7 @@ class Drain:
             return _Hold("refused", f"pod {name} asks not to be evicted ({mark})")
         if loss := unwaived_loss(self._run, pod):
             return _Hold("refused", f"{loss} would be lost")
-        if uid_of(pod) not in self._tenants and self._returns[workload_of(pod)] >= MAX_RETURNS:
+        if uid_of(pod) not in self._present_at_cordon and self._returns[workload_of(pod)] >= MAX_RETURNS:
             return _Hold("refused", f"pod {name} keeps coming back to its cordoned node, as with a fixed nodeName")
         return None
 
@@ -185,7 +185,7 @@ class Drain:
         if reason := attempt():
             return _Hold("refused", reason)
         self._progressed = now
-        self._returns[workload] += uid_of(pod) not in self._tenants
+        self._returns[workload] += uid_of(pod) not in self._present_at_cordon
         if paced:
             self._moves[workload] = _Move(pod, self._serving(family) + 1, now)
         return None
@@ -228,7 +228,7 @@ class Drain:
     def _unready(self, family: list[Json], serving: int) -> str | None:
         """A pod of the workload that should be Ready by now. `serving` is how many can serve meanwhile."""
         for pod in family:
-            if not is_live(pod) or is_ready(pod) or uid_of(pod) in self._tenants:
+            if not is_live(pod) or is_ready(pod) or uid_of(pod) in self._present_at_cordon:
                 continue
             why = unschedulable(pod)
             if not (why and serving and uid_of(pod) in self._excused()):

@@ -11,11 +11,11 @@ from .._core.checks import Check, Rule, Status
 from .._core.data import Json, count, listing
 from .._core.errors import ApiError
 from .._core.versions import Version
+from .._kube_objects import kata
+from .._kube_objects.nodes import is_ready, kubelet_of, name_of
 from .._providers.base import Provider
-from .._providers.model import Machine, Pool, Step, bounds
-from .._scheduling import kata
-from .._scheduling.nodes import is_ready, kubelet_of, name_of
-from .request import SETTING_OPTIONS
+from .._providers.model import Machine, Pool, PoolAction, bounds
+from .spec import SETTING_OPTIONS
 
 POOL_HEALTH = Rule("pool_health", "The pool's last operation succeeded, and its nodes are Ready at its version.")
 FAILED_POOL = Rule("failed_pool", "A failed ARO HCP pool that lacks nodes gets no update, which would lock it.")
@@ -177,7 +177,7 @@ def _under_way(pool: Pool, vms: int | None) -> Diagnosis:
     return Diagnosis("warn", f"it is {pool.state}.", "Wait: creating and scaling take up to 20 minutes.")
 
 
-def failed_pool_check(step: Step, pool: Pool, nodes: list[Json] | None, machines: list[Machine] | None) -> Check:
+def failed_pool_check(step: PoolAction, pool: Pool, nodes: list[Json] | None, machines: list[Machine] | None) -> Check:
     """An update repeats nothing: it only waits for the nodes, with no time limit, and none can follow meanwhile."""
     fewest = bounds(step.after)[0]
     if not fewest or fewest < bounds(pool.settings)[0] or step.upgrades:

@@ -11,11 +11,11 @@ from typing import Any
 from .._core.checks import Check, Rule
 from .._core.data import listing, present, show
 from .._core.plan import Change
+from .._kube_objects.taints import taint_text
 from .._providers.base import Traits
-from .._providers.model import Pool, Settings, Step
+from .._providers.model import Pool, PoolAction, Settings
 from .._providers.rules import IMMUTABLE
-from .._scheduling.taints import taint_text
-from .request import DEFAULT_OWNER, Request
+from .spec import DEFAULT_OWNER, PoolSpec
 
 POOL_OWNER = Rule("pool_owner", "A pool is deleted for an `owner`, or pruned, only if that owner created it.")
 UNLISTED_POOLS = Rule("unlisted_pools", "Every pool of the cluster is in the list.")
@@ -34,11 +34,11 @@ class Policy:
 
 @dataclass
 class Planned:
-    steps: list[Step] = field(default_factory=list)
+    steps: list[PoolAction] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
 
 
-def plan(requests: list[Request], pools: list[Pool], policy: Policy) -> Planned:
+def plan(requests: list[PoolSpec], pools: list[Pool], policy: Policy) -> Planned:
     existing = {pool.name.lower(): pool for pool in pools}
     planned = Planned()
     for request in requests:
@@ -54,7 +54,7 @@ def plan(requests: list[Request], pools: list[Pool], policy: Policy) -> Planned:
     return planned
 
 
-def change_of(step: Step) -> Change | None:
+def change_of(step: PoolAction) -> Change | None:
     """None when the service has nothing left to be told."""
     if step.action == "keep" or (step.action == "delete" and step.pool and step.pool.state == "deleting"):
         return None
@@ -73,31 +73,33 @@ def _shown(settings: Settings) -> Settings:
     return {key: sorted(map(taint_text, value)) if key == "taints" else value for key, value in settings.items()}
 
 
-def _create(request: Request, leaving: Pool | None, replaced: Pool | None, policy: Policy) -> Step:
+def _create(request: PoolSpec, leaving: Pool | None, replaced: Pool | None, policy: Policy) -> PoolAction:
     inherited = dict(replaced.settings) if replaced else {}
     if policy.traits.zonal_subnets and request.wanted.keys() & {"zone", "subnet"}:
         inherited |= {"zone": None, "subnet": None}
     fields = present(inherited | _resolved(request.wanted, inherited))
     if "version" not in fields and (version := policy.default_version(request.name, fields)):
         fields["version"] = version
-    return Step(
+    return PoolAction(
         "create", request.name, leaving, fields, request.owner or policy.owner, replaced.name if replaced else None
     )
 
 
-def _update(request: Request, pool: Pool, policy: Policy, planned: Planned) -> None:
+def _update(request: PoolSpec, pool: Pool, policy: Policy, planned: Planned) -> None:
     current = pool.settings
     wanted = _resolved(request.wanted, current)
     differing = {key: value for key, value in wanted.items() if not _equal(key, current.get(key), value)}
     if fixed := {key: differing.pop(key) for key in sorted(differing.keys() & policy.traits.immutable)}:
         planned.checks.append(_immutable(pool, fixed))
     if differing:
-        planned.steps.append(Step("update", pool.name, pool, differing))
+        planned.steps.append(PoolAction("update", pool.name, pool, differing))
     elif pool.state == "failed":
         # The service stores what was asked before it acts. Asked again, it looks whether that has come about since.
-        planned.steps.append(Step("retry", pool.name, pool, {key: current[key] for key in ("replicas", "autoscaling")}))
+        planned.steps.append(
+            PoolAction("retry", pool.name, pool, {key: current[key] for key in ("replicas", "autoscaling")})
+        )
     else:
-        planned.steps.append(Step("keep", pool.name, pool))
+        planned.steps.append(PoolAction("keep", pool.name, pool))
 
 
 def _resolved(wanted: Settings, current: Settings) -> Settings:
@@ -130,7 +132,7 @@ def _immutable(pool: Pool, fixed: Settings) -> Check:
     )
 
 
-def _remove(request: Request, pool: Pool | None, planned: Planned) -> None:
+def _remove(request: PoolSpec, pool: Pool | None, planned: Planned) -> None:
     if pool is None:
         return
     if request.owner and pool.owner != request.owner:
@@ -142,12 +144,12 @@ def _remove(request: Request, pool: Pool | None, planned: Planned) -> None:
             )
         )
     else:
-        planned.steps.append(Step("delete", pool.name, pool))
+        planned.steps.append(PoolAction("delete", pool.name, pool))
 
 
 def _unlisted(pools: list[Pool], policy: Policy, planned: Planned) -> None:
     pruned = [pool for pool in pools if policy.prune and pool.owner == policy.owner]
-    planned.steps += [Step("delete", pool.name, pool) for pool in pruned]
+    planned.steps += [PoolAction("delete", pool.name, pool) for pool in pruned]
     names = sorted(pool.name for pool in pools if pool not in pruned and pool.state != "deleting")
     if names and policy.report_unlisted:
         why = f"; prune deletes only what owner '{policy.owner}' created" if policy.prune else ""

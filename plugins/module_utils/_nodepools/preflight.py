@@ -12,9 +12,9 @@ from .._core.checks import Check, Rule
 from .._core.data import Json, listing
 from .._core.errors import ApiError, RunbookError
 from .._core.versions import Version
+from .._kube_objects import kata
 from .._providers.base import Provider
-from .._providers.model import Pool, Settings, Step, bounds
-from .._scheduling import kata
+from .._providers.model import Pool, PoolAction, Settings, bounds
 from .health import failed_pool_check, machines_of
 
 REQUIRED_SETTINGS = Rule("required_settings", "A new pool has a VM size, and a node count or autoscaling.")
@@ -27,14 +27,23 @@ MAX_SKEW = 2
 
 
 def checks(
-    provider: Provider, steps: list[Step], pools: list[Pool], nodes: list[Json] | None, wanted: Mapping[str, Settings]
+    provider: Provider,
+    steps: list[PoolAction],
+    pools: list[Pool],
+    nodes: list[Json] | None,
+    wanted: Mapping[str, Settings],
 ) -> Iterator[Check]:
     """`steps` are those that write. `wanted` has what the task gave for each pool, by its name in lower case."""
     yield state_check(provider.cluster)
     for step in steps:
         if step.action == "create":
             yield from _required(step, pools)
-        elif step.action != "delete" and step.pool and step.pool.state == "failed" and provider.traits.takes_turns:
+        elif (
+            step.action != "delete"
+            and step.pool
+            and step.pool.state == "failed"
+            and provider.traits.one_operation_at_a_time
+        ):
             yield failed_pool_check(step, step.pool, nodes, machines_of(provider, pools))
         if "version" in step.fields:
             yield from _version(provider, step, named="version" in wanted.get(step.name.lower(), {}))
@@ -80,7 +89,7 @@ def ahead(version: str, provider: Provider) -> bool:
     return Version.of(version)[:parts] > Version.of(provider.cluster.version)[:parts]
 
 
-def _required(step: Step, pools: list[Pool]) -> Iterator[Check]:
+def _required(step: PoolAction, pools: list[Pool]) -> Iterator[Check]:
     missing = [] if "instance_type" in step.fields else ["instance_type"]
     missing += [] if step.fields.keys() & {"replicas", "autoscaling"} else ["replicas or autoscaling"]
     if missing:
@@ -90,7 +99,7 @@ def _required(step: Step, pools: list[Pool]) -> Iterator[Check]:
         )
 
 
-def _version(provider: Provider, step: Step, *, named: bool) -> Iterator[Check]:
+def _version(provider: Provider, step: PoolAction, *, named: bool) -> Iterator[Check]:
     text, old = step.fields["version"], step.before.get("version")
     wanted, control_plane = Version.of(text), Version.of(provider.cluster.version)
     if old and wanted < Version.of(old):
@@ -114,12 +123,12 @@ def _version(provider: Provider, step: Step, *, named: bool) -> Iterator[Check]:
         yield VERSION_AVAILABLE.read(_offered, provider, step, named)
 
 
-def _offered(provider: Provider, step: Step, named: bool) -> Check:
+def _offered(provider: Provider, step: PoolAction, named: bool) -> Check:
     text, channel = step.fields["version"], _channel(provider, step.after)
     offered = sorted(provider.versions(channel), key=Version.of, reverse=True)
     if text in offered:
         return VERSION_AVAILABLE.passed(f"{step.name}: {text} is offered in the {channel} channel group.")
-    if step.upgrades and text in provider.reachable(step.before, step.name):
+    if step.upgrades and text in provider.upgrade_targets(step.before, step.name):
         return VERSION_AVAILABLE.passed(f"{step.name}: {text} is offered as an upgrade of this pool.")
     offered = [each for each in offered if not ahead(each, provider)]
     near = [each for each in offered if Version.of(each).series == Version.of(text).series] or offered
@@ -134,7 +143,7 @@ def _offered(provider: Provider, step: Step, named: bool) -> Check:
     )
 
 
-def _last_pool(steps: list[Step], pools: list[Pool]) -> Iterator[Check]:
+def _last_pool(steps: list[PoolAction], pools: list[Pool]) -> Iterator[Check]:
     # The service counts pools that are still being deleted, so two quick deletions would get past it.
     after = {pool.name: pool.settings for pool in pools if pool.state != "deleting"}
     after |= {step.name: step.after for step in steps}

@@ -13,29 +13,29 @@ from .._core.data import Json
 from .._core.plan import Change, Plan
 from .._core.run import Run
 from .._kata import preflight as kata_preflight
-from .._providers.model import Pool, Step
-from .._scheduling import kata
-from . import marks, planner, preflight, stages, upgrade, wishes
-from .gate import HEALTH_GATE
+from .._kube_objects import kata
+from .._providers.model import Pool, PoolAction
+from . import labels_and_taints, planner, preflight, resolve_spec, stages, upgrade
+from .cluster_state import ClusterState
 from .health import describe
+from .health_gate import HEALTH_GATE
 from .replacement import Replacement, refuse_conflicts, reversed_requests
-from .request import DEFAULT_OWNER, Request, read_requests
 from .rollout import Rollout
-from .site import Site
+from .spec import DEFAULT_OWNER, PoolSpec, read_requests
 
 
 def plan_pool(run: Run) -> Plan:
     requests = read_requests([run.params])
-    site = Site(run)
-    pools = _Pools(site, requests)
+    cluster_state = ClusterState(run)
+    pools = _Pools(cluster_state, requests)
 
     def apply() -> Json:
-        rollout = Rollout(site)
+        rollout = Rollout(cluster_state)
         rollout.converge(pools.staying, pools.marks, wait=run.params["wait"])
         rollout.delete(pools.leaving, wait=run.params["wait"])
         return {"nodepool": next(iter(pools.outcome(rollout)), None)}
 
-    checks = [*pools.checks([]), *upgrade.budget_checks(site, pools.staying)]
+    checks = [*pools.checks([]), *upgrade.budget_checks(cluster_state, pools.staying)]
     changes = [*pools.changes(pools.steps), *pools.node_changes()]
     return Plan(checks, changes, {"nodepool": next(iter(pools.expected()), None)}, apply)
 
@@ -44,29 +44,31 @@ def plan_set(run: Run) -> Plan:
     """One order: create and scale, replace, upgrade pool by pool, delete."""
     params, requests, asked = run.params, read_requests(run.params["pools"]), stages.stages_of(run.params)
     refuse_conflicts(requests)
-    site = Site(run)
-    requests, findings = reversed_requests(site, requests, _owner(run)) if params["undo"] else (requests, [])
-    order = stages.upgrade_order(site, requests)
-    requests = stages.with_upgrade_version(site, requests, order)
+    cluster_state = ClusterState(run)
+    requests, findings = reversed_requests(cluster_state, requests, _owner(run)) if params["undo"] else (requests, [])
+    order = stages.upgrade_order(cluster_state, requests)
+    requests = stages.with_upgrade_version(cluster_state, requests, order)
     replaced = {request.replaces.lower() for request in requests if request.present and request.replaces}
-    replacement = Replacement(site, requests if "replace" in asked else [], settles=not params["undo"])
+    replacement = Replacement(cluster_state, requests if "replace" in asked else [], settles=not params["undo"])
     # Only its replacement deletes a replaced pool, after the drain.
-    staged = {each.key: stages.within_stages(site, each, asked) for each in requests if each.key not in replaced}
-    pools = _Pools(site, list(filter(None, staged.values())), replaced | staged.keys())
+    staged = {
+        each.key: stages.within_stages(cluster_state, each, asked) for each in requests if each.key not in replaced
+    }
+    pools = _Pools(cluster_state, list(filter(None, staged.values())), replaced | staged.keys())
 
     halves = list(map(upgrade.split, pools.staying))
     first = [step for step, _ in halves if step]
     turns = [step for _, step in halves if step]
     turns.sort(key=lambda step: order.index(name) if (name := step.name.lower()) in order else len(order))
     level = [step for step in pools.staying if not step.upgrades and "version" in pools.wanted[step.name.lower()]]
-    upgrades = upgrade.Upgrade(site, turns, level)
+    upgrades = upgrade.Upgrade(cluster_state, turns, level)
 
     checks = [*findings, *pools.checks(replacement.deletions), *replacement.checks(pools.steps), *upgrades.checks()]
     if replacement.drains or upgrades.active:
-        checks.append(HEALTH_GATE.read(site.gate.check))
+        checks.append(HEALTH_GATE.read(cluster_state.gate.check))
 
     def apply() -> Json:
-        rollout = Rollout(site)
+        rollout = Rollout(cluster_state)
         replacement.begin()
         more = bool(replacement.old or upgrades.active or pools.leaving)
         rollout.converge(first, pools.marks, wait=params["wait"] or more)
@@ -86,43 +88,45 @@ def _owner(run: Run) -> str:
 class _Pools:
     """What the service has to be told, and the labels and taints that have to reach live nodes."""
 
-    def __init__(self, site: Site, requests: list[Request], listed: set[str] | None = None) -> None:
-        self._site, provider, params = site, site.provider, site.run.params
-        requests = [wishes.resolved(site, request) for request in requests]
+    def __init__(self, cluster_state: ClusterState, requests: list[PoolSpec], listed: set[str] | None = None) -> None:
+        self._cluster_state, provider, params = cluster_state, cluster_state.provider, cluster_state.run.params
+        requests = [resolve_spec.resolved(cluster_state, request) for request in requests]
         policy = planner.Policy(
             provider.traits,
             lambda name, settings: (
-                site.run.chosen("nodepool", name, "version")
-                or preflight.default_version(provider, site.pools, settings)
+                cluster_state.run.approved_value("nodepool", name, "version")
+                or preflight.default_version(provider, cluster_state.pools, settings)
             ),
             report_unlisted=params.get("report_unlisted", False),
             prune=params.get("prune", False),
-            owner=_owner(site.run),
+            owner=_owner(cluster_state.run),
             listed=frozenset(listed or ()),
         )
-        self._planned = planner.plan(requests, site.pools, policy)
+        self._planned = planner.plan(requests, cluster_state.pools, policy)
         self.steps = list(map(provider.resume, self._planned.steps))
         self.staying = [step for step in self.steps if step.action != "delete"]
         self.leaving = [step for step in self.steps if step.action == "delete"]
         self.wanted = {request.key: request.wanted for request in requests}
-        self.marks = {step.name: marks.Marks.of(step, self.wanted[step.name.lower()]) for step in self.staying}
+        self.marks = {
+            step.name: labels_and_taints.Marks.of(step, self.wanted[step.name.lower()]) for step in self.staying
+        }
         self._edits = [
             (self.marks[step.name], node)
             for step in self.staying
             if step.pool and step.before and not provider.traits.marks_nodes
-            for node in step.pool.own(site.nodes)
+            for node in step.pool.own(cluster_state.nodes)
             if self.marks[step.name].change(node)
         ]
 
-    def changes(self, steps: list[Step]) -> list[Change]:
+    def changes(self, steps: list[PoolAction]) -> list[Change]:
         return list(filter(None, map(planner.change_of, steps)))
 
     def node_changes(self) -> list[Change]:
         return list(filter(None, (each.change(node) for each, node in self._edits)))
 
-    def checks(self, more: list[Step]) -> Iterator[Check]:
+    def checks(self, more: list[PoolAction]) -> Iterator[Check]:
         """Cluster access is optional here. What was given, though, has to work."""
-        site, access = self._site, self._site.access
+        cluster_state, access = self._cluster_state, self._cluster_state.access
         writes = [step for step in self.steps + more if planner.change_of(step)]
         if access.offered:
             yield from access.checks
@@ -134,21 +138,23 @@ class _Pools:
             )
         yield from self._planned.checks
         if writes:
-            yield from preflight.checks(site.provider, writes, site.pools, access.nodes, self.wanted)
-        if site.kube and any(step.action == "create" and kata.LABEL in step.after.get("labels", {}) for step in writes):
-            yield from kata_preflight.for_pool(site.run, site.kube)
-        if site.kube and self._edits:
-            yield from marks.checks(site.kube, self._edits)
+            yield from preflight.checks(cluster_state.provider, writes, cluster_state.pools, access.nodes, self.wanted)
+        if cluster_state.kube and any(
+            step.action == "create" and kata.LABEL in step.after.get("labels", {}) for step in writes
+        ):
+            yield from kata_preflight.for_pool(cluster_state.run, cluster_state.kube)
+        if cluster_state.kube and self._edits:
+            yield from labels_and_taints.checks(cluster_state.kube, self._edits)
 
     def expected(self) -> list[Json]:
-        return [describe(_expected(step), self._site.access.nodes) for step in self.staying]
+        return [describe(_expected(step), self._cluster_state.access.nodes) for step in self.staying]
 
     def outcome(self, rollout: Rollout) -> list[Json]:
         staying = {step.name.lower() for step in self.staying}
         return [describe(pool, rollout.nodes()) for pool in rollout.pools() if pool.key in staying]
 
 
-def _expected(step: Step) -> Pool:
+def _expected(step: PoolAction) -> Pool:
     if step.action != "create" and step.pool:
         return replace(step.pool, settings=step.after)
     return Pool(step.name, "", "creating", step.after, node_label="", owner=step.owner)

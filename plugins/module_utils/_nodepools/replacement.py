@@ -1,6 +1,6 @@
 # Copyright the runbook.openshift contributors
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
-"""Replacing pools: once their heirs are Ready, see that the pods fit, drain, pass the health gate, delete."""
+"""Replacing pools: once the new pools are Ready, see that the pods fit, drain, pass the health gate, delete."""
 
 from __future__ import annotations
 
@@ -15,24 +15,24 @@ from .._core.data import Json, count, listing
 from .._core.errors import ApiError, InputError, RunbookError
 from .._core.plan import Change
 from .._core.wait import Polled, Waiting, once_readable, within
-from .._providers.model import Pool, Step
-from .._scheduling.nodes import name_of
-from .._scheduling.workloads import workload_of
-from . import tenants
+from .._kube_objects.nodes import name_of
+from .._kube_objects.workloads import workload_of
+from .._providers.model import Pool, PoolAction
+from . import drain_checks
+from .capacity_check import PODS_FIT, Fit, future_nodes, without
+from .cluster_state import ClusterState
+from .data_loss_checks import loss_checks
 from .drain import Drain, uncordon
-from .fitting import PODS_FIT, Fit, future_nodes, without
-from .gate import ailment_name
-from .hindrances import hold_checks
-from .losses import loss_checks
+from .eviction_checks import hold_checks
+from .health_gate import ailment_name
 from .planner import change_of
-from .request import Request
 from .rollout import Rollout
-from .site import Site
+from .spec import PoolSpec
 
 REPLACED_POOL = Rule("replaced_pool", "The pool that `replaces` names is the one that was meant, and can be drained.")
 
 
-def refuse_conflicts(requests: list[Request]) -> None:
+def refuse_conflicts(requests: list[PoolSpec]) -> None:
     wanted = {request.key for request in requests if request.present}
     for request in requests:
         if request.present and (request.replaces or "").lower() in wanted:
@@ -42,47 +42,53 @@ def refuse_conflicts(requests: list[Request]) -> None:
             )
 
 
-def reversed_requests(site: Site, requests: list[Request], owner: str) -> tuple[list[Request], list[Check]]:
+def reversed_requests(
+    cluster_state: ClusterState, requests: list[PoolSpec], owner: str
+) -> tuple[list[PoolSpec], list[Check]]:
     """To undo a replacement is to let the old pool replace the new one."""
-    heirs = [request for request in requests if request.present and request.replaces]
-    restored = {str(request.replaces).lower() for request in heirs}
-    result = [request for request in requests if request not in heirs and request.key not in restored]
+    new_pools = [request for request in requests if request.present and request.replaces]
+    restored = {str(request.replaces).lower() for request in new_pools}
+    result = [request for request in requests if request not in new_pools and request.key not in restored]
     checks = []
-    for heir in heirs:
-        old, new = site.pool(heir.replaces), site.pool(heir.name)
-        if not old or old.state == "deleting" or (new and heir.key in site.record.content.get("settled", {})):
-            summary = f"The replacement of {heir.replaces} by {heir.name} is over, and cannot be undone."
-            checks.append(REPLACED_POOL.warned(summary, f"To go back, list a pool that replaces {heir.name}."))
-            result += [Request(new.name, {})] if new else []
-        elif new and new.owner != (heir.owner or owner):
-            summary = f"{new.name} was not created by owner '{heir.owner or owner}', so it stays."
+    for new_pool in new_pools:
+        old, new = cluster_state.pool(new_pool.replaces), cluster_state.pool(new_pool.name)
+        if (
+            not old
+            or old.state == "deleting"
+            or (new and new_pool.key in cluster_state.record.content.get("settled", {}))
+        ):
+            summary = f"The replacement of {new_pool.replaces} by {new_pool.name} is over, and cannot be undone."
+            checks.append(REPLACED_POOL.warned(summary, f"To go back, list a pool that replaces {new_pool.name}."))
+            result += [PoolSpec(new.name, {})] if new else []
+        elif new and new.owner != (new_pool.owner or owner):
+            summary = f"{new.name} was not created by owner '{new_pool.owner or owner}', so it stays."
             checks.append(REPLACED_POOL.warned(summary, "To delete it, list it with state: absent."))
-            result += [Request(new.name, {}), Request(old.name, {})]
+            result += [PoolSpec(new.name, {}), PoolSpec(old.name, {})]
         else:
-            result.append(Request(old.name, {}, replaces=new.name if new else None))
+            result.append(PoolSpec(old.name, {}, replaces=new.name if new else None))
     return result, checks
 
 
 @dataclass(frozen=True)
-class Succession:
-    heir: Request
+class PoolPair:
+    new_pool: PoolSpec
     old: Pool | None
 
 
 class Replacement:
     """All of a list's replacements are one drain, so that no pod moves to a node that is about to go."""
 
-    def __init__(self, site: Site, requests: list[Request], *, settles: bool) -> None:
-        self._site, self._settles = site, settles
-        self._open: list[Succession] = []
+    def __init__(self, cluster_state: ClusterState, requests: list[PoolSpec], *, settles: bool) -> None:
+        self._cluster_state, self._settles = cluster_state, settles
+        self._open: list[PoolPair] = []
         self._findings: list[Check] = []
         # The pods that can be scheduled only once the old nodes are gone.
         self._held_back: list[Json] = []
         for request in (each for each in requests if each.present and each.replaces):
-            old = site.pool(request.replaces)
-            settled = site.record.content.get("settled", {}).get(request.key) == str(request.replaces).lower()
-            if not (settled and site.pool(request.name)):
-                self._open.append(Succession(request, old))
+            old = cluster_state.pool(request.replaces)
+            settled = cluster_state.record.content.get("settled", {}).get(request.key) == str(request.replaces).lower()
+            if not (settled and cluster_state.pool(request.name)):
+                self._open.append(PoolPair(request, old))
             elif old:
                 self._findings.append(
                     REPLACED_POOL.warned(
@@ -94,21 +100,23 @@ class Replacement:
         # A pool that is listed again, after a drain that was left unfinished.
         listed = {each.key for each in requests if each.present}
         self._reopened = [
-            pool for pool in site.pools if pool.key in listed and any(map(uncordon, pool.own(site.nodes)))
+            pool
+            for pool in cluster_state.pools
+            if pool.key in listed and any(map(uncordon, pool.own(cluster_state.nodes)))
         ]
 
     @property
-    def deletions(self) -> list[Step]:
-        return [Step("delete", pool.name, pool) for pool in self.old]
+    def deletions(self) -> list[PoolAction]:
+        return [PoolAction("delete", pool.name, pool) for pool in self.old]
 
     @property
     def drains(self) -> bool:
         return any(pool.state != "deleting" for pool in self.old)
 
     @property
-    def _to_settle(self) -> list[Request]:
-        can = self._settles and self._site.kube and not self._site.record.error
-        return [each.heir for each in self._open] if can else []
+    def _to_settle(self) -> list[PoolSpec]:
+        can = self._settles and self._cluster_state.kube and not self._cluster_state.record.error
+        return [each.new_pool for each in self._open] if can else []
 
     def changes(self) -> list[Change]:
         return [
@@ -118,67 +126,76 @@ class Replacement:
             *map(_settle_change, self._to_settle),
         ]
 
-    def checks(self, steps: list[Step]) -> Iterator[Check]:
-        site = self._site
+    def checks(self, steps: list[PoolAction]) -> Iterator[Check]:
+        cluster_state = self._cluster_state
         yield from self._findings
-        for heir in (each.heir for each in self._open if not each.old and not site.pool(each.heir.name)):
+        for new_pool in (
+            each.new_pool for each in self._open if not each.old and not cluster_state.pool(each.new_pool.name)
+        ):
             yield REPLACED_POOL.warned(
-                f"{heir.name} replaces {heir.replaces}, but there is no such pool.",
-                f"Check that name. The pools are: {listing(pool.name for pool in site.pools)}.",
+                f"{new_pool.name} replaces {new_pool.replaces}, but there is no such pool.",
+                f"Check that name. The pools are: {listing(pool.name for pool in cluster_state.pools)}.",
             )
-        if self.drains and not site.kube:
+        if self.drains and not cluster_state.kube:
             yield REPLACED_POOL.unknown(
                 f"Without cluster access, {listing(pool.name for pool in self.old)} cannot be drained.",
                 "Give kubeconfig (in roles: openshift_kubeconfig).",
             )
-        if site.kube and self.changes():
-            edited = [node for pool in self.old + self._reopened for node in pool.own(site.nodes)]
-            yield tenants.drain_rights(site.kube, site.record, edited if self.drains or self._reopened else None)
-        if site.kube and self.drains:
+        if cluster_state.kube and self.changes():
+            edited = [node for pool in self.old + self._reopened for node in pool.own(cluster_state.nodes)]
+            yield drain_checks.drain_rights(
+                cluster_state.kube, cluster_state.record, edited if self.drains or self._reopened else None
+            )
+        if cluster_state.kube and self.drains:
             try:
-                leaving = self._leaving(site.nodes)
-                moving = tenants.tenants(site.pods, leaving)
-                yield from loss_checks(site.kube, moving, leaving, site.run.params, ours=True)
-                yield from hold_checks(site.run, site.kube, moving, site.pods, ours=True)
-                yield self._fit(site.kube, site.pods, site.nodes, steps, site.pools)
+                leaving = self._leaving(cluster_state.nodes)
+                moving = drain_checks.pods_to_evict(cluster_state.pods, leaving)
+                yield from loss_checks(cluster_state.kube, moving, leaving, cluster_state.run.params, ours=True)
+                yield from hold_checks(cluster_state.run, cluster_state.kube, moving, cluster_state.pods, ours=True)
+                yield self._fit(cluster_state.kube, cluster_state.pods, cluster_state.nodes, steps, cluster_state.pools)
             except ApiError as error:
                 yield PODS_FIT.unreadable(error)
 
     def begin(self) -> None:
         """Before any pool is changed."""
-        site, names = self._site, {name for each in self._open if each.old for name in (each.heir.key, each.old.key)}
+        cluster_state, names = (
+            self._cluster_state,
+            {name for each in self._open if each.old for name in (each.new_pool.key, each.old.key)},
+        )
         for pool in self._reopened:
-            for node in pool.own(site.nodes):
-                site.require_kube().update(NODES, name_of(node), uncordon)
-            site.run.made(self._uncordon_change(pool))
+            for node in pool.own(cluster_state.nodes):
+                cluster_state.require_kube().update(NODES, name_of(node), uncordon)
+            cluster_state.run.record_change(self._uncordon_change(pool))
         if self.drains:
-            site.record.edit(
+            cluster_state.record.edit(
                 lambda record: {
-                    "drain": record.get("drain") or {"ailing": site.gate.baseline},
-                    "settled": {heir: old for heir, old in record.get("settled", {}).items() if heir not in names},
+                    "drain": record.get("drain") or {"ailing": cluster_state.gate.baseline},
+                    "settled": {
+                        new_pool: old for new_pool, old in record.get("settled", {}).items() if new_pool not in names
+                    },
                 }
             )
 
-    def carry_out(self, rollout: Rollout, steps: list[Step]) -> None:
-        site, names = self._site, listing(pool.name for pool in self.old)
+    def carry_out(self, rollout: Rollout, steps: list[PoolAction]) -> None:
+        cluster_state, names = self._cluster_state, listing(pool.name for pool in self.old)
         if self.drains:
-            site.finish({names: self._empty(rollout, steps, names)})
+            cluster_state.finish({names: self._empty(rollout, steps, names)})
         rollout.delete(self.deletions, wait=True)
         if self._held_back:
-            recovery = site.gate.passing(self._ailing, f"deleting {names}", "", soak=False)
-            site.finish({names: recovery})
+            recovery = cluster_state.gate.passing(self._ailing, f"deleting {names}", "", soak=False)
+            cluster_state.finish({names: recovery})
         if self.old or self._reopened or self._to_settle:
-            settled = {heir.key: str(heir.replaces).lower() for heir in self._to_settle}
-            site.record.edit(lambda record: {"drain": None, "settled": record.get("settled", {}) | settled})
-        for heir in self._to_settle:
-            site.run.made(_settle_change(heir))
+            settled = {new_pool.key: str(new_pool.replaces).lower() for new_pool in self._to_settle}
+            cluster_state.record.edit(lambda record: {"drain": None, "settled": record.get("settled", {}) | settled})
+        for new_pool in self._to_settle:
+            cluster_state.run.record_change(_settle_change(new_pool))
 
-    def _empty(self, rollout: Rollout, steps: list[Step], names: str) -> Waiting[str]:
-        site, kube = self._site, self._site.require_kube()
-        if not site.run.overrides(PODS_FIT.id):
+    def _empty(self, rollout: Rollout, steps: list[PoolAction], names: str) -> Waiting[str]:
+        cluster_state, kube = self._cluster_state, self._cluster_state.require_kube()
+        if not cluster_state.run.overrides(PODS_FIT.id):
             yield from self._await_fit(rollout, steps, names)
         for change in self._drain_changes():
-            site.run.made(change)
+            cluster_state.run.record_change(change)
 
         def leaving() -> list[Json]:
             return self._leaving(rollout.nodes() or [])
@@ -189,7 +206,7 @@ class Replacement:
         def fit(pods: list[Json]) -> Fit:
             return Fit(View(kube), pods, leaving(), self._ailing)
 
-        drain = Drain(site.run, kube, leaving, lambda pods: fit(pods).excused(staying()))
+        drain = Drain(cluster_state.run, kube, leaving, lambda pods: fit(pods).excused(staying()))
         yield from drain.finish(_blocked)
         # The gate takes minutes, in which a node or a pod may come. So the last thing before the deletion is a look.
         gated = None
@@ -197,46 +214,48 @@ class Replacement:
             gated = len(drain.evicted)
             self._held_back = yield from once_readable(lambda: fit(drain.pods()).held_back(staying()))
             known = Counter(self._ailing) + Counter(ailment_name(workload_of(pod)) for pod in self._held_back)
-            gate = yield from site.gate.passing(known, f"draining {names}", "No pool was deleted.")
+            gate = yield from cluster_state.gate.passing(known, f"draining {names}", "No pool was deleted.")
             yield from drain.finish(_blocked)
-        site.run.second_looks[PODS_FIT.id] = PODS_FIT.passed(f"The pods of {names} have moved to other nodes.")
+        cluster_state.run.second_looks[PODS_FIT.id] = PODS_FIT.passed(f"The pods of {names} have moved to other nodes.")
         return f"drained ({count(gated, 'pod')} evicted), {gate}"
 
-    def _await_fit(self, rollout: Rollout, steps: list[Step], names: str) -> Waiting[None]:
+    def _await_fit(self, rollout: Rollout, steps: list[PoolAction], names: str) -> Waiting[None]:
         """A new node gets some of its labels a while after it is Ready."""
-        kube = self._site.require_kube()
+        kube = self._cluster_state.require_kube()
 
         def misfit() -> str | None:
-            check = self._fit(kube, tenants.all_pods(kube), rollout.nodes() or [], steps, rollout.pools())
+            check = self._fit(kube, drain_checks.all_pods(kube), rollout.nodes() or [], steps, rollout.pools())
             return check.sentence() if check.status == "fail" else None
 
         def error(state: str) -> RunbookError:
             return RunbookError(f"{names} was not drained. [{PODS_FIT.id}] {state}", code="preflight")
 
-        yield from within(self._site.run.params["settle_timeout"], Polled(misfit), error)
+        yield from within(self._cluster_state.run.params["settle_timeout"], Polled(misfit), error)
 
     @property
     def _ailing(self) -> dict[str, int]:
         """What ailed when the replacement began."""
-        return dict(self._site.record.content.get("drain", {}).get("ailing", {}))
+        return dict(self._cluster_state.record.content.get("drain", {}).get("ailing", {}))
 
     def _leaving(self, nodes: list[Json]) -> list[Json]:
         return [node for pool in self.old for node in pool.own(nodes)]
 
-    def _fit(self, kube: Kube, pods: list[Json], nodes: list[Json], steps: list[Step], pools: list[Pool]) -> Check:
+    def _fit(
+        self, kube: Kube, pods: list[Json], nodes: list[Json], steps: list[PoolAction], pools: list[Pool]
+    ) -> Check:
         """Pools that the list deletes later take no pod."""
         step_of, pool_of = {step.name.lower(): step for step in steps}, {pool.key: pool for pool in pools}
         future = []
         for each in self._open:
-            if each.old and (step := step_of.get(each.heir.key)):
-                own = pool_of[each.heir.key].own(nodes) if each.heir.key in pool_of else []
+            if each.old and (step := step_of.get(each.new_pool.key)):
+                own = pool_of[each.new_pool.key].own(nodes) if each.new_pool.key in pool_of else []
                 future += future_nodes(step.name, step.after, own, each.old, each.old.own(nodes))
-        doomed = [step.pool for step in steps if step.action == "delete" and step.pool]
+        to_delete = [step.pool for step in steps if step.action == "delete" and step.pool]
         leaving = self._leaving(nodes)
-        gone = leaving + [node for pool in doomed for node in pool.own(nodes)]
+        gone = leaving + [node for pool in to_delete for node in pool.own(nodes)]
         # A node that we cordoned is opened again first.
         staying = [_reopened(node) for node in without(nodes, gone)]
-        involved = {pool.key for pool in self.old + doomed} | {each.heir.key for each in self._open}
+        involved = {pool.key for pool in self.old + to_delete} | {each.new_pool.key for each in self._open}
         reserve = {
             pool.name: future_nodes(pool.name, pool.settings, pool.own(nodes), self.old[0], self.old[0].own(nodes))
             for pool in pools
@@ -246,7 +265,13 @@ class Replacement:
 
     def _drain_changes(self) -> list[Change]:
         return [
-            Change("drain", "nodepool", pool.name, {"nodes": sorted(map(name_of, pool.own(self._site.nodes)))}, None)
+            Change(
+                "drain",
+                "nodepool",
+                pool.name,
+                {"nodes": sorted(map(name_of, pool.own(self._cluster_state.nodes)))},
+                None,
+            )
             for pool in self.old
             if pool.state != "deleting"
         ]
@@ -271,5 +296,5 @@ def _reopened(node: Json) -> Json:
     return node | {"spec": {"taints": taints}}
 
 
-def _settle_change(heir: Request) -> Change:
-    return Change("settle", "replacement", heir.name, None, {"replaces": heir.replaces})
+def _settle_change(new_pool: PoolSpec) -> Change:
+    return Change("settle", "replacement", new_pool.name, None, {"replaces": new_pool.replaces})

@@ -16,45 +16,50 @@ from .._core.errors import ApiError, RunbookError
 from .._core.jobs import Operation
 from .._core.versions import Version
 from .._core.wait import Polled, Waiting, until, when_free
-from .._providers.model import Machine, Pool, Step, bounds
-from .._scheduling.nodes import is_ready, kubelet_of, name_of, uid_of
+from .._kube_objects.nodes import is_ready, kubelet_of, name_of, uid_of
+from .._providers.model import Machine, Pool, PoolAction, bounds
+from .cluster_state import ClusterState
 from .health import complaints, diagnose, is_overdue, vm_count, was_refused
-from .holds import holding_budgets
-from .marks import NO_MARKS, Marks
+from .labels_and_taints import NO_MARKS, Marks
 from .planner import change_of
-from .site import Site
+from .service_drain import holding_budgets
 
 
 class Rollout:
-    def __init__(self, site: Site) -> None:
-        self._site, self._run, self._provider, self._access = site, site.run, site.provider, site.access
-        self.pools = Polled(site.provider.pools, first=site.pools)
-        self._machines = Polled(lambda: site.provider.machines(self.pools()))
+    def __init__(self, cluster_state: ClusterState) -> None:
+        self._cluster_state, self._run, self._provider, self._access = (
+            cluster_state,
+            cluster_state.run,
+            cluster_state.provider,
+            cluster_state.access,
+        )
+        self.pools = Polled(cluster_state.provider.pools, first=cluster_state.pools)
+        self._machines = Polled(lambda: cluster_state.provider.machines(self.pools()))
         self._holds: dict[str, Polled[list[str]]] = {}
-        self._watch = Watched(site.kube, NODES, site.access.snapshot) if site.kube else None
+        self._watch = Watched(cluster_state.kube, NODES, cluster_state.access.snapshot) if cluster_state.kube else None
 
     def nodes(self) -> list[Json] | None:
         return self._watch() if self._watch else None
 
-    def converge(self, steps: list[Step], marks: dict[str, Marks], *, wait: bool) -> None:
+    def converge(self, steps: list[PoolAction], marks: dict[str, Marks], *, wait: bool) -> None:
         """Side by side."""
-        self._site.finish({step.name: self._converge(step, marks[step.name], wait, set()) for step in steps})
+        self._cluster_state.finish({step.name: self._converge(step, marks[step.name], wait, set()) for step in steps})
 
-    def upgrade(self, step: Step, outdated: set[str]) -> None:
+    def upgrade(self, step: PoolAction, outdated: set[str]) -> None:
         """`outdated` has the uids of the nodes from before the upgrade, which an earlier run may have begun."""
         step = step if step.upgrades else replace(step, action="keep")
-        self._site.finish({step.name: self._converge(step, NO_MARKS, True, outdated)})
+        self._cluster_state.finish({step.name: self._converge(step, NO_MARKS, True, outdated)})
 
-    def outdated(self, step: Step) -> set[str]:
+    def outdated(self, step: PoolAction) -> set[str]:
         """The nodes that an upgrade has to replace. None if another run has asked for it since we planned."""
         pool = self._pool(step)
         due = step.upgrades and pool and pool.settings["version"] != step.after["version"]
         return set(map(uid_of, self._own(step))) if due else set()
 
-    def delete(self, steps: list[Step], *, wait: bool) -> None:
-        self._site.finish({step.name: self._delete(step, wait) for step in steps})
+    def delete(self, steps: list[PoolAction], *, wait: bool) -> None:
+        self._cluster_state.finish({step.name: self._delete(step, wait) for step in steps})
 
-    def _converge(self, step: Step, marks: Marks, wait: bool, outdated: set[str]) -> Waiting[str]:
+    def _converge(self, step: PoolAction, marks: Marks, wait: bool, outdated: set[str]) -> Waiting[str]:
         operation = None
         if step.action != "keep":
             self.pools.expire()
@@ -76,7 +81,7 @@ class Rollout:
         self._machines.expire()
         return f"done ({self._status(step)})" if operation else "done"
 
-    def _delete(self, step: Step, wait: bool) -> Waiting[str]:
+    def _delete(self, step: PoolAction, wait: bool) -> Waiting[str]:
         """A deletion cancels a running operation, so it is the one way out for a pool that is stuck."""
         operation = (yield from self._send(step)) if change_of(step) else None
         if not wait:
@@ -86,14 +91,14 @@ class Rollout:
         yield from until(lambda: self._status(step) if self._pool(step) or self._own(step) else None)
         return "deleted"
 
-    def _send(self, step: Step) -> Waiting[Operation]:
+    def _send(self, step: PoolAction) -> Waiting[Operation]:
         operation = yield from when_free(lambda: self._provider.send(step))
         if change := change_of(step):
-            self._run.made(change)
+            self._run.record_change(change)
         self.pools.expire()
         return operation
 
-    def _follow(self, step: Step, operation: Operation) -> Waiting[None]:
+    def _follow(self, step: PoolAction, operation: Operation) -> Waiting[None]:
         finished = Polled(operation.finished)
         try:
             yield from until(lambda: None if finished() else self._commented(step, self._status(step)))
@@ -103,7 +108,7 @@ class Rollout:
             raise
         self.pools.expire()
 
-    def _explained(self, step: Step, error: RunbookError) -> RunbookError:
+    def _explained(self, step: PoolAction, error: RunbookError) -> RunbookError:
         """At its deadline ARO HCP seldom gives a cause. The pool's conditions, VMs and nodes do."""
         self.pools.expire()
         self._machines.expire()
@@ -113,40 +118,40 @@ class Rollout:
                 return RunbookError(f"{error.cause} {pool.name}: {found.cause}", found.remedy, code=error.code)
         return error
 
-    def _pool(self, step: Step) -> Pool | None:
+    def _pool(self, step: PoolAction) -> Pool | None:
         return next((pool for pool in self.pools() if pool.name.lower() == step.name.lower()), None)
 
-    def _own(self, step: Step) -> list[Json]:
+    def _own(self, step: PoolAction) -> list[Json]:
         pool = step.pool or self._pool(step)
         return pool.own(self.nodes() or []) if pool else []
 
-    def _patch_nodes(self, step: Step, make_patch: Callable[[Json], Json | None]) -> list[Json]:
+    def _patch_nodes(self, step: PoolAction, make_patch: Callable[[Json], Json | None]) -> list[Json]:
         kube = self._access.kube
         if not kube or step.action == "create" or self._provider.traits.marks_nodes:
             return []
         return [node for node in self._own(step) if make_patch(node) and kube.update(NODES, name_of(node), make_patch)]
 
-    def _mark(self, step: Step, marks: Marks) -> None:
+    def _mark(self, step: PoolAction, marks: Marks) -> None:
         for node in self._patch_nodes(step, marks.patch):
             if change := marks.change(node):
-                self._run.made(change)
+                self._run.record_change(change)
 
-    def _obstacle(self, step: Step) -> str | None:
+    def _obstacle(self, step: PoolAction) -> str | None:
         pool = self._pool(step)
         if step.action == "create" and pool and pool.state != "deleting":
             raise RunbookError(
                 f"Something else created pool {pool.name} meanwhile", "Run again to plan afresh.", code="conflict"
             )
-        if pool and pool.busy and self._provider.traits.takes_turns:
+        if pool and pool.busy and self._provider.traits.one_operation_at_a_time:
             return ", ".join([f"waiting for an earlier operation (pool {pool.state})", *self._reasons(step, pool)])
         return None
 
-    def _unmarked(self, step: Step, marks: Marks) -> str | None:
+    def _unmarked(self, step: PoolAction, marks: Marks) -> str | None:
         if self._provider.traits.marks_nodes and (behind := sum(bool(marks.change(node)) for node in self._own(step))):
             return f"{count(behind, 'node')} without the new labels and taints"
         return None
 
-    def _unsettled(self, step: Step, outdated: set[str]) -> str | None:
+    def _unsettled(self, step: PoolAction, outdated: set[str]) -> str | None:
         pool = self._pool(step)
         if pool is None:
             raise RunbookError(f"Something else deleted pool {step.name}", "Run again.", code="operation_failed")
@@ -174,11 +179,11 @@ class Rollout:
             return f"upgrading to {version}{in_use}, {self._status(step)}"
         return None
 
-    def _commented(self, step: Step, status: str | None) -> str | None:
+    def _commented(self, step: PoolAction, status: str | None) -> str | None:
         pool = self._pool(step)
         return self._provider.explain(step, pool, status) if pool and status else status
 
-    def _status(self, step: Step) -> str:
+    def _status(self, step: PoolAction) -> str:
         pool, nodes = self._pool(step), self._own(step)
         parts = []
         if self._access.kube and step.action == "delete":
@@ -195,7 +200,7 @@ class Rollout:
             parts += self._reasons(step, pool)
         return ", ".join(parts) or "pool gone"
 
-    def _reasons(self, step: Step, pool: Pool) -> list[str]:
+    def _reasons(self, step: PoolAction, pool: Pool) -> list[str]:
         """What holds the pool up. It raises where waiting cannot help."""
         if step.action == "delete":
             return self._held(pool)
@@ -234,7 +239,7 @@ class Rollout:
         except RunbookError:
             return None
 
-    def _machine_states(self, step: Step) -> list[str]:
+    def _machine_states(self, step: PoolAction) -> list[str]:
         try:
             machines = self._machines() or []
         except RunbookError:

@@ -8,10 +8,10 @@ from dataclasses import replace
 
 from .._core.data import Json, listing
 from .._core.errors import InputError
-from .._core.typed import about, one_of, words
+from .._core.input_values import about, one_of, words
 from .._providers.model import bounds
-from .request import Request, read_version
-from .site import Site
+from .cluster_state import ClusterState
+from .spec import PoolSpec, read_version
 
 STAGES = ["create", "replace", "upgrade", "delete"]
 STAGE_OPTIONS: Json = {
@@ -26,29 +26,31 @@ def stages_of(params: Json) -> set[str]:
     return set(map(one_of("stages", *STAGES), words(params["stages"])))
 
 
-def upgrade_order(site: Site, requests: list[Request]) -> list[str]:
+def upgrade_order(cluster_state: ClusterState, requests: list[PoolSpec]) -> list[str]:
     """The pools that `upgrade_pools` names, or else the list's, or with no list all from the smallest up."""
     listed = [request.key for request in requests if request.present]
-    named = [name.lower() for name in words(site.run.params["upgrade_pools"])]
-    if unknown := [name for name in named if name not in listed and not site.pool(name)]:
+    named = [name.lower() for name in words(cluster_state.run.params["upgrade_pools"])]
+    if unknown := [name for name in named if name not in listed and not cluster_state.pool(name)]:
         raise InputError(
             f"upgrade_pools names {listing(unknown)}, which is no pool",
-            f"The pools are: {listing(pool.name for pool in site.pools)}.",
+            f"The pools are: {listing(pool.name for pool in cluster_state.pools)}.",
         )
     # A pool without nodes proves nothing as a canary.
-    by_size = sorted(site.pools, key=lambda pool: (bounds(pool.settings)[1] == 0, bounds(pool.settings), pool.key))
+    by_size = sorted(
+        cluster_state.pools, key=lambda pool: (bounds(pool.settings)[1] == 0, bounds(pool.settings), pool.key)
+    )
     return named or listed or [pool.key for pool in by_size if pool.state != "deleting"]
 
 
-def with_upgrade_version(site: Site, requests: list[Request], order: list[str]) -> list[Request]:
+def with_upgrade_version(cluster_state: ClusterState, requests: list[PoolSpec], order: list[str]) -> list[PoolSpec]:
     """A version in the list stands, or the next run of the list would ask for it back."""
-    given = str(site.run.params["upgrade_version"] or "").strip()
+    given = str(cluster_state.run.params["upgrade_version"] or "").strip()
     if not given:
         return requests
     with about("upgrade_version"):
         version = read_version(given)
     known = {name for request in requests for name in (request.key, (request.replaces or "").lower())}
-    added = [Request(pool.name, {}) for name in order if name not in known and (pool := site.pool(name))]
+    added = [PoolSpec(pool.name, {}) for name in order if name not in known and (pool := cluster_state.pool(name))]
     for request in requests:
         if request.key in order and request.wanted.get("version", version) != version:
             raise InputError(
@@ -61,15 +63,15 @@ def with_upgrade_version(site: Site, requests: list[Request], order: list[str]) 
     ]
 
 
-def within_stages(site: Site, request: Request, stages: set[str]) -> Request | None:
+def within_stages(cluster_state: ClusterState, request: PoolSpec, stages: set[str]) -> PoolSpec | None:
     if not request.present:
         return request if "delete" in stages else None
-    exists = site.pool(request.name) is not None
+    exists = cluster_state.pool(request.name) is not None
     wanted = {
         key: value for key, value in request.wanted.items() if key != "version" or "upgrade" in stages or not exists
     }
     if "create" in stages or ("replace" in stages and request.replaces):
         return replace(request, wanted=wanted)
     if exists and "version" in wanted:
-        return Request(request.name, {"version": wanted["version"]})
+        return PoolSpec(request.name, {"version": wanted["version"]})
     return None

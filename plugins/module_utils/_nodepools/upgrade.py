@@ -11,33 +11,37 @@ from .._core.checks import Check
 from .._core.data import Json, listing
 from .._core.errors import ApiError
 from .._core.plan import Change
-from .._providers.model import Step
-from . import tenants
-from .hindrances import DISRUPTION_BUDGETS, hold_checks
-from .losses import loss_checks
+from .._providers.model import PoolAction
+from . import drain_checks
+from .cluster_state import ClusterState
+from .data_loss_checks import loss_checks
+from .eviction_checks import DISRUPTION_BUDGETS, hold_checks
 from .planner import change_of
 from .rollout import Rollout
-from .site import Site
 
 
-def split(step: Step) -> tuple[Step | None, Step | None]:
+def split(step: PoolAction) -> tuple[PoolAction | None, PoolAction | None]:
     """A pool's other changes, and then its upgrade."""
     if not (step.upgrades and step.pool):
         return step, None
     rest = {key: value for key, value in step.fields.items() if key != "version"}
-    first = Step("update" if rest else "keep", step.name, step.pool, rest)
-    upgrade = Step("update", step.name, replace(step.pool, settings=first.after), {"version": step.fields["version"]})
+    first = PoolAction("update" if rest else "keep", step.name, step.pool, rest)
+    upgrade = PoolAction(
+        "update", step.name, replace(step.pool, settings=first.after), {"version": step.fields["version"]}
+    )
     return first if rest or step.pool.state != "failed" else None, upgrade
 
 
-def budget_checks(site: Site, steps: list[Step], *, under_way: bool = False) -> Iterator[Check]:
+def budget_checks(cluster_state: ClusterState, steps: list[PoolAction], *, under_way: bool = False) -> Iterator[Check]:
     """The service's drain waits for a budget for ever or, with a drain timeout, overrides it."""
-    nodes = [node for step in steps if step.upgrades and step.pool for node in step.pool.own(site.nodes)]
-    if site.kube and nodes:
+    nodes = [node for step in steps if step.upgrades and step.pool for node in step.pool.own(cluster_state.nodes)]
+    if cluster_state.kube and nodes:
         try:
-            moving = tenants.tenants(site.pods, nodes)
-            yield from loss_checks(site.kube, moving, nodes, site.run.params, ours=False)
-            yield from hold_checks(site.run, site.kube, moving, site.pods, ours=False, under_way=under_way)
+            moving = drain_checks.pods_to_evict(cluster_state.pods, nodes)
+            yield from loss_checks(cluster_state.kube, moving, nodes, cluster_state.run.params, ours=False)
+            yield from hold_checks(
+                cluster_state.run, cluster_state.kube, moving, cluster_state.pods, ours=False, under_way=under_way
+            )
         except ApiError as error:
             yield DISRUPTION_BUDGETS.unreadable(error)
 
@@ -45,8 +49,8 @@ def budget_checks(site: Site, steps: list[Step], *, under_way: bool = False) -> 
 class Upgrade:
     """`turns` are in order. `others` are the steps of pools that need no upgrade, but may be in the middle of one."""
 
-    def __init__(self, site: Site, turns: list[Step], others: list[Step]) -> None:
-        self._site, self._turns = site, turns
+    def __init__(self, cluster_state: ClusterState, turns: list[PoolAction], others: list[PoolAction]) -> None:
+        self._cluster_state, self._turns = cluster_state, turns
         begun = self._state.get("pools", {}) if turns or others else {}
         self._begun = [
             step
@@ -56,7 +60,7 @@ class Upgrade:
 
     @property
     def _state(self) -> Json:
-        return dict(self._site.record.content.get("upgrade", {}))
+        return dict(self._cluster_state.record.content.get("upgrade", {}))
 
     @property
     def active(self) -> bool:
@@ -66,13 +70,13 @@ class Upgrade:
         return [*filter(None, map(change_of, self._turns)), *([] if self._turns else map(_finish, self._begun))]
 
     def checks(self) -> Iterator[Check]:
-        site = self._site
-        if site.kube and self.active:
-            yield tenants.drain_rights(site.kube, site.record)
-        yield from budget_checks(site, self._turns, under_way=bool(self._begun))
+        cluster_state = self._cluster_state
+        if cluster_state.kube and self.active:
+            yield drain_checks.drain_rights(cluster_state.kube, cluster_state.record)
+        yield from budget_checks(cluster_state, self._turns, under_way=bool(self._begun))
 
     def carry_out(self, rollout: Rollout) -> None:
-        site, steps = self._site, self._begun + self._turns
+        cluster_state, steps = self._cluster_state, self._begun + self._turns
         for index, step in enumerate(steps):
             self._note(step, rollout)
             outdated = self._state.get("pools", {}).get(step.name.lower(), {}).get("nodes", [])
@@ -80,13 +84,15 @@ class Upgrade:
             later = [each.name for each in steps[index + 1 :]]
             consequence = f"Not upgraded: {listing(later)}." if later else ""
             after = f"the upgrade of {'canary ' if later and not index else ''}{step.name}"
-            site.finish({step.name: site.gate.passing(self._state.get("ailing", {}), after, consequence)})
+            cluster_state.finish(
+                {step.name: cluster_state.gate.passing(self._state.get("ailing", {}), after, consequence)}
+            )
         if self.active:
-            site.record.edit(lambda _: {"upgrade": None})
+            cluster_state.record.edit(lambda _: {"upgrade": None})
         for step in [] if self._turns else self._begun:
-            site.run.made(_finish(step))
+            cluster_state.run.record_change(_finish(step))
 
-    def _note(self, step: Step, rollout: Rollout) -> None:
+    def _note(self, step: PoolAction, rollout: Rollout) -> None:
         """No node tells its patch release, so the sign of the new one is that the nodes from before are gone."""
         rollout.pools.expire()
         if not step.upgrades:
@@ -94,13 +100,13 @@ class Upgrade:
         entry = {"version": step.after["version"], "nodes": sorted(rollout.outdated(step))}
 
         def noted(record: Json) -> Json:
-            state = record.get("upgrade") or {"ailing": self._site.gate.baseline}
+            state = record.get("upgrade") or {"ailing": self._cluster_state.gate.baseline}
             # The pools before this one have passed the gate.
             return {"upgrade": state | {"pools": {step.name.lower(): entry}}}
 
-        self._site.record.edit(noted)
+        self._cluster_state.record.edit(noted)
 
 
-def _finish(step: Step) -> Change:
+def _finish(step: PoolAction) -> Change:
     """What is left of an upgrade that the service has accepted: the wait, and the gate."""
     return Change("upgrade", "nodepool", step.name, None, {"version": step.after["version"]})

@@ -15,14 +15,14 @@ from .._clusters.access import CLUSTER_ACCESS
 from .._core.checks import Check, Rule, distinct
 from .._core.data import Json, dig
 from .._core.errors import ApiError
+from .._core.input_values import about
 from .._core.run import Run
-from .._core.typed import about
 from .._core.versions import Version
-from .._scheduling.fit import meets
-from .._scheduling.given import read_labels, read_taints
-from .._scheduling.nodes import name_of
-from .._scheduling.workloads import Workload, pod_spec_of
-from . import census, findings, owners, scope
+from .._kube_objects.fit import meets
+from .._kube_objects.label_options import read_labels, read_taints
+from .._kube_objects.nodes import name_of
+from .._kube_objects.workloads import Workload, pod_spec_of
+from . import findings, owners, pod_summary, scope
 from .flavor import CLUSTER_FLAVOR, flavor_check, flavor_of, versions_of
 from .go_yaml import Unreadable
 from .infra import Infra
@@ -65,7 +65,7 @@ class _Audit:
             versions = versions_of(self._view)
             self._facts["version"] = ".".join(map(str, versions[0]))
         with self._reading(findings.INFRA_NODES):
-            nodes = census.read_nodes(self._view.kube)
+            nodes = pod_summary.read_nodes(self._view.kube)
         self._infra = infra = Infra(nodes or [], selector, taints)
         self._facts["taints"] = [
             {"value": ""} | {key: each[key] for key in each if key != "timeAdded"} for each in infra.taints
@@ -100,7 +100,7 @@ class _Audit:
 
     def _pods(self) -> None:
         pods = sorted(
-            census.read_pods(self._view.kube, self._tolerates), key=lambda pod: (pod.workload.namespace, pod.name)
+            pod_summary.read_pods(self._view.kube, self._tolerates), key=lambda pod: (pod.workload.namespace, pod.name)
         )
         self._running = defaultdict(set)
         for pod in pods:
@@ -196,7 +196,7 @@ class _Audit:
         self._facts[fact] = (self._facts[fact] or []) + rows
 
 
-def _by_workload(pods: list[census.Seen]) -> list[Json]:
+def _by_workload(pods: list[pod_summary.PodSummary]) -> list[Json]:
     grouped = defaultdict(list)
     for pod in pods:
         grouped[pod.workload].append(pod.node)

@@ -9,11 +9,11 @@ from collections.abc import Iterator
 
 from .._core.checks import Check, Rule
 from .._core.data import Json, count, listing
-from .._scheduling.nodes import is_ready, name_of, taints_of
-from .._scheduling.taints import distinct, lasting, taint_text, toleration_for, toleration_text
-from .._scheduling.workloads import Workload, is_platform, pod_spec_of
-from .census import Seen
+from .._kube_objects.nodes import is_ready, name_of, taints_of
+from .._kube_objects.taints import distinct, lasting, taint_text, toleration_for, toleration_text
+from .._kube_objects.workloads import Workload, is_platform, pod_spec_of
 from .infra import Infra
+from .pod_summary import PodSummary
 from .targets import DNS_PODS
 
 INFRA_NODES = Rule("infra_nodes", "The cluster has infra nodes, and they are Ready.")
@@ -112,7 +112,7 @@ def _barred(workload: Workload, daemon_set: Json, names: list[str], taints: list
     )
 
 
-def user_pods(on_infra: list[Seen]) -> Check:
+def user_pods(on_infra: list[PodSummary]) -> Check:
     strays = [
         pod
         for pod in on_infra

@@ -10,7 +10,7 @@ from .._core.checks import Check, Rule
 from .._core.data import Json, dig
 from .._core.errors import ApiError
 from .._core.versions import Version
-from .._scheduling.nodes import labels_of
+from .._kube_objects.nodes import labels_of
 from .owners import HIVE_LABEL
 from .targets import MONITORING
 

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from .._core.checks import Check, Rule
 from .._core.data import Json, dig
-from .._scheduling.nodes import labels_of
+from .._kube_objects.nodes import labels_of
 from .targets import CONFIG_KEY, Target
 
 OTHER_OWNER = Rule("other_owner", "Neither Hive, Argo CD, Flux, Helm nor ACM manages the object that is to be edited.")

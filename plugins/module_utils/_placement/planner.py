@@ -9,17 +9,17 @@ from dataclasses import dataclass, field
 
 from .._core.data import Json, dig, put
 from .._core.plan import Change
+from .desired import DesiredPlacement
+from .fields import Placement, PlacementField
 from .record import ANNOTATION, Edit, Record
-from .slots import Placement, Slot
 from .targets import CONFIG_KEY, Target
-from .wish import Wish
 
 
 @dataclass(frozen=True)
-class Shift:
+class PlacementEdit:
     """`displaced` is somebody's selector that had to give way."""
 
-    slot: Slot
+    slot: PlacementField
     before: Placement
     after: Placement
     displaced: Json = field(default_factory=dict)
@@ -36,7 +36,7 @@ class Outcome:
     target: Target
     live: Json | None
     wanted: Json | None
-    shifts: list[Shift]
+    shifts: list[PlacementEdit]
     made: Record = field(default_factory=Record)
 
     @property
@@ -60,14 +60,14 @@ def _differences(before: Json, after: Json) -> tuple[Json, Json]:
     return {key: before[key] for key in keys}, {key: after[key] for key in keys}
 
 
-def move(target: Target, live: Json | None, wish: Wish, replicas: Mapping[str, int]) -> Outcome:
+def move(target: Target, live: Json | None, desired: DesiredPlacement, replicas: Mapping[str, int]) -> Outcome:
     """`replicas` names the slots to move, each with the number of nodes that it needs."""
     settings, record = target.settings(live), Record.of(live)
     shifts, edits = [], {}
     for slot in (slot for slot in target.slots if slot.name in replicas):
         before = slot.read(settings)
-        shift = Shift(
-            slot, before, *wish.placement(slot, before, record.edits.get(slot.name, Edit()), replicas[slot.name])
+        shift = PlacementEdit(
+            slot, before, *desired.placement(slot, before, record.edits.get(slot.name, Edit()), replicas[slot.name])
         )
         shifts.append(shift)
         if shift.moves:
@@ -88,7 +88,7 @@ def undo(target: Target, live: Json | None, made: Record, remaining: Record) -> 
     shifts = []
     for slot in target.slots:
         before, edit = slot.read(settings), made.edits.get(slot.name, Edit())
-        shifts.append(shift := Shift(slot, before, edit.undo(slot, before)))
+        shifts.append(shift := PlacementEdit(slot, before, edit.undo(slot, before)))
         if shift.moves:
             slot.write(settings, shift.after, edit.blanks)
     if live is None or not made.edits:

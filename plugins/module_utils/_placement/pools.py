@@ -9,10 +9,10 @@ from collections.abc import Sequence
 
 from .._core.data import Json
 from .._core.errors import RunbookError
+from .._kube_objects.nodes import INFRA
+from .._kube_objects.taints import lasting
 from .._providers.model import bounds
-from .._scheduling.nodes import INFRA
-from .._scheduling.taints import lasting
-from .wish import INFRA_TAINT
+from .desired import INFRA_TAINT
 
 OWNER = "infra_nodes"
 DEFAULT_INSTANCE_TYPE = "m5.xlarge"

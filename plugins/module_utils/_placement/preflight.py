@@ -12,11 +12,11 @@ from .._clients.kube_watch import View
 from .._core.checks import Check, Rule
 from .._core.data import Json, condition, dig, listing, show
 from .._core.errors import ApiError
-from . import owners, room, zones
+from . import capacity, owners, zones
+from .desired import DesiredPlacement
 from .planner import Outcome
 from .targets import REGISTRY
 from .verify import operator_trouble
-from .wish import Wish
 
 SELECTOR_CONFLICT = Rule("selector_conflict", "No selector contradicts the new one. If overridden, it is replaced.")
 CLUSTER_STEADY = Rule("cluster_steady", "The cluster is not in the middle of an upgrade.")
@@ -25,25 +25,27 @@ DATA_LOSS = Rule("data_loss", "No pod that moves keeps its metrics, silences or 
 ROUTER_ENDPOINTS = Rule("router_endpoints", "No load balancer outside the cluster points at the routers' nodes.")
 
 
-def checks(view: View, outcomes: list[Outcome], wish: Wish, nodes: list[Json], *, forecast: bool) -> Iterator[Check]:
+def checks(
+    view: View, outcomes: list[Outcome], desired: DesiredPlacement, nodes: list[Json], *, forecast: bool
+) -> Iterator[Check]:
     """With `forecast`, some of the nodes are only planned."""
     shifts = [shift for outcome in outcomes for shift in outcome.shifts]
     writing = [outcome for outcome in outcomes if outcome.writes]
-    eligible = room.eligible_nodes(view, shifts, wish, nodes)
+    eligible = capacity.eligible_nodes(view, shifts, desired, nodes)
     if forecast and eligible.status == "pass":
-        yield room.ELIGIBLE_NODES.deferred("The planned pools will supply a node for each replica.")
+        yield capacity.ELIGIBLE_NODES.deferred("The planned pools will supply a node for each replica.")
     else:
         yield eligible
     if not writing:
         return
-    moving = room.movers(view, shifts, wish)
+    moving = capacity.movers(view, shifts, desired)
     if moving and eligible.status == "pass":
-        for rule, look in ((room.INFRA_CAPACITY, room.capacity), (room.VOLUME_REACH, room.volumes)):
+        for rule, look in ((capacity.INFRA_CAPACITY, capacity.capacity), (capacity.VOLUME_REACH, capacity.volumes)):
             yield rule.deferred("This is checked once the nodes exist.") if forecast else rule.read(look, view, moving)
     yield _selectors(writing)
     yield _data(writing, moving)
     yield from _routers(view, writing)
-    yield from zones.move_checks(writing, wish, nodes)
+    yield from zones.move_checks(writing, desired, nodes)
     yield CLUSTER_STEADY.read(_steady, view)
     for operator in dict.fromkeys(outcome.target.operator for outcome in writing):
         yield OPERATOR_HEALTH.read(_operator, view, operator)
@@ -88,7 +90,7 @@ def _selectors(writing: list[Outcome]) -> Check:
     return SELECTOR_CONFLICT.passed("No selector that is already set contradicts the new one.")
 
 
-def _data(writing: list[Outcome], moving: list[room.Mover]) -> Check:
+def _data(writing: list[Outcome], moving: list[capacity.Mover]) -> Check:
     losing = [
         mover.workload.name
         for mover in moving

@@ -13,21 +13,21 @@ from .._clients.kube_watch import View
 from .._core.checks import Check, Rule, distinct
 from .._core.data import Json, listing
 from .._core.errors import InputError, RunbookError
+from .._core.input_values import about, one_of
 from .._core.plan import Plan
 from .._core.run import Run
-from .._core.typed import about, one_of
-from .._scheduling.fit import has_labels
-from .._scheduling.forecast import planned_nodes
-from .._scheduling.workloads import Workload, pod_spec_of
+from .._kube_objects.fit import has_labels
+from .._kube_objects.forecast import planned_nodes
+from .._kube_objects.workloads import Workload, pod_spec_of
 from . import planner, preflight, scope, zones
+from .desired import DesiredPlacement, read_options
+from .fields import Placement
 from .flavor import CLUSTER_FLAVOR, WHY_NOT_CLASSIC, flavor_of, versions_of
 from .go_yaml import Unreadable
-from .planner import Outcome, Shift
+from .planner import Outcome, PlacementEdit
 from .record import DamagedRecord, Record
 from .rollout import Rollout
-from .slots import Placement
 from .targets import COMPONENTS, MONITORING, USER_WORKLOADS, Target
-from .wish import Wish, read_options
 
 COMPONENT_IN_USE = Rule("component_in_use", "Always. It says which components are off, and so are left alone.")
 PLACEMENT_RECORD = Rule("placement_record", "The record of earlier moves on an object can be read.")
@@ -48,16 +48,16 @@ def plan_placement(run: Run) -> Plan:
     with about("planned_nodepools"):
         planned = planned_nodes(run.params["planned_nodepools"]) if run.check_mode else []
     nodes = view.items(NODES) + planned
-    wish = Wish(selector, tolerations, [node for node in nodes if has_labels(node, selector)])
+    desired = DesiredPlacement(selector, tolerations, [node for node in nodes if has_labels(node, selector)])
     components = [name for name in COMPONENTS if name in given]
-    return _Placing(run, view, wish).plan(
-        components, flavor, nodes, forecast=any(each in wish.nodes for each in planned)
+    return _Placing(run, view, desired).plan(
+        components, flavor, nodes, forecast=any(each in desired.nodes for each in planned)
     )
 
 
 class _Placing:
-    def __init__(self, run: Run, view: View, wish: Wish) -> None:
-        self._run, self._view, self._wish = run, view, wish
+    def __init__(self, run: Run, view: View, desired: DesiredPlacement) -> None:
+        self._run, self._view, self._desired = run, view, desired
         self._present = run.params["state"] == "present"
         self._action = "update" if self._present else "revert"
         self._versions = versions_of(view)
@@ -69,7 +69,7 @@ class _Placing:
             self._checks.append(self._still_pinned(outcomes))
             self._checks += zones.revert_checks(self._view, outcomes)
         elif outcomes:
-            self._checks += preflight.checks(self._view, outcomes, self._wish, nodes, forecast=forecast)
+            self._checks += preflight.checks(self._view, outcomes, self._desired, nodes, forecast=forecast)
         refused = {check.id for check in self._checks if check.status == "fail" and not self._run.overrides(check.id)}
         # The webhook would only repeat what is wrong with a config.
         if scope.MONITORING_CONFIG.id not in refused:
@@ -144,15 +144,15 @@ class _Placing:
         if live is None and not target.embedded:
             raise RunbookError(f"{target} was deleted meanwhile", "Run again to plan afresh.", code="conflict")
         needs = {slot.name: scope.nodes_needed(self._view, slot) for slot in scope.slots_of(target, self._versions)}
-        return planner.move(target, live, self._wish, needs)
+        return planner.move(target, live, self._desired, needs)
 
-    def _watched(self, outcome: Outcome) -> tuple[Target, list[Shift]]:
+    def _watched(self, outcome: Outcome) -> tuple[Target, list[PlacementEdit]]:
         """A revert that was interrupted has no record left. Its workloads show it, as they still select the nodes."""
         if self._present:
             return outcome.target, outcome.shifts
         if not outcome.target.embedded and scope.idle(self._view, outcome.target):
             return outcome.target, []
-        pinned = Placement(self._wish.selector, [])
+        pinned = Placement(self._desired.selector, [])
         shifts = [shift for shift in outcome.shifts if shift.moves]
         for shift in (shift for shift in outcome.shifts if not shift.moves and not shift.after.includes(pinned)):
             templates = [Placement.of(pod_spec_of(found)) for _, found in scope.workloads_of(self._view, shift.slot)]
@@ -164,7 +164,7 @@ class _Placing:
         for outcome in outcomes:
             usable = scope.slots_of(outcome.target, self._versions)
             for shift in (shift for shift in outcome.shifts if shift.slot in usable):
-                pinned = bool(shift.slot.selector) and self._wish.selector.items() <= shift.after.selector.items()
+                pinned = bool(shift.slot.selector) and self._desired.selector.items() <= shift.after.selector.items()
                 yield shift.after.row(shift.slot, outcome.target.component) | {"pinned": pinned}
 
     def _still_pinned(self, outcomes: list[Outcome]) -> Check:

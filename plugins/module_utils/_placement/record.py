@@ -10,8 +10,8 @@ from typing import Any
 
 from .._core.data import Json, dig, present
 from .._core.errors import RunbookError
-from .._scheduling.taints import toleration_text
-from .slots import Placement, Slot
+from .._kube_objects.taints import toleration_text
+from .fields import Placement, PlacementField
 
 ANNOTATION = "runbook.openshift/placement"
 VERSION = 1
@@ -46,7 +46,7 @@ class Edit:
             self.blanks + [each for each in later.blanks if each not in self.blanks],
         )
 
-    def undo(self, slot: Slot, now: Placement) -> Placement:
+    def undo(self, slot: PlacementField, now: Placement) -> Placement:
         """A value that someone has changed since stays theirs."""
         restored = {key: before for key, (before, after) in self.selector.items() if now.selector.get(key) == after}
         ours = set(map(toleration_text, self.tolerations))

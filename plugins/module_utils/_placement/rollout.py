@@ -13,7 +13,7 @@ from .._core.errors import RunbookError
 from .._core.run import Run
 from .._core.wait import Waiting, until
 from . import planner, verify, zones
-from .planner import Outcome, Shift
+from .planner import Outcome, PlacementEdit
 from .record import Record
 from .targets import REGISTRY, Target
 
@@ -42,10 +42,10 @@ class Rollout:
         # After a lost reply, the last try finds nothing left to do.
         outcome = next((each for each in reversed(tries) if each.writes), tries[-1])
         for change in outcome.changes(action):
-            self._run.made(change)
+            self._run.record_change(change)
         return outcome
 
-    def wait(self, watched: list[tuple[Target, list[Shift]]]) -> None:
+    def wait(self, watched: list[tuple[Target, list[PlacementEdit]]]) -> None:
         if not self._run.applied and not any(verify.pending(self.view, *each) for each in watched):
             return
         self.view = View(self.view.kube, follow=True)
@@ -73,6 +73,6 @@ class Rollout:
         remedy = f"This run's edits were rolled back, {state}. Remove the cause and run again."
         return RunbookError(failure.cause, remedy, code="rolled_back")
 
-    def _settled(self, target: Target, shifts: list[Shift]) -> Waiting[str]:
+    def _settled(self, target: Target, shifts: list[PlacementEdit]) -> Waiting[str]:
         yield from until(lambda: verify.pending(self.view, target, shifts))
         return "done"

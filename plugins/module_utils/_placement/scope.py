@@ -12,11 +12,11 @@ from .._core.checks import Check, Rule
 from .._core.data import Json, dig, listing
 from .._core.errors import ApiError
 from .._core.versions import Version
-from .._scheduling.nodes import name_of
-from .._scheduling.workloads import Workload, is_live, workload_of
+from .._kube_objects.nodes import name_of
+from .._kube_objects.workloads import Workload, is_live, workload_of
 from . import monitoring_keys, monitoring_types
+from .fields import PlacementField
 from .go_yaml import Unreadable
-from .slots import Slot
 from .targets import CONFIG_KEY, DNS, INGRESS_CONTROLLERS, MONITORING, REGISTRY, USER_WORKLOADS, Target, ingress
 
 MONITORING_CONFIG = Rule("monitoring_config", "The monitoring operator of this release accepts the stored config.")
@@ -56,14 +56,14 @@ def idle(view: View, target: Target) -> str | None:
     return f"{target} is {state}" if state in ("Removed", "Unmanaged") else None
 
 
-def slots_of(target: Target, versions: list[Version]) -> list[Slot]:
+def slots_of(target: Target, versions: list[Version]) -> list[PlacementField]:
     if not target.embedded:
         return list(target.slots)
     keys = monitoring_keys.placeable(target.component, versions)
     return [slot for slot in target.slots if slot.selector[0] in keys]
 
 
-def workloads_of(view: View, slot: Slot) -> Iterator[tuple[Workload, Json]]:
+def workloads_of(view: View, slot: PlacementField) -> Iterator[tuple[Workload, Json]]:
     """Those that exist."""
     for workload in slot.workloads:
         for found in view.items(_KINDS[workload.kind].within(workload.namespace)):
@@ -76,7 +76,7 @@ def pods_of(view: View, workload: Workload) -> list[Json]:
     return [pod for pod in view.items(PODS.within(workload.namespace)) if is_live(pod) and workload_of(pod) == workload]
 
 
-def nodes_needed(view: View, slot: Slot) -> int:
+def nodes_needed(view: View, slot: PlacementField) -> int:
     """The replicas of one workload refuse to share a node."""
     return max([1, *(found["spec"].get("replicas", 1) for _, found in workloads_of(view, slot))])
 

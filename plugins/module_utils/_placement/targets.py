@@ -10,10 +10,10 @@ from functools import lru_cache
 
 from .._clients.kube import CONFIG_MAPS, Resource
 from .._core.data import Json, dig, put
-from .._scheduling.nodes import ROLE_PREFIX
-from .._scheduling.workloads import Workload
+from .._kube_objects.nodes import ROLE_PREFIX
+from .._kube_objects.workloads import Workload
 from . import go_yaml, yaml_edit
-from .slots import Slot
+from .fields import PlacementField
 
 COMPONENTS = ("monitoring", "user_workload_monitoring", "ingress", "registry", "dns")
 CONFIG_KEY = "config.yaml"
@@ -31,7 +31,7 @@ class Target:
     resource: Resource
     name: str
     operator: str
-    slots: tuple[Slot, ...]
+    slots: tuple[PlacementField, ...]
 
     def __str__(self) -> str:
         return f"{self.kind} {self.name}"
@@ -67,14 +67,14 @@ def _monitoring(component: str, namespace: str, name: str, keys: dict[str, str])
     for key, words in keys.items():
         kind, *names = words.split()
         workloads = tuple(Workload(namespace, kind, each) for each in names)
-        slots.append(Slot(f"{component}/{key}", (key, "nodeSelector"), (key, "tolerations"), workloads))
+        slots.append(PlacementField(f"{component}/{key}", (key, "nodeSelector"), (key, "tolerations"), workloads))
     return Target(component, "ConfigMap", CONFIG_MAPS.within(namespace), name, "monitoring", tuple(slots))
 
 
 def ingress(name: str) -> Target:
     router = Workload("openshift-ingress", "Deployment", f"router-{name}")
     selector, tolerations = ("nodePlacement", "nodeSelector", "matchLabels"), ("nodePlacement", "tolerations")
-    slot = Slot(f"ingress/{name}", selector, tolerations, (router,))
+    slot = PlacementField(f"ingress/{name}", selector, tolerations, (router,))
     return Target("ingress", "IngressController", INGRESS_CONTROLLERS, name, "ingress", (slot,))
 
 
@@ -113,7 +113,7 @@ REGISTRY = Target(
     Resource("configs", "imageregistry.operator.openshift.io"),
     "cluster",
     "image-registry",
-    (Slot("registry", ("nodeSelector",), ("tolerations",), (_REGISTRY_PODS,)),),
+    (PlacementField("registry", ("nodeSelector",), ("tolerations",), (_REGISTRY_PODS,)),),
 )
 DNS_PODS = Workload("openshift-dns", "DaemonSet", "dns-default")
 # No selector, which would take DNS off the workers. A list of tolerations replaces the default, so that is kept in it.
@@ -124,5 +124,5 @@ DNS = Target(
     Resource("dnses", "operator.openshift.io"),
     "default",
     "dns",
-    (Slot("dns", (), ("nodePlacement", "tolerations"), (DNS_PODS,), (_MASTER,)),),
+    (PlacementField("dns", (), ("nodePlacement", "tolerations"), (DNS_PODS,), (_MASTER,)),),
 )

@@ -10,19 +10,19 @@ from .._clients.kube import CLUSTER_OPERATORS, NODES
 from .._clients.kube_watch import View
 from .._core.data import Json, condition, dig
 from .._core.errors import RunbookError
-from .._scheduling.fit import has_labels
-from .._scheduling.nodes import is_ready, name_of
-from .._scheduling.workloads import Workload, pod_spec_of, rolled_out, unschedulable
+from .._kube_objects.fit import has_labels
+from .._kube_objects.nodes import is_ready, name_of
+from .._kube_objects.workloads import Workload, pod_spec_of, rolled_out, unschedulable
 from . import scope, zones
+from .fields import Placement
 from .go_yaml import Unreadable
-from .planner import Shift
-from .slots import Placement
+from .planner import PlacementEdit
 from .targets import Target
 
 _ROLLING = "rolling out"
 
 
-def pending(view: View, target: Target, shifts: list[Shift]) -> str | None:
+def pending(view: View, target: Target, shifts: list[PlacementEdit]) -> str | None:
     """What is still to happen. A pod that cannot be scheduled is named before anything else."""
     _require_as_written(view, target, shifts)
     workloads = [(shift, *each) for shift in shifts for each in scope.workloads_of(view, shift.slot)]
@@ -53,7 +53,7 @@ def _stuck(view: View, workloads: dict[Workload, str]) -> Iterator[str]:
                 yield f"pod {workload.namespace}/{name_of(pod)} cannot be scheduled ({reason})"
 
 
-def _left(view: View, shift: Shift, workload: Workload, found: Json) -> str | None:
+def _left(view: View, shift: PlacementEdit, workload: Workload, found: Json) -> str | None:
     if not _carries(Placement.of(pod_spec_of(found)), shift):
         return "its operator has not acted"
     if not rolled_out(workload.kind, found):
@@ -70,7 +70,7 @@ def _left(view: View, shift: Shift, workload: Workload, found: Json) -> str | No
     return None
 
 
-def _carries(template: Placement, shift: Shift) -> bool:
+def _carries(template: Placement, shift: PlacementEdit) -> bool:
     """Whether it has what is wanted, and nothing that was taken away. An operator adds defaults of its own."""
     defaults = {"kubernetes.io/os": "linux"} | ({} if shift.after.selector else {"node-role.kubernetes.io/worker": ""})
     labels = shift.before.selector.items() - shift.after.selector.items() - defaults.items()
@@ -82,7 +82,7 @@ def _carries(template: Placement, shift: Shift) -> bool:
     )
 
 
-def _require_as_written(view: View, target: Target, shifts: list[Shift]) -> None:
+def _require_as_written(view: View, target: Target, shifts: list[PlacementEdit]) -> None:
     live = scope.live_of(view, target)
     try:
         settings = target.settings(live)

@@ -11,14 +11,14 @@ from .._clients.kube import NODES
 from .._clients.kube_watch import View
 from .._core.checks import Check, Rule
 from .._core.data import Json, dig, listing
-from .._scheduling.nodes import ROLE_PREFIX, ZONE_LABEL, is_ready, labels_of, taints_of
-from .._scheduling.taints import lasting, untolerated
-from .._scheduling.workloads import Workload, unschedulable
+from .._kube_objects.nodes import ROLE_PREFIX, ZONE_LABEL, is_ready, labels_of, taints_of
+from .._kube_objects.taints import lasting, untolerated
+from .._kube_objects.workloads import Workload, unschedulable
 from . import scope
+from .desired import DesiredPlacement
 from .flavor import versions_of
 from .planner import Outcome
 from .targets import REGISTRY
-from .wish import Wish
 
 INFRA_ZONES = Rule("infra_zones", "Every zone of the infra nodes also has untainted nodes.")
 REGISTRY_SPREAD = Rule("registry_spread", "The registry's pods stay in different zones, and none is left Pending.")
@@ -27,8 +27,8 @@ REGISTRY_SPREAD = Rule("registry_spread", "The registry's pods stay in different
 _HONOURS_TAINTS = (4, 23)
 
 
-def move_checks(writing: list[Outcome], wish: Wish, nodes: list[Json]) -> Iterator[Check]:
-    infra = _zones(wish.nodes)
+def move_checks(writing: list[Outcome], desired: DesiredPlacement, nodes: list[Json]) -> Iterator[Check]:
+    infra = _zones(desired.nodes)
     serving = _zones(node for node in nodes if not lasting(taints_of(node)))
     if serving and (alone := sorted(infra.keys() - serving.keys())):
         yield INFRA_ZONES.warned(

@@ -12,13 +12,13 @@ from .._clients.azure_compute import ComputeApi
 from .._core.checks import Check, Rule
 from .._core.data import Json, dig, listing
 from .._core.errors import ApiError
-from .model import Step, bounds
+from .model import PoolAction, bounds
 from .rules import QUOTA
 
 SIZE_AVAILABLE = Rule("size_available", "Azure offers the VM size to the subscription in the region and the zone.")
 
 
-def added_nodes(step: Step, running: Mapping[str, int]) -> int:
+def added_nodes(step: PoolAction, running: Mapping[str, int]) -> int:
     """The most VMs that a step can add. Those that already run are in Azure's usage figure."""
     before, after = bounds(step.before), bounds(step.after)
     grows = after[0] > before[0] or after[1] > before[1]
@@ -26,7 +26,7 @@ def added_nodes(step: Step, running: Mapping[str, int]) -> int:
     return max(after[1] - present, 0) if grows else 0
 
 
-def spare_nodes(step: Step) -> int:
+def spare_nodes(step: PoolAction) -> int:
     """The VMs that run beside the others during an upgrade."""
     most, surge = bounds(step.after)[1], step.after.get("max_surge") or "1"
     if not step.upgrades or (step.pool and step.pool.in_place):
@@ -34,11 +34,11 @@ def spare_nodes(step: Step) -> int:
     return min(most, math.ceil(most * int(surge[:-1]) / 100) if "%" in surge else int(surge))
 
 
-def adds(step: Step, running: Mapping[str, int]) -> bool:
+def adds(step: PoolAction, running: Mapping[str, int]) -> bool:
     return bool(added_nodes(step, running) or spare_nodes(step))
 
 
-def checks(compute: ComputeApi, region: str, steps: list[Step], running: Mapping[str, int]) -> Iterator[Check]:
+def checks(compute: ComputeApi, region: str, steps: list[PoolAction], running: Mapping[str, int]) -> Iterator[Check]:
     try:
         skus = {sku["name"].lower(): sku for sku in compute.sizes(region)}
     except ApiError as error:
@@ -61,7 +61,7 @@ def _capability(sku: Json, name: str) -> str | None:
     return next((entry["value"] for entry in sku.get("capabilities") or [] if entry["name"] == name), None)
 
 
-def _availability(step: Step, sku: Json | None, region: str) -> Check:
+def _availability(step: PoolAction, sku: Json | None, region: str) -> Check:
     subject, zone = f"{step.name}: {step.after['instance_type']}", step.after.get("zone")
     if sku is None:
         return SIZE_AVAILABLE.failed(f"{subject} is not offered in {region}.", "Choose another size.")

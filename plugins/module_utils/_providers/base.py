@@ -15,7 +15,7 @@ from .._core.data import Json
 from .._core.jobs import Operation
 from .._core.run import Run
 from .._core.wait import Waiting
-from .model import Cluster, Machine, Pool, Settings, Step
+from .model import Cluster, Machine, Pool, PoolAction, Settings
 
 
 @runtime_checkable
@@ -27,7 +27,7 @@ class Issuer(Protocol):
 
 
 class Recorded:
-    """The operation of a service that records a wish at once, and whose pools' status shows the rest."""
+    """The operation of a service that records a request at once, and whose pools' status shows the rest."""
 
     def finished(self) -> bool:
         return True
@@ -44,7 +44,7 @@ class Traits:
     # That of a new pool that names none.
     channel_group: str = "stable"
     # Whether a pool refuses a request until the last one has been carried out.
-    takes_turns: bool = True
+    one_operation_at_a_time: bool = True
     # Whether the service itself brings changed labels and taints to the nodes that exist.
     marks_nodes: bool = False
     # Whether a subnet lies in one zone, so that naming either settles both.
@@ -89,7 +89,7 @@ class Provider(ABC):
         """Whether the service is at work on a pool. One that has no operations calls a broken pool busy too."""
         return pool.busy
 
-    def explain(self, step: Step, pool: Pool, status: str) -> str:
+    def explain(self, step: PoolAction, pool: Pool, status: str) -> str:
         """The status of a wait, with what else the service says. It raises where waiting cannot help."""
         return status
 
@@ -105,21 +105,21 @@ class Provider(ABC):
     def versions(self, channel_group: str) -> list[str]:
         """The releases that the service offers for pools."""
 
-    def reachable(self, settings: Settings, pool: str | None) -> list[str]:
+    def upgrade_targets(self, settings: Settings, pool: str | None) -> list[str]:
         """The releases to which a pool can be upgraded. `pool` is None for one that does not exist yet."""
         return self.versions(settings.get("channel_group") or self.traits.channel_group)
 
     @abstractmethod
-    def spell(self, wanted: Settings) -> Settings:
+    def normalize(self, wanted: Settings) -> Settings:
         """Wanted settings, spelt as the service reports them."""
 
-    def resume(self, step: Step) -> Step:
+    def resume(self, step: PoolAction) -> PoolAction:
         """A step, less what the service has accepted but does not show on the pool yet."""
         return step
 
     @abstractmethod
-    def preflight(self, steps: list[Step], pools: list[Pool], running: Mapping[str, int]) -> Iterator[Check]:
+    def preflight(self, steps: list[PoolAction], pools: list[Pool], running: Mapping[str, int]) -> Iterator[Check]:
         """This service's own preconditions. `running` has the node count of each pool for which it is known."""
 
     @abstractmethod
-    def send(self, step: Step) -> Operation: ...
+    def send(self, step: PoolAction) -> Operation: ...

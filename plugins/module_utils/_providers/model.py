@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from typing import Literal
 
 from .._core.data import Json
-from .._scheduling.nodes import POOL_LABEL, labels_of, made_by
+from .._kube_objects.nodes import POOL_LABEL, labels_of, made_by
 
 State = Literal["succeeded", "creating", "updating", "deleting", "failed"]
 Action = Literal["create", "update", "retry", "delete", "keep"]
@@ -97,7 +97,7 @@ class Machine:
 
 
 @dataclass(frozen=True)
-class Step:
+class PoolAction:
     """What is to happen to one pool. `fields` is what the request to the service carries."""
 
     action: Action

@@ -11,14 +11,14 @@ from datetime import UTC, datetime
 
 from ...module_utils._core.checks import Rule, Status, worst
 from ...module_utils._core.data import Json, timestamp
-from .._evidence import Step
+from .._evidence import TaskRecord
 
 FORMAT_VERSION = 1
 REPORTED = Rule("reported", "Each cluster that a merged report should have is in one of its parts.")
 
 
 def build(
-    steps: list[Step],
+    steps: list[TaskRecord],
     *,
     title: str,
     check_mode: bool,
@@ -35,7 +35,9 @@ def build(
         by_host[step.host].append(_entry(step))
     for host in (host for host in expected if host not in by_host):
         check = REPORTED.unknown("No job reported on this cluster.", "See whether the job that had it ended early.")
-        by_host[host].append(_entry(Step("", host, "Merge", None, "", False, "ok", "pass", checks=[asdict(check)])))
+        by_host[host].append(
+            _entry(TaskRecord("", host, "Merge", None, "", False, "ok", "pass", checks=[asdict(check)]))
+        )
     clusters: list[Json] = [
         {"name": host, "verdict": verdict(by_host[host]), "steps": by_host[host]} for host in sorted(by_host)
     ]
@@ -57,7 +59,7 @@ def verdict(steps: list[Json]) -> Status:
     return worst(status for step in steps for status in (step["severity"], *(c["status"] for c in step["checks"])))
 
 
-def _entry(step: Step) -> Json:
+def _entry(step: TaskRecord) -> Json:
     return {key: value for key, value in asdict(step.shown()).items() if key not in ("key", "host", "no_log")}
 
 

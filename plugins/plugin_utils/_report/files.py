@@ -20,7 +20,7 @@ import jinja2
 from ...module_utils._core.data import Json, markdown_text
 from ...module_utils._core.errors import InputError
 from ...module_utils._core.files import write_atomically
-from ...module_utils._core.given import given_bytes
+from ...module_utils._core.input_files import given_bytes
 from .._evidence import Evidence
 from . import document, junit, view
 
@@ -29,7 +29,7 @@ SECONDS_PER_HOST = 0.3
 
 
 @dataclass(frozen=True)
-class Target:
+class ReportTarget:
     folder: str
     title: str
     check_mode: bool
@@ -49,7 +49,7 @@ def logo_address(path: str | None) -> str:
 
 
 def write(
-    evidence: Evidence, target: Target, finished: bool, others: Sequence[Json] = (), expected: Sequence[str] = ()
+    evidence: Evidence, target: ReportTarget, finished: bool, others: Sequence[Json] = (), expected: Sequence[str] = ()
 ) -> tuple[Json, dict[str, str]]:
     """The report, and the path of each file."""
     write_atomically(evidence.folder / "target.json", json.dumps({**asdict(target), "finished": finished}))
@@ -72,7 +72,7 @@ def refresh(evidence: Evidence) -> bool:
         if not stored.pop("finished"):
             if time.time() - path.stat().st_mtime < SECONDS_PER_HOST * (evidence.hosts() - 1):
                 return False
-            write(evidence, Target(**stored), finished=False)
+            write(evidence, ReportTarget(**stored), finished=False)
     return True
 
 

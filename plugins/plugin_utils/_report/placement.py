@@ -8,8 +8,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 
 from ...module_utils._core.data import Json, count, listing
-from ...module_utils._scheduling.taints import taint_text
-from ...module_utils._scheduling.workloads import is_platform
+from ...module_utils._kube_objects.taints import taint_text
+from ...module_utils._kube_objects.workloads import is_platform
 from .tables import Table
 
 MAX_NODES_DRAWN = 12

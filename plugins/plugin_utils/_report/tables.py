@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...module_utils._core.data import Json, dig, show
-from ...module_utils._scheduling.taints import taint_text
+from ...module_utils._kube_objects.taints import taint_text
 
 
 @dataclass(frozen=True)

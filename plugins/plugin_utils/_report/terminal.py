@@ -8,13 +8,13 @@ from collections.abc import Iterator
 
 from ...module_utils._core.data import one_line
 from ...module_utils._core.plan import Change
-from .._evidence import Step
+from .._evidence import TaskRecord
 from .tables import Table, tables
 
 MAX_ROWS = 40
 
 
-def lines(step: Step, check_mode: bool) -> list[str]:
+def lines(step: TaskRecord, check_mode: bool) -> list[str]:
     if step.outcome != "ok":
         return []
     if not (step.module or "").endswith("_info"):

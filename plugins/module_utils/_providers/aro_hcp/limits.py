@@ -11,7 +11,7 @@ from difflib import get_close_matches
 from ..._core.checks import Check, Rule
 from ..._core.data import listing
 from ..._core.versions import Version
-from ..model import Cluster, Step, bounds
+from ..model import Cluster, PoolAction, bounds
 from ..rules import INSTANCE_TYPE, POOL_NAME, limits_check
 from .sizes import SIZES
 
@@ -26,7 +26,7 @@ _RESERVED_KEYS = ("node-role.kubernetes.io/master", "node-role.kubernetes.io/wor
 _MACHINE_ROLE_KEYS = ("machine.openshift.io/cluster-api-machine-role", "machine.openshift.io/cluster-api-machine-type")
 
 
-def checks(step: Step, cluster: Cluster) -> Iterator[Check]:
+def checks(step: PoolAction, cluster: Cluster) -> Iterator[Check]:
     if step.action == "create":
         yield _name(step.name)
         if size := step.fields.get("instance_type"):
@@ -34,7 +34,7 @@ def checks(step: Step, cluster: Cluster) -> Iterator[Check]:
     yield limits_check(step.name, "ARO HCP", list(_faults(step, cluster)))
 
 
-def zero_checks(step: Step, count_nodes: Callable[[], int]) -> Iterator[Check]:
+def zero_checks(step: PoolAction, count_nodes: Callable[[], int]) -> Iterator[Check]:
     if not step.after.get("autoscaling") or bounds(step.after)[0]:
         return
     if step.action != "create":
@@ -76,7 +76,7 @@ def _size(name: str, size: str) -> Check:
     )
 
 
-def _faults(step: Step, cluster: Cluster) -> Iterator[str]:
+def _faults(step: PoolAction, cluster: Cluster) -> Iterator[str]:
     fields, after = step.fields, step.after
     ephemeral = after.get("disk_type") == "Ephemeral"
     largest_disk = 2040 if ephemeral else 4095

@@ -17,7 +17,7 @@ from ..._core.run import Run
 from ..._core.wait import Polled, Waiting, until, when_free
 from .. import azure_capacity
 from ..base import Provider, Traits
-from ..model import Cluster, Machine, Pool, Settings, Step
+from ..model import Cluster, Machine, Pool, PoolAction, Settings
 from . import limits, sizes, wire
 from .credential import AdminKey
 
@@ -100,10 +100,10 @@ class AroHcp(Provider):
             if release["properties"]["enabled"] and release["properties"]["channelGroup"] == channel_group
         ]
 
-    def spell(self, wanted: Settings) -> Settings:
+    def normalize(self, wanted: Settings) -> Settings:
         return sizes.spelt(wanted, self.cluster)
 
-    def preflight(self, steps: list[Step], pools: list[Pool], running: Mapping[str, int]) -> Iterator[Check]:
+    def preflight(self, steps: list[PoolAction], pools: list[Pool], running: Mapping[str, int]) -> Iterator[Check]:
         growing = []
         for step in (step for step in steps if step.action != "delete"):
             yield from limits.checks(step, self.cluster)
@@ -119,7 +119,7 @@ class AroHcp(Provider):
         """Without cluster access, its VMs tell."""
         return running[name] if name in running else sum(machine.pool == name for machine in self.machines(pools))
 
-    def send(self, step: Step) -> Operation:
+    def send(self, step: PoolAction) -> Operation:
         if step.action == "create":
             return self._api.create_pool(*self._address, step.name, wire.create_body(step, self.cluster))
         if step.action == "delete":

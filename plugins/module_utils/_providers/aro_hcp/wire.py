@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 
 from ..._core.data import Json, condition, dig, present, put
 from ..._core.versions import Version
-from ..model import OWNER_TAG, Cluster, Machine, Pool, Settings, State, Step
+from ..model import OWNER_TAG, Cluster, Machine, Pool, PoolAction, Settings, State
 
 # Where each plain setting lives under `properties`.
 _PATHS = {
@@ -117,12 +117,12 @@ def read_machine(document: Json, pools: list[Pool]) -> Machine:
     )
 
 
-def create_body(step: Step, cluster: Cluster) -> Json:
+def create_body(step: PoolAction, cluster: Cluster) -> Json:
     tags = present({**step.fields.get("tags", {}), OWNER_TAG: step.owner})
     return {"location": cluster.region, "tags": tags, "properties": present(_properties(present(step.fields)))}
 
 
-def update_patch(step: Step) -> Json:
+def update_patch(step: PoolAction) -> Json:
     """A merge patch. A PUT would reset every field that it leaves out."""
     patch: Json = {"properties": _properties(step.fields)}
     if "tags" in step.fields:

@@ -10,14 +10,14 @@ from ..._clients.azure_compute import ComputeApi
 from ..._core.checks import Check, Rule
 from ..._core.data import listing
 from .. import azure_capacity
-from ..model import Step
+from ..model import PoolAction
 
 ENCRYPTION_AT_HOST = Rule(
     "encryption_at_host", "The subscription has registered encryption at host, which a NodePool uses by default."
 )
 
 
-def checks(compute: ComputeApi, region: str, steps: list[Step], running: Mapping[str, int]) -> Iterator[Check]:
+def checks(compute: ComputeApi, region: str, steps: list[PoolAction], running: Mapping[str, int]) -> Iterator[Check]:
     yield from azure_capacity.checks(compute, region, steps, running)
     encrypted = [
         step.name for step in steps if step.after.get("encryption_at_host", True) and azure_capacity.adds(step, running)

@@ -9,7 +9,7 @@ from copy import deepcopy
 
 from ..._core.data import Json, condition, dig, present, put
 from ..._core.versions import Version
-from ..model import OWNER_TAG, Pool, Settings, State, Step, bounds
+from ..model import OWNER_TAG, Pool, PoolAction, Settings, State, bounds
 from .refusals import is_invalid, pool_complaints, pool_refusal
 from .releases import Releases
 from .wire import current_conditions
@@ -93,7 +93,7 @@ def _state(document: Json, settings: Settings) -> State:
     return "updating" if dig(document, "status", "version") else "creating"
 
 
-def new_pool(step: Step, cluster: Json, others: list[Json], releases: Releases) -> Json:
+def new_pool(step: PoolAction, cluster: Json, others: list[Json], releases: Releases) -> Json:
     """A replacement keeps all of the old pool's spec, also what we have no option for."""
     arch = "arm64" if re.match(r"standard_[a-z]+\d+p", step.fields["instance_type"].lower()) else "amd64"
     model = next((each["spec"] for each in others if each["metadata"]["name"] == step.replaces), None)

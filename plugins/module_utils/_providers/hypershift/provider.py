@@ -14,15 +14,15 @@ from ..._clients.management import NODE_POOLS, Hosted, all_hosted_clusters, open
 from ..._core.checks import Check
 from ..._core.data import Json, dig
 from ..._core.errors import RunbookError
+from ..._core.input_values import DNS_LABEL
 from ..._core.jobs import Operation
 from ..._core.run import Run
-from ..._core.typed import DNS_LABEL
-from ..._scheduling.nodes import name_of
+from ..._kube_objects.nodes import name_of
 from .. import azure_capacity
 from ..aro_hcp import sizes
 from ..aro_hcp.wire import read_machine
 from ..base import Provider, Recorded, Traits
-from ..model import Cluster, Machine, Pool, Settings, Step, bounds
+from ..model import Cluster, Machine, Pool, PoolAction, Settings, bounds
 from ..rules import POOL_NAME, QUOTA, limits_check, surge_faults
 from . import capacity, wire
 from . import pools as nodepools
@@ -68,7 +68,7 @@ class HyperShift(Provider):
     def traits(self) -> Traits:
         fixed = nodepools.FIXED if self._azure else ()
         title = f"HyperShift on {self.cluster.details['platform']}"
-        return Traits(title, nodepools.MUTABLE + fixed, frozenset(fixed), takes_turns=False)
+        return Traits(title, nodepools.MUTABLE + fixed, frozenset(fixed), one_operation_at_a_time=False)
 
     def clusters(self) -> list[Cluster]:
         namespace = (self.run.params["namespace"] or "").strip().lower()
@@ -100,14 +100,14 @@ class HyperShift(Provider):
     def versions(self, channel_group: str) -> list[str]:
         return list(self._releases.images)
 
-    def spell(self, wanted: Settings) -> Settings:
+    def normalize(self, wanted: Settings) -> Settings:
         return sizes.spelt(wanted, self.cluster)
 
-    def resume(self, step: Step) -> Step:
+    def resume(self, step: PoolAction) -> PoolAction:
         """The operator tries again by itself."""
-        return Step("keep", step.name, step.pool) if step.action == "retry" else step
+        return PoolAction("keep", step.name, step.pool) if step.action == "retry" else step
 
-    def preflight(self, steps: list[Step], pools: list[Pool], running: Mapping[str, int]) -> Iterator[Check]:
+    def preflight(self, steps: list[PoolAction], pools: list[Pool], running: Mapping[str, int]) -> Iterator[Check]:
         staying = [step for step in steps if step.action != "delete"]
         for step in staying:
             if step.action == "create":
@@ -124,7 +124,7 @@ class HyperShift(Provider):
             remedy = "Sign in to Azure to have it checked." if self._azure else "Look it up in the cloud's console."
             yield QUOTA.warned("The cloud's quota for the added nodes was not checked.", remedy)
 
-    def send(self, step: Step) -> Operation:
+    def send(self, step: PoolAction) -> Operation:
         def wanted(live: Json | None) -> Json | None:
             if live and step.action != "delete":
                 return live if step.action == "create" else nodepools.edited(live, step.fields, self._releases)
@@ -147,7 +147,7 @@ class HyperShift(Provider):
             )
         return POOL_NAME.passed(f"{name} is a valid pool name.")
 
-    def _faults(self, step: Step) -> Iterator[str]:
+    def _faults(self, step: PoolAction) -> Iterator[str]:
         fields, after = step.fields, step.after
         if step.action == "create" and not self._azure:
             yield "pools can be created only on Azure"

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from ..._core.checks import Check, Rule
 from ..._core.data import listing
 from ..._core.versions import Version
-from ..model import OWNER_TAG, Cluster, Pool, Settings, Step, bounds
+from ..model import OWNER_TAG, Cluster, Pool, PoolAction, Settings, bounds
 from ..rules import POOL_NAME, limits_check, surge_faults
 from .wire import HCP, SYSTEM_TAGS, kind_of
 
@@ -26,7 +26,7 @@ _NAME = re.compile(r"[a-z]([-a-z0-9]*[a-z0-9])?")
 _INSTANCE_TYPE = re.compile(r"[a-z][a-z0-9-]*\.[a-z0-9-]+")
 
 
-def checks(steps: list[Step], pools: list[Pool], cluster: Cluster) -> Iterator[Check]:
+def checks(steps: list[PoolAction], pools: list[Pool], cluster: Cluster) -> Iterator[Check]:
     for step in steps:
         if step.action == "create":
             yield _name(step.name, cluster)
@@ -59,7 +59,7 @@ def _name(name: str, cluster: Cluster) -> Check:
     )
 
 
-def _faults(step: Step, cluster: Cluster) -> Iterator[str]:
+def _faults(step: PoolAction, cluster: Cluster) -> Iterator[str]:
     fields, after = step.fields, step.after
     smallest_disk = 75 if kind_of(cluster) is HCP else 128
     if "instance_type" in fields and not _INSTANCE_TYPE.fullmatch(fields["instance_type"]):
@@ -83,7 +83,7 @@ def _most_nodes(cluster: Cluster) -> int:
     return 249 if Version.of(cluster.version) >= Version(4, 14, 14) else 180
 
 
-def _tag_faults(step: Step) -> Iterator[str]:
+def _tag_faults(step: PoolAction) -> Iterator[str]:
     tags = step.fields.get("tags", {}) | ({OWNER_TAG: step.owner} if step.owner else {})
     if len(tags) > MAX_TAGS:
         yield f"a pool has at most {MAX_TAGS} tags, one of which names its owner"
@@ -96,7 +96,7 @@ def _tag_faults(step: Step) -> Iterator[str]:
             yield f"tag {key} and its value may have only letters, digits, spaces and {' '.join(_TAG_SIGNS)}"
 
 
-def _place_faults(step: Step, pools: list[Pool], cluster: Cluster) -> Iterator[str]:
+def _place_faults(step: PoolAction, pools: list[Pool], cluster: Cluster) -> Iterator[str]:
     after, zones, multi_az = step.after, cluster.details["zones"], cluster.details["multi_az"]
     zone, placed = after.get("zone"), after.get("zone") or after.get("subnet")
     if kind_of(cluster) is not HCP:
@@ -112,7 +112,7 @@ def _place_faults(step: Step, pools: list[Pool], cluster: Cluster) -> Iterator[s
             yield f"a pool is in one zone, so zone or subnet must be given (the pools are in {listing(known)})"
 
 
-def _untainted(steps: list[Step], pools: list[Pool], cluster: Cluster) -> Check:
+def _untainted(steps: list[PoolAction], pools: list[Pool], cluster: Cluster) -> Check:
     """OCM judges each request by itself. They are sent in the list's order, deletions last."""
     hosted = kind_of(cluster) is HCP
     needed = 3 if cluster.details["multi_az"] and not hosted else 2

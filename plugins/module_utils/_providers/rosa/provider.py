@@ -18,9 +18,9 @@ from ..._core.jobs import Operation
 from ..._core.run import Run
 from ..._core.versions import Version
 from ..._core.wait import Polled
-from ..._scheduling.nodes import roles_of
+from ..._kube_objects.nodes import roles_of
 from ..base import Provider, Recorded, Traits
-from ..model import Cluster, Pool, Settings, Step
+from ..model import Cluster, Pool, PoolAction, Settings
 from ..rules import CLUSTER_STATE, QUOTA
 from . import limits, progress, wire
 from .gates import Consent
@@ -71,7 +71,7 @@ class Rosa(Provider):
             kind.settings,
             frozenset(kind.settings) - kind.mutable,
             channel_group=self.cluster.channel_group or "stable",
-            takes_turns=False,
+            one_operation_at_a_time=False,
             zonal_subnets=True,
             marks_nodes=kind is wire.CLASSIC,
         )
@@ -126,7 +126,7 @@ class Rosa(Provider):
         own = [self.cluster.version] if channel_group == self.traits.channel_group else []
         return list(dict.fromkeys([*self._enabled(channel_group), *own]))
 
-    def reachable(self, settings: Settings, pool: str | None) -> list[str]:
+    def upgrade_targets(self, settings: Settings, pool: str | None) -> list[str]:
         """Less those that are withdrawn for HCP, as Red Hat's Terraform provider has it."""
         enabled = self._enabled(settings.get("channel_group") or self.traits.channel_group)
         enabled = enabled | self._enabled(self.traits.channel_group)
@@ -141,7 +141,7 @@ class Rosa(Provider):
                 self._releases[channel_group] = {each["raw_id"]: each for each in releases}
         return self._releases[channel_group]
 
-    def spell(self, wanted: Settings) -> Settings:
+    def normalize(self, wanted: Settings) -> Settings:
         spelt = wanted | {key: wanted[key].lower() for key in wanted.keys() & {"instance_type", "zone", "subnet"}}
         if len(spelt.get("zone", "")) == 1:
             spelt["zone"] = self.cluster.region + spelt["zone"]
@@ -150,16 +150,16 @@ class Rosa(Provider):
             spelt["tags"] = dict(sorted(spelt["tags"].items() - self._cluster_tags.items()))
         return spelt
 
-    def resume(self, step: Step) -> Step:
+    def resume(self, step: PoolAction) -> PoolAction:
         if not (step.pool and step.upgrades and (policy := self._upgrade(step).policy())):
             return step
         if not policy.due and not self.run.overrides(UPGRADE_POLICY.id):
             return step
         fields = _without_version(step.fields)
         pool = replace(step.pool, settings=step.before | {"version": policy.version}) if policy.due else step.pool
-        return Step("update" if fields else "keep", step.name, pool, fields)
+        return PoolAction("update" if fields else "keep", step.name, pool, fields)
 
-    def preflight(self, steps: list[Step], pools: list[Pool], running: Mapping[str, int]) -> Iterator[Check]:
+    def preflight(self, steps: list[PoolAction], pools: list[Pool], running: Mapping[str, int]) -> Iterator[Check]:
         if self.cluster.state in ("updating", "failed"):
             yield CLUSTER_STATE.failed(
                 f"ROSA changes pools only on a ready cluster, and this one is {self.cluster.details['service_state']}.",
@@ -180,7 +180,7 @@ class Rosa(Provider):
             if step.upgrades:
                 yield from self._upgrade(step).checks(step.before)
 
-    def send(self, step: Step) -> Operation:
+    def send(self, step: PoolAction) -> Operation:
         collection = f"{self._path}/{self._kind.collection}"
         path, doing = f"{collection}/{step.name}", f"{step.action} pool {step.name}"
         if step.action == "create":
@@ -196,7 +196,7 @@ class Rosa(Provider):
         upgrade.begin()
         return upgrade
 
-    def explain(self, step: Step, pool: Pool, status: str) -> str:
+    def explain(self, step: PoolAction, pool: Pool, status: str) -> str:
         progress.require_running(self._cluster_now(), pool.name)
         self._launches.require_progress(pool, status, self.run.params["wait_timeout"])
         behind = Version.of(pool.settings.get("version")) < Version.of(step.after.get("version"))
@@ -204,18 +204,18 @@ class Rosa(Provider):
             return f"{status}, {pending}"
         return status
 
-    def _versioned(self, step: Step) -> Step:
+    def _versioned(self, step: PoolAction) -> PoolAction:
         """The control plane's version is left out, as rosa does: OCM gives a pool that one even if it is withdrawn."""
         channel_group = step.fields.get("channel_group") or self.traits.channel_group
         own = (step.fields.get("version"), channel_group) == (self.cluster.version, self.traits.channel_group)
         return replace(step, fields=_without_version(step.fields)) if own else step
 
-    def _placed(self, step: Step) -> Step:
+    def _placed(self, step: PoolAction) -> PoolAction:
         if self._kind is wire.CLASSIC or "subnet" in step.fields or "zone" not in step.fields:
             return step
         return replace(step, fields=step.fields | {"subnet": limits.subnet_in(step.fields["zone"], self.pools())})
 
-    def _upgrade(self, step: Step) -> Upgrade:
+    def _upgrade(self, step: PoolAction) -> Upgrade:
         key = (step.name, step.after["version"])
         if key not in self._upgrades:
             consent = Consent(to_all=self.run.params["agree_to_version_gates"])

@@ -12,7 +12,7 @@ from decimal import Decimal
 
 from ..._core.data import Json, dig, present, put
 from ..._core.errors import ApiError
-from ..model import OWNER_TAG, Cluster, Pool, Settings, State, Step, bounds
+from ..model import OWNER_TAG, Cluster, Pool, PoolAction, Settings, State, bounds
 
 SYSTEM_TAGS = ("red-hat-", "api.openshift.com/")
 _LABEL_TAG = "api.openshift.com/nodepool-hypershift"
@@ -209,7 +209,7 @@ def _only(values: list[str]) -> str | None:
     return values[0] if len(values) == 1 else None
 
 
-def create_body(step: Step, cluster: Cluster) -> Json:
+def create_body(step: PoolAction, cluster: Cluster) -> Json:
     kind = kind_of(cluster)
     fields = {setting: value for setting, value in step.fields.items() if value not in ([], {})}
     body = {"id": step.name, **update_body(fields, kind)}
@@ -236,7 +236,7 @@ def _spot_options(price: float | None, kind: Kind) -> Json:
     return {"max_price": format(Decimal(str(price)), "f") if kind is HCP else price}
 
 
-def patch_body(step: Step, kind: Kind) -> Json:
+def patch_body(step: PoolAction, kind: Kind) -> Json:
     """Only what changes, as a fixed field is refused even unchanged. A field that is sent replaces its whole value."""
     surge = ("max_surge", "max_unavailable")
     both = {setting: step.after[setting] for setting in surge} if step.fields.keys() & set(surge) else {}

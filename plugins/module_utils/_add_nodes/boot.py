@@ -1,0 +1,393 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""The plan behind `node_boot`."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from uuid import uuid4
+
+from .._clients.boot_driver import BootDriver, Facts, Media, server_url
+from .._clients.kube import Kube
+from .._clients.kube_config import KubeTarget
+from .._clients.kube_record import RECORDS
+from .._clients.kube_rights import Right, rights_check
+from .._clients.nutanix import Nutanix
+from .._clients.oci import Oci
+from .._clients.redfish import Redfish
+from .._clients.vsphere import VSphere
+from .._core.checks import Check, Rule
+from .._core.data import Json, dig, listing
+from .._core.errors import ApiError, InputError, RunbookError
+from .._core.input_values import about
+from .._core.jobs import Job, carry_out, changes_of, in_parallel
+from .._core.plan import Change, Plan
+from .._core.run import Run
+from .._core.wait import together
+from .addresses import plain_mac
+from .disks import ERASED, REMEDY, WARNING, disks_check, manual_check
+from .host_state import HostStates, digest, record_name, record_object
+from .hosts import Host, named, read_hosts
+from .image_record import ImageRecord, fingerprint, record_path
+from .image_server import Servers, own_address
+
+RIGHT_MACHINE = Rule("right_machine", "The machine behind a BMC or a VM's name has the host's MAC.")
+NOT_A_NODE = Rule("not_a_node", "That machine is not a node of the cluster, under whatever name.")
+MACHINE_SUPPORTED = Rule("machine_supported", "That machine meets the conditions of its way to boot.")
+IMAGE_READY = Rule("image_ready", "The image is there, was built for these hosts, and has not expired.")
+RECORD_RIGHTS = Rule("record_rights", "The Kubernetes user may keep the record of a boot in kube-system.")
+OCI_WORKS = Rule("oci_experimental", "No host is booted on OCI, where the install has a known defect.")
+STILL_INSTALLING = Rule("still_installing", "No host whose image is to be ejected is still installing from it.")
+
+MACHINES: dict[str, Callable[[Run, Json, str], BootDriver]] = {
+    "redfish": Redfish,
+    "vsphere": VSphere,
+    "nutanix": Nutanix,
+    "oci": Oci,
+}
+
+
+@dataclass
+class _Candidate:
+    host: Host
+    machine: BootDriver
+    facts: Facts | None = None
+    error: RunbookError | None = None
+    disks: list[str] = field(default_factory=list)
+
+    def look(self) -> None:
+        try:
+            self.facts = self.machine.inspect()
+        except RunbookError as error:
+            self.error = error
+
+    def look_at_disks(self) -> Check:
+        unread = ""
+        try:
+            self.disks = sorted(self.machine.disks())
+        except RunbookError as error:
+            unread = error.cause.rstrip(".")
+        return disks_check(self.host.name, self.facts.title if self.facts else "", self.disks, unread)
+
+    def unread(self, rule: Rule) -> Check:
+        error = self.error or RunbookError("")
+        return (rule.unknown if isinstance(error, ApiError) else rule.failed)(
+            f"{self.host.name}: {error.cause}", error.remedy
+        )
+
+
+def plan_boot(run: Run) -> Plan:
+    boot = _Boot(run)
+    return boot.ejecting() if run.params["state"] == "absent" else boot.booting()
+
+
+class _Boot:
+    def __init__(self, run: Run) -> None:
+        self._run, self._hosts = run, read_hosts(run.params)
+        self._again = named(self._hosts, run.params, "boot_again")
+        self._kube = Kube(run, KubeTarget.of(run))
+        self._host_states = HostStates(self._kube)
+        self._states = {host.name: self._host_states.of(host, again=host.name in self._again) for host in self._hosts}
+        self._image = Path(run.params["image"].strip()).resolve() if (run.params["image"] or "").strip() else None
+        self._record = ImageRecord.read(record_path(self._image)) if self._image else None
+        self._url: str | None = (run.params["image_url"] or "").strip() or None
+
+    def booting(self) -> Plan:
+        run, new = self._run, [host for host in self._hosts if self._states[host.name] == "new"]
+        candidates = self._look([host for host in new if host.method])
+        checks = [
+            self._host_states.distinct(self._hosts),
+            *(check for each in candidates for check in self._verify(each)),
+        ]
+        begun = [each for each in candidates if self._begun(each)]
+        candidates = [each for each in candidates if each not in begun]
+        checks += in_parallel(_Candidate.look_at_disks, [each for each in candidates if each.facts])
+        if manual := [host.name for host in new if not host.method]:
+            checks.append(manual_check(manual))
+        if candidates:
+            rights = (Right(verb, RECORDS) for verb in ("create", "patch", "delete"))
+            checks += [
+                self._image_check(candidates),
+                rights_check(RECORD_RIGHTS, self._kube, "record each boot", rights),
+            ]
+        if any(each.host.method == "oci" for each in candidates):
+            summary = "Booting on OCI is experimental: the install is reported to fail with 'Device or resource busy'."
+            checks.append(
+                OCI_WORKS.warned(summary, "That is OpenShift's defect OCPBUGS-140852. The old boot volume is kept.")
+            )
+        self._states |= {each.host.name: "installing" for each in begun} | {
+            each.host.name: "booted" for each in candidates
+        }
+        self._states |= dict.fromkeys(manual, "manual")
+        jobs = {each.host.name: Job(self._boot_change(each), partial(self._boot, each)) for each in candidates}
+
+        def apply() -> Json:
+            for each in begun:
+                self._note(each.host, stage="booted")
+            for line in self._instructions():
+                run.progress(line)
+            if fetching := [each.host for each in candidates if each.machine.fetches and not self._url]:
+                self._serve(fetching[0])
+            try:
+                run.waiter().finish({"power": carry_out(run, list(jobs.values()))})
+            except RunbookError as error:
+                self._states |= {name: "failed" for name, job in jobs.items() if job.change not in run.applied}
+                # The time limit of the whole task knows nothing of what each service last said.
+                reasons = [each.error for each in candidates if each.error] if error.code == "timeout" else []
+                failure = together([error, *reasons])
+                failure.result = self._result()
+                raise failure from None
+            return self._result()
+
+        return Plan(checks, changes_of(jobs.values()), self._result(), apply)
+
+    def ejecting(self) -> Plan:
+        run, records = self._run, self._host_states.records
+        loaded = [host for host in self._hosts if host.method and dig(records, host.name, "media")]
+        forced = run.overrides(STILL_INSTALLING.id)
+        candidates = self._look([host for host in loaded if forced or self._states[host.name] != "installing"])
+        candidates = [each for each in candidates if forced or not self._begun(each)]
+        busy = [host.name for host in loaded if all(each.host is not host for each in candidates)]
+        checks = [each.unread(RIGHT_MACHINE) for each in candidates if not each.facts]
+        if busy:
+            summary = f"{listing(busy)} may still be reading the image, and keeps it."
+            checks.append(
+                STILL_INSTALLING.warned(summary, "To eject it all the same, put still_installing in skip_checks.")
+            )
+        jobs = [Job(_eject_change(each.host), partial(self._eject, each)) for each in candidates if each.facts]
+        if self._image and not busy and (servers := Servers(self._image)).running():
+            jobs.append(Job(Change("stop", "image server", str(self._image), {}, None), servers.stop, list(jobs)))
+
+        def apply() -> Json:
+            run.waiter().finish({"media": carry_out(run, jobs)})
+            return self._result()
+
+        return Plan(checks, changes_of(jobs) + self._foreseen(jobs), self._result(), apply)
+
+    def _foreseen(self, jobs: list[Job]) -> list[Change]:
+        """In check mode, the tidying after hosts that earlier tasks would have booted or let in."""
+        run, planned = self._run, {change.name for change in changes_of(jobs)}
+        booted = {each["name"] for each in run.planned("host", "boot")}
+        joining = {each["name"] for each in run.planned("serving certificate", "approve")}
+        hosts = [
+            host
+            for host in self._hosts
+            if host.method
+            and host.name not in planned
+            and (host.name in booted or (host.name in joining and dig(self._host_states.records, host.name, "media")))
+        ]
+        changes = list(map(_eject_change, hosts))
+        if (
+            self._image
+            and str(self._image) not in planned
+            and any(host.method in ("redfish", "nutanix") for host in hosts)
+        ):
+            changes.append(Change("stop", "image server", str(self._image), {}, None))
+        return changes
+
+    def _look(self, hosts: list[Host]) -> list[_Candidate]:
+        candidates = []
+        for host in hosts:
+            with about(f"Host {host.name}"):
+                candidates.append(_Candidate(host, MACHINES[host.method or ""](self._run, host.boot, host.name)))
+        in_parallel(_Candidate.look, candidates)
+        return candidates
+
+    def _verify(self, candidate: _Candidate) -> Iterator[Check]:
+        """The installer erases the disks of whichever machine boots it."""
+        host, facts = candidate.host, candidate.facts
+        if not facts:
+            yield candidate.unread(RIGHT_MACHINE)
+            return
+        found = sorted(set(filter(None, map(plain_mac, facts.macs))))
+        if not found and facts.powered:
+            yield RIGHT_MACHINE.unknown(
+                f"{host.name}: {facts.title} is on, and shows no MAC address.",
+                "Some BMCs list no cards. Compare its serial number, and then put right_machine in skip_checks.",
+            )
+        elif not found:
+            yield RIGHT_MACHINE.unknown(
+                f"{host.name}: {facts.title} shows no MAC address.",
+                "Some do only while they are on. If you are sure of it, put right_machine in skip_checks.",
+            )
+        elif host.macs[0] not in found:
+            yield RIGHT_MACHINE.failed(
+                f"{host.name} is to have {host.macs[0]}, but {facts.title} has {listing(found, 8)}.",
+                "Correct the host's entry.",
+            )
+        else:
+            yield RIGHT_MACHINE.passed(f"{host.name}: {facts.title} has {host.macs[0]}.")
+        if facts.obstacle:
+            cause, remedy = facts.obstacle
+            yield MACHINE_SUPPORTED.failed(f"{host.name}: {facts.title} {cause}.", remedy)
+        for name, node in self._host_states.nodes.items():
+            ids = f"{dig(node, 'status', 'nodeInfo', 'systemUUID')} {dig(node, 'spec', 'providerID')}".lower().replace(
+                "-", ""
+            )
+            if any(spelling in ids for uuid in facts.uuids for spelling in _spellings(uuid)):
+                yield NOT_A_NODE.failed(
+                    f"{host.name}: {facts.title} is node {name}, and would be wiped.", "Correct the host's entry."
+                )
+
+    def _begun(self, candidate: _Candidate) -> bool:
+        """Whether it was started just before a run was interrupted, too late for its record to say so."""
+        name = candidate.host.name
+        noted = (
+            dig(self._host_states.records, name, "stage") == "armed"
+            and self._states[name] == "new"
+            and name not in self._again
+        )
+        return bool(noted and candidate.facts and candidate.facts.powered and not candidate.facts.armed)
+
+    def _image_check(self, candidates: list[_Candidate]) -> Check:
+        record, rebuild = self._record, "Run node_image."
+        if self._run.planned("node image", "create", "update"):
+            return IMAGE_READY.deferred("An earlier step builds the image.")
+        if self._url and not self._url.startswith(("http://", "https://")):
+            raise InputError("image_url is not a web address", "Begin it with http:// or https://.")
+        if not self._image and self._url and all(each.machine.fetches for each in candidates):
+            return IMAGE_READY.warned("Without image, nothing is known of what image_url holds.", "Give image too.")
+        if not (self._image and self._image.is_file() and record):
+            return IMAGE_READY.failed(
+                f"There is no image with its record at {self._image or 'the option image'}.", rebuild
+            )
+        if missing := [
+            each.host.name for each in candidates if record.hosts.get(each.host.name) != fingerprint(each.host.entry())
+        ]:
+            return IMAGE_READY.failed(f"The image was not built for {listing(missing)} as the task gives it.", rebuild)
+        if record.expires_at and not record.lasts(0):
+            return IMAGE_READY.failed(f"The image expired at {record.expires_at}.", rebuild)
+        return IMAGE_READY.passed(f"The image is for these hosts, and is valid until {record.expires_at}.")
+
+    def _serve(self, first: Host) -> None:
+        params = self._run.params
+        if not (self._image and self._record):
+            raise InputError("There is no image to serve", "Give image or image_url.")
+        try:
+            address = (params["serve_address"] or "").strip() or own_address(server_url(first.boot, first.method or ""))
+            self._url = Servers(self._image).start(
+                self._record.token, address, params["serve_port"], params["serve_minutes"] * 60
+            )
+        except OSError as error:
+            raise RunbookError(
+                f"Could not serve the image ({error})", "Give serve_address, or image_url.", code="serve_failed"
+            ) from None
+        self._run.secrets.add(self._record.token)
+        self._run.progress(f"serving the image on {self._url.split('/')[2]}")
+
+    def _boot(self, candidate: _Candidate) -> None:
+        """The record comes before anything else. Only one run can write it, so two cannot both boot a host."""
+        host, machine = candidate.host, candidate.machine
+        label = f"{host.name}-{next(iter(self._record.files.values()), '')[:12] if self._record else 'node'}.iso"
+        try:
+            self._claim(host)
+            self._attach(candidate, machine.upload(Media(self._image, self._url, label)))
+            self._start(candidate)
+        except RunbookError as error:
+            cause = (
+                "another run is booting it" if error.code in ("AlreadyExists", "Conflict", "NotFound") else error.cause
+            )
+            candidate.error = RunbookError(f"{host.name}: {cause}", error.remedy, code="boot_failed")
+            raise candidate.error from None
+        self._note(host, stage="booted")
+
+    def _claim(self, host: Host) -> None:
+        """A write whose answer was lost is sent again, and is then refused. `attempt` shows that it was ours."""
+        name, attempt = record_name(host.name), uuid4().hex
+        record = record_object({"hostname": host.name, "macs": host.macs, "stage": "preparing", "attempt": attempt})
+        for live, wanted in ((self._host_states.stored.get(name), None), (None, record)):
+            try:
+                self._kube.store(RECORDS, name, live, wanted)
+            except ApiError as error:
+                if error.status != 404 and attempt not in str(self._kube.get(RECORDS, name)):
+                    raise
+
+    def _attach(self, candidate: _Candidate, shown: str) -> None:
+        """The image is noted first, so that a later eject finds it however this ends."""
+        host, machine = candidate.host, candidate.machine
+        self._note(host, media=digest(shown))
+        try:
+            machine.attach(shown)
+        except RunbookError as error:
+            # After a time-out or an outage, the next run can go on with what is there.
+            if error.code != "timeout" and not (isinstance(error, ApiError) and error.transient):
+                with suppress(RunbookError):
+                    machine.detach(shown)
+            raise
+        self._note(host, stage="armed")
+
+    def _start(self, candidate: _Candidate) -> None:
+        try:
+            candidate.machine.start()
+        except ApiError as error:
+            # Only a plain refusal shows that it has not started.
+            if error.status and not error.transient:
+                self._note(candidate.host, stage="preparing")
+            raise
+
+    def _eject(self, candidate: _Candidate) -> None:
+        """Only the image that we inserted."""
+        for shown in candidate.facts.media if candidate.facts else []:
+            if digest(shown) == self._host_states.records[candidate.host.name]["media"]:
+                candidate.machine.detach(shown)
+        self._note(candidate.host, media=None)
+
+    def _note(self, host: Host, **fields: object) -> None:
+        def noted(live: Json) -> Json:
+            return {"data": record_object(json.loads(live["data"]["record"]) | fields)["data"]}
+
+        self._kube.update(RECORDS, record_name(host.name), noted)
+
+    def _boot_change(self, candidate: _Candidate) -> Change:
+        host, facts = candidate.host, candidate.facts
+        # An interrupted restart can leave the machine off. What remains of it is still the step that was approved.
+        resumed = (
+            host.name in self._host_states.records and self._run.approved_value("host", host.name, "power") == "restart"
+        )
+        power = "restart" if resumed or (facts and facts.powered) else "on"
+        after = _way(host) | {"power": power, "erases": ERASED, "disks": candidate.disks or "unknown"}
+        return Change("boot", "host", host.name, None, after)
+
+    def _instructions(self) -> list[str]:
+        manual = [f"{host.name} ({host.macs[0]})" for host in self._hosts if self._states[host.name] == "manual"]
+        if not manual:
+            return []
+        lines = [f"Boot these by hand: {listing(manual, len(manual))}. {WARNING} {REMEDY}"]
+        if self._image and self._record:
+            lines.append(
+                f"Image: {self._image}, SHA-256 {self._record.files.get(self._image.name)}, "
+                f"valid until {self._record.expires_at}."
+            )
+        return [
+            *lines,
+            "Attach it or write it to a USB stick, and boot from it once. On BIOS, remove it when the host restarts.",
+        ]
+
+    def _result(self) -> Json:
+        rows = [
+            {"hostname": host.name, "macs": host.macs, "method": host.method, "state": self._states[host.name]}
+            for host in self._hosts
+        ]
+        return {"hosts": rows, "instructions": self._instructions()}
+
+
+def _way(host: Host) -> Json:
+    return {"through": host.method, "mac": host.macs[0]}
+
+
+def _eject_change(host: Host) -> Change:
+    return Change("eject", "image", host.name, _way(host), None)
+
+
+def _spellings(uuid: str) -> list[str]:
+    """Firmware and the kernel disagree on the byte order of a UUID's first three fields."""
+    digits = uuid.lower().replace("-", "")
+    if len(digits) != 32 or len(set(digits)) == 1:
+        return [digits] if digits.startswith("ocid") else []
+    swapped = "".join(digits[index : index + 2] for index in (6, 4, 2, 0, 10, 8, 14, 12))
+    return [digits, swapped + digits[16:]]

@@ -1,0 +1,269 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""Removing a cluster's Azure resources: only those that can be shown to be its own."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from functools import partial
+
+from ..._clients import azure_ids as ids
+from ..._clients.azure import Operation
+from ..._clients.azure_ids import ResourceId
+from ..._clients.azure_resources import Resources, id_of, noun, state_of
+from ..._clients.kube import Kube
+from ..._clients.management import all_hosted_clusters, management_target
+from ..._core.checks import Check, Rule
+from ..._core.data import Json, dig, listing
+from ..._core.errors import RunbookError
+from ..._core.input_values import words
+from ..._core.jobs import Job, carry_out, changes_of, in_parallel
+from ..._core.plan import Change, Plan
+from ..._core.run import Run
+from ..private_link.peer import unlink
+from . import blockers
+from .layout import Layout
+from .management_network import find_management_network
+from .naming import COMPONENTS, KMS, Naming
+from .roles import KIND as ASSIGNMENT
+from .tags import owner
+
+CLUSTER_GONE = Rule("cluster_gone", "No cluster still runs on the identities or the infrastructure that are to go.")
+GROUPS_NAMED = Rule(
+    "groups_named", "Each of `delete_resource_groups` is the cluster's, and neither the DNS nor the management one."
+)
+GROUP_UNSHARED = Rule("group_unshared", "A resource group that is to go holds nothing of another cluster's.")
+LEFT_BEHIND = Rule("left_behind", "Nothing of the cluster stays in Azure for lack of our tag, or because of a lock.")
+
+# In a group that stays, what uses a resource goes before it.
+_ORDER = (ids.PRIVATE_ZONE, ids.LOAD_BALANCER, ids.PUBLIC_IP, ids.VNET, ids.SECURITY_GROUP)
+
+
+def plan_infra_removal(run: Run, azure: Resources, naming: Naming) -> Plan:
+    layout, kube = Layout.of(run.params, naming), _management(run)
+    teardown = Teardown(run, azure, naming)
+    teardown.infrastructure(layout.groups, teardown.dns_groups(), kube)
+    return teardown.plan([layout.main], kube)
+
+
+def plan_iam_removal(run: Run, azure: Resources, naming: Naming, group: ResourceId) -> Plan:
+    teardown = Teardown(run, azure, naming)
+    teardown.identities(group)
+    return teardown.plan([group, naming.group()], _management(run))
+
+
+class Teardown:
+    def __init__(self, run: Run, azure: Resources, naming: Naming) -> None:
+        self._run, self._azure, self._naming = run, azure, naming
+        self.jobs: list[Job] = []
+        self.checks: list[Check] = []
+        self._locks = blockers.Locks(azure)
+        self._doomed: list[ResourceId] = []
+        self._networks: list[ResourceId] = []
+
+    def plan(self, homes: list[ResourceId], kube: Kube | None) -> Plan:
+        def apply() -> Json:
+            self._run.waiter().finish({"Azure": carry_out(self._run, self.jobs)})
+            return {}
+
+        checks = self.checks + ([CLUSTER_GONE.read(self._gone, homes, kube)] if self.jobs else [])
+        return Plan(checks, changes_of(self.jobs), {}, apply)
+
+    def dns_groups(self, known: ResourceId | None = None) -> list[ResourceId]:
+        """Where the ingress identity may have a role. If nothing says, every group with a public zone."""
+        subscription = self._naming.subscription
+        if named := (self._run.params.get("dns_zone_rg_name") or "").strip():
+            return [ResourceId(subscription, named)]
+        zones = [known] if known else map(id_of, self._azure.everywhere(subscription, ids.PUBLIC_ZONE))
+        return list(dict.fromkeys(zone.scope for zone in zones))
+
+    def infrastructure(
+        self, groups: list[ResourceId], dns: list[ResourceId], kube: Kube | None, others: Iterable[ResourceId] = ()
+    ) -> None:
+        """`others` are what the operators delete outside these groups."""
+        self._doomed += others
+        management_network = find_management_network(kube)[0] if kube else None
+        protected = {
+            *dns,
+            *(
+                [management_network.group(self._azure), management_network.network_group(self._azure)]
+                if management_network
+                else []
+            ),
+        }
+        live, contents = in_parallel(self._azure.get, groups), in_parallel(self._azure.contents, groups)
+        protected |= {group for group, held in zip(groups, contents, strict=True) if _having(held, ids.PUBLIC_ZONE)}
+        named = self._named(groups, protected)
+        earlier: list[Job] = self._assignments([*groups, *dns])
+        kept = []
+        for group, found, held in zip(groups, live, contents, strict=True):
+            if not found:
+                continue
+            if group not in protected and (owner(found) == self._naming.owner or group in named):
+                earlier = [self._group(group, found, held, earlier)]
+                continue
+            ours = [resource for resource in held if owner(resource) == self._naming.owner]
+            for resource in (resource for kind in _ORDER for resource in _having(ours, kind)):
+                earlier = [self._resource(resource, earlier)]
+            if group not in protected and any(self._looks_ours(each) for each in held if each not in ours):
+                kept.append(group.group)
+        if kept:
+            self.checks.append(
+                LEFT_BEHIND.warned(
+                    f"Resource group {listing(kept)} stays, with resources of the cluster that lack our tag, "
+                    "as those of the hypershift program do.",
+                    "To delete all that it holds, name it in delete_resource_groups, "
+                    f"with the infra_id {self._naming.infra_id}.",
+                )
+            )
+        self._check_blockers(groups)
+
+    def identities(self, group: ResourceId) -> None:
+        if self._run.already_planned(Change("delete", noun(ids.GROUP), group.short, None, None)):
+            return
+        names = {self._naming.identity(group, component) for component in (*COMPONENTS.values(), KMS)}
+        found = [each for each in self._azure.within(group, ids.IDENTITY) if id_of(each) in names]
+        ours = [each for each in found if owner(each) == self._naming.owner or self._run.params["delete_untagged"]]
+        if kept := [each["name"] for each in found if each not in ours]:
+            summary = f"Identity {listing(kept)} stays, since it lacks our tag, as those of the hypershift program do."
+            self.checks.append(LEFT_BEHIND.warned(summary, "Set delete_untagged to delete it."))
+        # A role assignment outlives its identity.
+        scopes = (
+            [group, *(self._naming.group(purpose) for purpose in ("", "vnet", "nsg")), *self.dns_groups()]
+            if ours
+            else []
+        )
+        roles = self._assignments(scopes, {each["properties"]["principalId"].lower() for each in ours})
+        gone = [self._resource(identity, roles) for identity in ours]
+        live = self._azure.get(group)
+        if (
+            live
+            and owner(live) == self._naming.owner
+            and set(map(id_of, self._azure.contents(group))) <= set(map(id_of, ours))
+        ):
+            self._group(group, live, [], gone)
+        self._check_blockers([group])
+
+    def _check_blockers(self, groups: list[ResourceId]) -> None:
+        if self._doomed:
+            self.checks.append(self._locks.check(self._doomed))
+        if self._networks:
+            self.checks.append(blockers.NETWORK_UNUSED.read(blockers.unused, self._azure, self._networks, groups))
+
+    def _named(self, groups: list[ResourceId], protected: Collection[ResourceId]) -> list[ResourceId]:
+        names = words(self._run.params["delete_resource_groups"])
+        allowed = {group.group.lower(): group for group in groups if group not in protected}
+        if wrong := [name for name in names if name.lower() not in allowed]:
+            self.checks.append(
+                GROUPS_NAMED.failed(
+                    f"Resource group {listing(wrong)} is not the cluster's, "
+                    "or holds a public DNS zone or the management cluster.",
+                    "Take it out of delete_resource_groups. These may go: "
+                    f"{listing(group.group for group in allowed.values())}.",
+                )
+            )
+        return [allowed[name.lower()] for name in names if name.lower() in allowed]
+
+    def _assignments(self, groups: list[ResourceId], principals: Collection[str] | None = None) -> list[Job]:
+        """Those whose name is derived from the infra ID, in our spelling of the scope or in Azure's."""
+        scopes, jobs, locks = list(dict.fromkeys(groups)), [], set()
+        for scope, found in zip(
+            scopes, in_parallel(lambda scope: self._azure.within(scope, ids.ROLE_ASSIGNMENT), scopes), strict=True
+        ):
+            for assignment in found:
+                properties, target = assignment["properties"], scope.child(ids.ROLE_ASSIGNMENT, assignment["name"])
+                spellings = (scope, ResourceId.of(properties["scope"]))
+                keys = [
+                    key
+                    for key, part in COMPONENTS.items()
+                    if target in (self._naming.assignment(each, part) for each in spellings)
+                ]
+                if not keys or (principals is not None and properties["principalId"].lower() not in principals):
+                    continue
+                if lock := self._locks.on(target):
+                    locks.add(lock)
+                else:
+                    change = Change("delete", ASSIGNMENT, target.short, {"identity": keys[0]}, None)
+                    jobs.append(Job(change, partial(self._azure.delete, target)))
+        # A shared DNS group is often locked. That must not keep the cluster's own resources alive.
+        if locks:
+            self.checks.append(
+                LEFT_BEHIND.warned(
+                    f"Role assignments of the cluster stay under the {listing(sorted(locks))}.",
+                    "They grant nothing once their identities are gone. To delete them, lift the lock and run "
+                    "hosted_cluster_infra with state absent.",
+                )
+            )
+        self.jobs += jobs
+        return jobs
+
+    def _group(self, group: ResourceId, found: Json, held: list[Json], earlier: list[Job]) -> Job:
+        if others := sorted({str(owner(each)) for each in held if owner(each) not in (None, self._naming.owner)}):
+            summary = f"Resource group {group.group} also holds resources of cluster {listing(others)}."
+            self.checks.append(GROUP_UNSHARED.failed(summary, "Destroy that first, or move its resources."))
+        return self._resource(
+            found | {"id": str(group)},
+            earlier,
+            [id_of(each) for each in _having(held, *blockers.NETWORKS)],
+            holds=sorted(f"{noun(each.kind)} {'/'.join(each.names)}" for each in map(id_of, held)),
+        )
+
+    def _resource(self, found: Json, earlier: list[Job], networks: Collection[ResourceId] = (), **shown: object) -> Job:
+        """`networks` are the VNets and security groups within it."""
+        target = id_of(found)
+        self._doomed.append(target)
+        self._networks += [target] if target.kind in blockers.NETWORKS else networks
+        if target.kind == ids.PRIVATE_ZONE:
+            links = [unlink(self._azure, link) for link in self._azure.within(target, ids.ZONE_LINK)]
+            self.jobs += links
+            earlier = earlier + links
+        change = Change("delete", noun(target.kind), target.short, {"tag": owner(found), **shown}, None)
+        if state_of(found) == "Deleting":
+            self.jobs.append(
+                Job(None, partial(self._azure.settling, target, gone=True), earlier, f"{change.kind} {change.name}")
+            )
+        else:
+            self.jobs.append(Job(change, partial(self._delete, target, networks), earlier))
+        return self.jobs[-1]
+
+    def _delete(self, target: ResourceId, networks: Collection[ResourceId]) -> Operation | None:
+        """The cluster has gone by now, so whatever still uses a network from another group will stay."""
+        if networks and not self._run.overrides(blockers.NETWORK_UNUSED.id):
+            check = blockers.unused(self._azure, networks, [target])
+            if check.status == "fail":
+                cause = f"Resource group {target.group} cannot be deleted. {check.summary}"
+                raise RunbookError(cause, check.remedy, code="conflict")
+        return self._azure.delete(target)
+
+    def _looks_ours(self, resource: Json) -> bool:
+        naming, target = self._naming, id_of(resource)
+        return target.kind in _ORDER and target.names[0].lower() in (naming.infra_id, naming.stem, f"{naming.stem}-nsg")
+
+    def _gone(self, homes: list[ResourceId], kube: Kube | None) -> Check:
+        infra_id = self._naming.infra_id
+        if any(
+            dig(change, "before", "infra_id") == infra_id for change in self._run.planned("hosted cluster", "delete")
+        ):
+            return CLUSTER_GONE.deferred("An earlier step deletes the cluster.")
+        clusters = all_hosted_clusters(kube) if kube else []
+        users = [
+            f"hosted cluster {each['metadata']['name']}" for each in clusters if each["spec"].get("infraID") == infra_id
+        ]
+        for held in in_parallel(self._azure.contents, dict.fromkeys(homes)):
+            users += [f"{noun(each.kind)} {each.short}" for each in map(id_of, _having(held, ids.VM, ids.ENDPOINT))]
+        if users:
+            return CLUSTER_GONE.failed(
+                f"A cluster still runs here: {listing(users, 3)}. "
+                "Its operators need their identities and roles to clean up.",
+                "Run hosted_cluster with state absent first.",
+            )
+        return CLUSTER_GONE.passed("No cluster runs on these resources.")
+
+
+def _having(resources: Iterable[Json], *kinds: str) -> list[Json]:
+    return [resource for resource in resources if id_of(resource).kind in kinds]
+
+
+def _management(run: Run) -> Kube | None:
+    target = management_target(run)
+    return Kube(run, target) if target else None

@@ -1,0 +1,107 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""What emptying nodes would lose, and the waivers that accept it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from .._clients.kube import Kube
+from .._clusters.volumes import VOLUMES
+from .._core.checks import Check, Rule
+from .._core.data import Json, dig, listing
+from .._core.errors import ApiError
+from .._core.input_values import words
+from .._core.run import Run
+from .._kube_objects.eviction import is_unmanaged
+from .._kube_objects.local_data import data_volumes, host_of, keeps_history
+from .._kube_objects.workloads import full_name
+
+UNMANAGED_PODS = Rule("unmanaged_pods", "Every pod on a node that goes has a controller, which makes it again.")
+LOCAL_DATA = Rule(
+    "local_data",
+    "No node that goes has data in an emptyDir, a hostPath or a local PersistentVolume. Scratch space does not count.",
+)
+METRICS_HISTORY = Rule("metrics_history", "No Prometheus or Alertmanager pod that moves has its data in an emptyDir.")
+
+ALLOW_OPTIONS: Json = {
+    "allow_unmanaged_pods": {"type": "bool", "default": False},
+    "allow_unmanaged_pods_namespaces": {"type": "list", "elements": "str", "default": []},
+    "allow_local_data": {"type": "bool", "default": False},
+    "allow_local_data_namespaces": {"type": "list", "elements": "str", "default": []},
+}
+
+
+@dataclass(frozen=True)
+class _Loss:
+    """`name` is a pod's or a claim's, with its namespace."""
+
+    rule: Rule
+    name: str
+    text: str
+
+    def waiver(self, params: Json) -> str | None:
+        """The option that accepts it."""
+        everywhere, some = f"allow_{self.rule.id}", f"allow_{self.rule.id}_namespaces"
+        if params.get(everywhere):
+            return everywhere
+        namespace = self.name.partition("/")[0]
+        return some if any(fnmatchcase(namespace, each.lower()) for each in words(params.get(some))) else None
+
+
+def unwaived_loss(run: Run, pod: Json) -> str | None:
+    """What evicting a pod would lose against the user's will."""
+    losses = (each for each in _losses_of(pod) if not each.waiver(run.params) and not run.overrides(each.rule.id))
+    return next((each.text for each in losses), None)
+
+
+def loss_checks(kube: Kube, pods: list[Json], nodes: list[Json], params: Json, *, ours: bool) -> Iterator[Check]:
+    """`pods` have to leave `nodes`. `ours` is false where the service drains them, which cannot spare a pod."""
+    losses = [loss for pod in pods for loss in _losses_of(pod)]
+    try:
+        losses += _local_volumes(kube, nodes)
+    except ApiError as error:
+        summary = f"It is not known whether a PersistentVolume is on these nodes. {error.cause}"
+        yield (LOCAL_DATA.unknown if ours else LOCAL_DATA.warned)(summary, error.remedy)
+    for rule in (UNMANAGED_PODS, LOCAL_DATA):
+        if own := [each for each in losses if each.rule is rule]:
+            yield _judge(rule, own, params, ours)
+    if stores := [full_name(pod) for pod in pods if keeps_history(pod)]:
+        yield METRICS_HISTORY.warned(
+            f"Monitoring keeps its metrics and silences in emptyDir volumes, so {listing(stores)} will start empty.",
+            "To keep them, first give monitoring a volumeClaimTemplate in the ConfigMap cluster-monitoring-config.",
+            pods=stores,
+        )
+
+
+def _judge(rule: Rule, losses: list[_Loss], params: Json, ours: bool) -> Check:
+    refused = [each for each in losses if not each.waiver(params)]
+    names = [each.name for each in refused or losses]
+    if not refused:
+        return rule.passed(f"Allowed by {losses[0].waiver(params)}: {listing(names)}.", pods=names[:50])
+    summary = f"This would be lost: {listing(each.text for each in refused)}."
+    if not ours:
+        return rule.warned(summary, "Save what you need.", pods=names[:50])
+    namespaces = listing(dict.fromkeys(name.partition("/")[0] for name in names), 20)
+    remedy = f"Save what you need. Then put {namespaces} in allow_{rule.id}_namespaces, or set allow_{rule.id}."
+    return rule.failed(summary, remedy, pods=names[:50])
+
+
+def _losses_of(pod: Json) -> Iterator[_Loss]:
+    name = full_name(pod)
+    if is_unmanaged(pod):
+        yield _Loss(UNMANAGED_PODS, name, f"pod {name} (it has no controller)")
+    if volumes := data_volumes(pod):
+        yield _Loss(LOCAL_DATA, name, f"the local data of pod {name} (in {listing(volumes, 3)})")
+
+
+def _local_volumes(kube: Kube, nodes: list[Json]) -> list[_Loss]:
+    """Whether or not a pod uses them just now."""
+    losses = []
+    for volume in kube.items(VOLUMES):
+        if dig(volume, "status", "phase") == "Bound" and (host := host_of(volume, nodes)):
+            claim = "{namespace}/{name}".format(**volume["spec"]["claimRef"])
+            losses.append(_Loss(LOCAL_DATA, claim, f"the volume of claim {claim} (it is on node {host})"))
+    return losses
