@@ -28,7 +28,7 @@ GRACE_SECONDS = 20
 
 Send = Callable[[str, Any], None]
 
-_RETURNED = "returned"
+_RETURNED, _RAISED = "returned", "raised"
 _INTERRUPTS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
@@ -54,6 +54,12 @@ def call_in_fork(function: Callable[[Send], Any], receive: Send, environment: Ma
                 kind, value = json.loads(line)
                 if kind == _RETURNED:
                     return value
+                if kind == _RAISED:
+                    raise RunbookError(
+                        f"Unexpected {value} in the module's process",
+                        "Please report this as a bug in runbook.openshift. Meanwhile set openshift_separate_python.",
+                        code="internal",
+                    )
                 receive(kind, value)
     finally:
         os.close(lifeline)
@@ -69,23 +75,27 @@ def call_in_fork(function: Callable[[Send], Any], receive: Send, environment: Ma
 def _live(function: Callable[[Send], Any], environment: Mapping[str, str], messages: int, lifeline: int) -> NoReturn:
     """The whole life of the fork. It must never return into Ansible's code."""
     try:
-        _start_afresh(environment)
+        # Ansible's exit handlers remove the temporary folder of the whole run.
+        atexit._clear()
         send = _sender(messages)
-        threading.Thread(target=_interrupt_at_end_of, args=(lifeline,), daemon=True).start()
         try:
+            _start_afresh(environment)
+            threading.Thread(target=_interrupt_at_end_of, args=(lifeline,), daemon=True).start()
             value = function(send)
+            _ignore_interrupts()
+            send(_RETURNED, value)
+        except Exception as error:
+            send(_RAISED, type(error).__name__)
         finally:
-            _begin_to_end()
+            _ignore_interrupts()
+            signal.alarm(GRACE_SECONDS)
             atexit._run_exitfuncs()
-        send(_RETURNED, value)
     finally:
         os._exit(0)
 
 
 def _start_afresh(environment: Mapping[str, str]) -> None:
     """Undo what a Python of its own would not have inherited."""
-    # Ansible's exit handlers remove the temporary folder of the whole run.
-    atexit._clear()
     # With log_path, the SDKs would log their requests to Ansible's log.
     logging.disable()
     # The collector would copy every page that it walks.
@@ -121,12 +131,12 @@ def _interrupt_at_end_of(lifeline: int) -> None:
 
 
 def _interrupted(*_: object) -> NoReturn:
-    _begin_to_end()
+    _ignore_interrupts()
+    signal.alarm(GRACE_SECONDS)
     raise KeyboardInterrupt
 
 
-def _begin_to_end() -> None:
-    """Ansible passes a Ctrl-C on more than once, and the second must not stop the clean-up. The alarm does."""
+def _ignore_interrupts() -> None:
+    """Ansible passes a Ctrl-C on more than once, and the second must not stop the clean-up."""
     for number in _INTERRUPTS:
         signal.signal(number, signal.SIG_IGN)
-    signal.alarm(GRACE_SECONDS)

@@ -26,6 +26,11 @@ def test_a_fork_that_is_killed_is_an_error_with_its_cause():
     assert heard == [("progress", "begun")]
 
 
+def test_an_exception_in_a_fork_is_not_taken_for_an_interruption():
+    with pytest.raises(RunbookError, match="Unexpected FileNotFoundError"):
+        call_in_fork(lambda _: os.chdir("/nonexistent"), print, {})
+
+
 def test_a_fork_has_cleaned_up_by_the_time_that_its_caller_goes_on(tmp_path):
     def work(send):
         try:
