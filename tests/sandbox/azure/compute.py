@@ -12,6 +12,7 @@ from .. import Json
 from ..kubernetes.machines import Group, Machine, Stage
 from .arm import REGION, SUBSCRIPTION, Arm, page
 
+_REGIONS = {REGION: "EastUS2", "westeurope": "westeurope"}
 _SERIES = {
     "D{}s_v3": ("standardDSv3Family", (2, 4, 8, 16, 32)),
     "D{}s_v4": ("standardDSv4Family", (2, 4, 8, 16, 32)),
@@ -95,21 +96,24 @@ class Compute:
         )
 
     def _skus(self) -> Response:
-        here = REGION in request.args.get("$filter", REGION).lower()
-        disk = {"resourceType": "disks", "name": "Premium_LRS", "locations": [REGION], "restrictions": []}
-        return page([disk, *map(self._sku, SIZES)] if here else [])
+        skus: list[Json] = []
+        for region, title in _REGIONS.items():
+            if region in request.args.get("$filter", region).lower():
+                disk = {"resourceType": "disks", "name": "Premium_LRS", "locations": [region], "restrictions": []}
+                skus += [disk, *(self._sku(size, region, title) for size in SIZES)]
+        return page(skus)
 
-    def _sku(self, size: str) -> Json:
+    def _sku(self, size: str, region: str, title: str) -> Json:
         family, vcpus = SIZES[size]
         capabilities = {"vCPUs": vcpus, "EphemeralOSDiskSupported": size.endswith(("_v2", "_v3", "ds_v5"))}
         return {
             "resourceType": "virtualMachines",
             "name": size,
             "family": family,
-            "locations": [REGION],
-            "locationInfo": [{"location": "EastUS2", "zones": ["2", "1", "3"]}],
+            "locations": [region],
+            "locationInfo": [{"location": title, "zones": ["2", "1", "3"]}],
             "capabilities": [{"name": name, "value": str(value)} for name, value in capabilities.items()],
-            "restrictions": self.restrictions.get(size, []),
+            "restrictions": self.restrictions.get(size, []) if region == REGION else [],
         }
 
     def _usages(self, _region: str) -> Response:
