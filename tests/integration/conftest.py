@@ -261,6 +261,8 @@ def inventory(world, environment, tmp_path):
 @pytest.fixture
 def environment(world, tmp_path):
     """What commands run in. A test may edit it."""
+    # By default Ansible looks for its workers' results a thousand times a second, all through every wait.
+    (tmp_path / ".ansible.cfg").write_text("[defaults]\ninternal_poll_interval = 0.02\n")
     return world.environment() | {
         "HOME": str(tmp_path),
         # ansible-core 2.16 looks for an async job in the account's home, but starts it in $HOME.
