@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from ..module_utils._core.data import Json
+from ..module_utils._core.dicts import Json
 from ..module_utils._core.errors import RunbookError
 from ..plugin_utils._action import action_for
 from ..plugin_utils._handover import ROOT, Handover

@@ -6,7 +6,7 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
-from ..module_utils._core.data import Json
+from ..module_utils._core.dicts import Json
 from ..modules.verdict import SPEC
 from ..plugin_utils._evidence import Evidence
 from ..plugin_utils._verdict import judge

@@ -44,7 +44,7 @@ from collections.abc import Callable
 from ansible.module_utils.common.validation import check_type_list
 from ansible.module_utils.parsing.convert_bool import boolean
 
-from ..module_utils._core.data import Json
+from ..module_utils._core.dicts import Json
 from ..module_utils._core.input_values import words
 
 

@@ -48,7 +48,7 @@ from collections.abc import Callable
 from ansible.errors import AnsibleFilterError
 
 from ..module_utils._core.checks import STATUSES, Check, blocks
-from ..module_utils._core.data import Json
+from ..module_utils._core.dicts import Json
 
 
 def problems(checks: list[Json], fail_on: str = "unknown", check_mode: bool = False) -> list[str]:

@@ -62,7 +62,7 @@ from ansible.module_utils.parsing.convert_bool import boolean
 from ansible.plugins.inventory import BaseInventoryPlugin, Cacheable, Constructable
 from ansible.utils.unsafe_proxy import wrap_var
 
-from ..module_utils._core.data import Json
+from ..module_utils._core.dicts import Json
 from ..module_utils._core.errors import InputError, RunbookError
 from ..module_utils._core.jobs import in_parallel
 from ..module_utils._core.trace import listening

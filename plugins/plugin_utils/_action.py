@@ -12,7 +12,7 @@ from ansible.module_utils.common.validation import check_type_list
 from ansible.utils.display import Display
 
 from ..module_utils._core.checks import Check, refusal
-from ..module_utils._core.data import Json
+from ..module_utils._core.dicts import Json
 from ..module_utils._core.errors import InputError, RunbookError
 from ..module_utils._core.runner import Stream
 from ._arguments import from_host_variables, hide_contents

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..module_utils._clients.kube_config import KUBE_OPTIONS
-from ..module_utils._core.data import Json
+from ..module_utils._core.dicts import Json
 from ..module_utils._core.input_files import content_option
 from ..module_utils._providers.registry import provider_options
 

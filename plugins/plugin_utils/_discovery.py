@@ -9,7 +9,7 @@ from typing import Any
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
 from ..module_utils._clusters.listing import describe
-from ..module_utils._core.data import Json, present
+from ..module_utils._core.dicts import Json, present
 from ..module_utils._core.errors import InputError
 from ..module_utils._core.run import Run
 from ..module_utils._providers.model import Cluster

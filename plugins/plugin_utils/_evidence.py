@@ -15,7 +15,7 @@ from pathlib import Path
 from ansible import constants
 
 from ..module_utils._core.checks import Check, Status, worst
-from ..module_utils._core.data import Json
+from ..module_utils._core.dicts import Json
 from ..module_utils._core.files import write_atomically
 from ..module_utils._core.plan import Change
 

@@ -18,7 +18,7 @@ from typing import Any
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.module_utils.errors import UnsupportedError
 
-from ..module_utils._core.data import Json
+from ..module_utils._core.dicts import Json
 from ..module_utils._core.runner import Call, Listener, execute, masked
 from ._fork import Send, call_in_fork
 

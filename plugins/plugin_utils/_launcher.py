@@ -16,7 +16,7 @@ from ansible.plugins.action import ActionBase
 from ansible.plugins.action.normal import ActionModule as NormalAction
 from ansible.release import __version__
 
-from ..module_utils._core.data import Json
+from ..module_utils._core.dicts import Json
 from ..module_utils._core.errors import RunbookError
 from ..module_utils._core.runner import Listener, Stream
 from ..module_utils._core.standalone import FOLDER_VARIABLE, TRACING_VARIABLE

@@ -13,7 +13,7 @@ from typing import Any
 
 from ansible.errors import AnsibleError
 
-from ..module_utils._core.data import Json
+from ..module_utils._core.dicts import Json
 from ..module_utils._core.runner import Listener, Stream
 from ..module_utils._core.standalone import PROGRESS_VARIABLE
 

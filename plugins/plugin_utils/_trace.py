@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 
 from ansible.utils.display import Display
 
-from ..module_utils._core.data import one_line
+from ..module_utils._core.text import one_line
 from ..module_utils._core.trace import TRACE_VARIABLE
 
 _VERBOSITY = 3

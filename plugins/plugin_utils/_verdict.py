@@ -5,8 +5,9 @@
 from __future__ import annotations
 
 from ..module_utils._core.checks import Check, Rule, Status, blocks, worst
-from ..module_utils._core.data import Json, count, listing
+from ..module_utils._core.dicts import Json
 from ..module_utils._core.plan import Change
+from ..module_utils._core.text import count, listing
 from ._evidence import Evidence, TaskRecord
 
 DRIFT = Rule("drift", "The cluster is as its host variables declare: a run would change nothing.")

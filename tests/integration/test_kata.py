@@ -59,12 +59,12 @@ def test_life_of_kata_with_a_scale_up_and_a_replacement(module, pool, kata, apps
     apps.deploy(replicas=2, runtimeClassName="kata-isolated")
     assert (apps.nodes() <= tainted(apps), apps.nodes("plain") & tainted(apps)) == (True, set())
 
-    heir = {"name": "kata-large", "replaces": "kata", "instance_type": "Standard_D8s_v5"}
+    new_pool = {"name": "kata-large", "replaces": "kata", "instance_type": "Standard_D8s_v5"}
     assert (
         "no nested virtualisation"
-        in module("nodepool_set", pools=[heir | {"instance_type": "Standard_D4as_v4"}], fails=True)["msg"]
+        in module("nodepool_set", pools=[new_pool | {"instance_type": "Standard_D4as_v4"}], fails=True)["msg"]
     )
-    module("nodepool_set", pools=[heir], soak_seconds=0)
+    module("nodepool_set", pools=[new_pool], soak_seconds=0)
     kata()
     assert apps.nodes() <= tainted(apps)
 

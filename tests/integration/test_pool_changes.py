@@ -12,7 +12,7 @@ from sandbox.openshift.movers import Database, Virtualization
 from sandbox.openshift.operator import apart, workload, workload_path
 from workloads import BUDGETS, JOBS, PODS, Apps
 
-HEIR = {"name": "large", "replaces": "workers", "instance_type": "Standard_D8s_v5"}
+NEW_POOL = {"name": "large", "replaces": "workers", "instance_type": "Standard_D8s_v5"}
 
 
 @pytest.fixture
@@ -45,28 +45,28 @@ def steps(result):
 def test_a_blocked_drain_names_pod_and_budget_and_is_undone_or_resumed(converge, apps, aro):
     aro.aro.seed_pool(aro.lab, "big-workers", "Standard_D4s_v5", "4.21.3", replicas=1)
     apps.deploy(min_available=3, nodeSelector={"node.kubernetes.io/instance-type": "Standard_D4s_v6"})
-    heir = {"name": "large", "replaces": "workers", "disk_size_gib": 128}
-    blocked = converge(pools=[heir], fails=True)
+    new_pool = {"name": "large", "replaces": "workers", "disk_size_gib": 128}
+    blocked = converge(pools=[new_pool], fails=True)
     assert (blocked["failure"]["code"], blocked["status"]["disruption_budgets"]) == ("drain_blocked", "warn")
     assert "pod default/shop-" in blocked["msg"]
     assert "budget default/shop, which needs 3 healthy and has 3" in blocked["msg"]
     assert (sorted(aro.lab.pools), cordoned(apps)) == (["big-workers", "large", "workers"], ["k7arolab-workers"] * 2)
 
-    assert steps(converge(pools=[heir], undo=True)) == [
+    assert steps(converge(pools=[new_pool], undo=True)) == [
         ("uncordon", "workers"),
         ("drain", "large"),
         ("delete", "large"),
     ]
     assert (sorted(aro.lab.pools), cordoned(apps)) == (["big-workers", "workers"], [])
-    assert not converge(pools=[heir], undo=True)["changed"]
+    assert not converge(pools=[new_pool], undo=True)["changed"]
 
-    converge(pools=[heir], fails=True)
+    converge(pools=[new_pool], fails=True)
     apps.api.patch(f"{BUDGETS}/shop", {"spec": {"minAvailable": 2}})
-    assert steps(converge(pools=[heir])) == [("drain", "workers"), ("delete", "workers"), ("settle", "large")]
+    assert steps(converge(pools=[new_pool])) == [("drain", "workers"), ("delete", "workers"), ("settle", "large")]
 
     # A later pool of the old name is not the one that was meant.
     aro.aro.seed_pool(aro.lab, "workers", "Standard_D4s_v5", "4.21.3", replicas=1)
-    again = converge(pools=[heir], prune=True)
+    again = converge(pools=[new_pool], prune=True)
     assert (again["changed"], again["status"]["replaced_pool"]) == (False, "warn")
 
 
@@ -74,19 +74,19 @@ def test_a_workload_without_a_budget_loses_one_pod_at_most_and_keeps_the_old_poo
     apps.deploy(fails_on="Standard_D8s_v5")
     with apps.watching() as counts:
         for _ in range(2):
-            assert "is not Ready" in converge(pools=[HEIR], fails=True)["msg"]
+            assert "is not Ready" in converge(pools=[NEW_POOL], fails=True)["msg"]
     assert (min(counts), "workers" in aro.lab.pools) == (2, True)
-    converge(pools=[HEIR], undo=True)
+    converge(pools=[NEW_POOL], undo=True)
     eventually(lambda: len(apps.api.items(PODS)) == 3 and apps.nodes(), "the pods")
     assert list(aro.lab.pools) == ["workers"]
 
 
 def test_a_second_run_does_not_forget_what_the_first_broke(converge, apps, aro):
     apps.deploy(replicas=1, fails_on="Standard_D8s_v5")
-    assert converge(pools=[HEIR], fails=True)["failure"]["code"] == "drain_blocked"
+    assert converge(pools=[NEW_POOL], fails=True)["failure"]["code"] == "drain_blocked"
     assert (
         "Deployment default/shop has 0 of 1 pods Ready. No pool was deleted"
-        in converge(pools=[HEIR], fails=True)["msg"]
+        in converge(pools=[NEW_POOL], fails=True)["msg"]
     )
     assert "workers" in aro.lab.pools
 
@@ -102,7 +102,7 @@ MISFITS = {
 def test_pods_that_would_not_fit_stop_it_before_a_pool_is_paid_for(reason, converge, apps, writes):
     pod, pool = MISFITS[reason]
     apps.deploy(replicas=2, **pod)
-    result = converge(pools=[HEIR | pool], fails=True)
+    result = converge(pools=[NEW_POOL | pool], fails=True)
     assert (result["status"]["pods_fit"], reason in result["msg"], writes()) == ("fail", True, [])
 
 
@@ -117,14 +117,14 @@ def test_a_zonal_volume_needs_a_node_in_its_zone(converge, apps, aro, writes):
     apps.api.create("/api/v1/persistentvolumes", {"metadata": {"name": "disk"}, "spec": common | volume})
     apps.api.create(claims, {"metadata": {"name": "data"}, "spec": common | {"resources": {"requests": size}}})
     apps.deploy(replicas=1, volumes=[{"name": "data", "persistentVolumeClaim": {"claimName": "data"}}])
-    heir = {"name": "moved", "replaces": "zonal", "instance_type": "Standard_D8s_v5"}
-    assert "out of reach of its volume" in converge(pools=[heir | {"zone": 2}], fails=True)["msg"]
-    assert (converge(pools=[heir], check=True)["status"]["pods_fit"], writes()) == ("deferred", [])
+    new_pool = {"name": "moved", "replaces": "zonal", "instance_type": "Standard_D8s_v5"}
+    assert "out of reach of its volume" in converge(pools=[new_pool | {"zone": 2}], fails=True)["msg"]
+    assert (converge(pools=[new_pool], check=True)["status"]["pods_fit"], writes()) == ("deferred", [])
 
 
 def test_room_is_checked_on_the_real_nodes_before_the_first_is_cordoned(converge, apps):
     apps.deploy(replicas=2, requests="3000m 1Gi")
-    result = converge(pools=[HEIR | {"instance_type": "Standard_D2s_v6"}], fails=True)
+    result = converge(pools=[NEW_POOL | {"instance_type": "Standard_D2s_v6"}], fails=True)
     assert ("2 short of cpu" in result["msg"], steps(result), cordoned(apps)) == (True, [("create", "large")], [])
 
 
@@ -133,14 +133,14 @@ def test_bare_pods_and_local_data_stop_it_unless_allowed(converge, apps, aro, wr
     apps.api.create(PODS, {"metadata": {"name": "bare"}, "spec": {"containers": [{"name": "a", "image": "a"}]}})
     eventually(lambda: apps.api.get(f"{PODS}/bare")["status"]["phase"] == "Running", "the pod")
     aro.compute.limits["standardDSv5Family"] = 8
-    status = converge(pools=[HEIR], fails=True)["status"]
+    status = converge(pools=[NEW_POOL], fails=True)["status"]
     assert ({key for key in status if status[key] == "fail"}, writes()) == (
         {"unmanaged_pods", "local_data", "quota"},
         [],
     )
     aro.compute.reset()
-    assert converge(pools=[HEIR], allow_unmanaged_pods=True, allow_local_data="yes", check=True)["changed"]
-    converge(pools=[HEIR], allow_unmanaged_pods_namespaces=["default"], allow_local_data_namespaces="ci, def*")
+    assert converge(pools=[NEW_POOL], allow_unmanaged_pods=True, allow_local_data="yes", check=True)["changed"]
+    converge(pools=[NEW_POOL], allow_unmanaged_pods_namespaces=["default"], allow_local_data_namespaces="ci, def*")
     assert list(aro.lab.pools) == ["large"]
 
 
@@ -150,7 +150,7 @@ def test_a_job_is_waited_for_and_so_is_a_pod_that_comes_during_the_health_gate(c
     job = {"backoffLimit": 0, "template": {"spec": program | {"restartPolicy": "Never"}}}
     api.create(JOBS, {"metadata": {"name": "migration"}, "spec": job})
     running = eventually(lambda: list(filter(serves, api.items(PODS))), "the Job")[0]
-    assert converge(pools=[HEIR], check=True)["status"]["running_jobs"] == "warn"
+    assert converge(pools=[NEW_POOL], check=True)["status"]["running_jobs"] == "warn"
 
     def on_old_nodes():
         """Less the pods that end with their node."""
@@ -162,11 +162,11 @@ def test_a_job_is_waited_for_and_so_is_a_pod_that_comes_during_the_health_gate(c
         return sum("/daemonsets" in each["requestURI"] for each in inside.requests())
 
     with ThreadPoolExecutor() as background:
-        run = background.submit(converge, pools=[HEIR])
+        run = background.submit(converge, pools=[NEW_POOL])
         eventually(lambda: on_old_nodes() == [running["metadata"]["name"]], "all else to leave", pause=0.3)
         # This holds the gate shut.
-        ailing = workload("Deployment", "ailing", {"app": "ailing"}, {"nodeSelector": {"no": "where"}})
-        api.create(workload_path("Deployment", "default"), ailing)
+        unhealthy = workload("Deployment", "unhealthy", {"app": "unhealthy"}, {"nodeSelector": {"no": "where"}})
+        api.create(workload_path("Deployment", "default"), unhealthy)
         before = looks()
         complete(api, running)
         eventually(lambda: looks() > before, "the gate", pause=0.3)
@@ -174,7 +174,7 @@ def test_a_job_is_waited_for_and_so_is_a_pod_that_comes_during_the_health_gate(c
             old.replicas = 3
             inside.fleet.fill(old)
         api.create(PODS, {"metadata": {"name": "late"}, "spec": program | {"nodeName": old.machines[2].name}})
-        api.delete(workload_path("Deployment", "default", "ailing"))
+        api.delete(workload_path("Deployment", "default", "unhealthy"))
         eventually(lambda: len(cordoned(apps)) == 3, "the new node's cordon")
         assert (aro.lab.pools["workers"].state, serves(api.get(f"{PODS}/late"))) == ("Succeeded", True)
         api.delete(f"{PODS}/late")
@@ -184,7 +184,7 @@ def test_a_job_is_waited_for_and_so_is_a_pod_that_comes_during_the_health_gate(c
 
 
 def test_databases_virtual_machines_and_the_registry_follow_a_pool_to_another_zone(converge, apps, aro, writes):
-    context, heir = aro.lab.inside.context, HEIR | {"zone": 2}
+    context, new_pool = aro.lab.inside.context, NEW_POOL | {"zone": 2}
     database, machines = Database(context, apps.api), Virtualization(context, apps.api)
     upgrade = partial(converge, pools=[], upgrade_version="latest_patch")
     with database.running(sorted(node["metadata"]["name"] for node in apps.api.items(NODES))), machines.running("vm"):
@@ -193,12 +193,12 @@ def test_databases_virtual_machines_and_the_registry_follow_a_pool_to_another_zo
         assert (refused["status"]["disruption_budgets"], refused["status"]["vm_migration"]) == ("warn", "fail")
         assert "VMI vm is configured with an eviction strategy but is not live-migratable" in refused["msg"]
         machines.stuck.clear()
-        planned = converge(pools=[heir], check=True)
+        planned = converge(pools=[new_pool], check=True)
         assert (planned["status"]["vm_migration"], machines.evacuated, writes()) == ("pass", set(), [])
         assert "openshift-image-registry/image-registry-" in str(planned["warnings"])
 
         with apps.watching("/api/v1/namespaces/openshift-image-registry/pods") as registries:
-            done = converge(pools=[heir])
+            done = converge(pools=[new_pool])
         places = {pod["spec"]["nodeName"] for pod in (database.primary(), *machines.launchers())}
     assert (places <= set(done["nodepools"][0]["nodes"]), len(machines.evacuated)) == (True, 1)
     assert (min(registries), list(aro.lab.pools)) == (1, ["large"])
@@ -211,7 +211,7 @@ def test_databases_virtual_machines_and_the_registry_follow_a_pool_to_another_zo
 
 
 def test_a_list_that_would_fight_itself_is_refused(converge, writes):
-    assert "would be made again" in converge(pools=[HEIR, {"name": "Workers", "replicas": 3}], fails=True)["msg"]
+    assert "would be made again" in converge(pools=[NEW_POOL, {"name": "Workers", "replicas": 3}], fails=True)["msg"]
     listed = [{"name": "workers", "version": "4.21.3"}]
     assert "the list gives workers 4.21.3" in converge(pools=listed, upgrade_version="latest patch", fails=True)["msg"]
     assert writes() == []
@@ -265,7 +265,7 @@ def test_the_playbook_takes_one_list_in_one_order(playbook, apps, aro, writes):
     apps.deploy(min_available=2)
     listed = [
         {"name": "canary", "version": "latest_patch", "autoscaling": {"min": 1, "max": 3}},
-        HEIR,
+        NEW_POOL,
         {"name": "sandboxed", "instance_type": "Standard_D4s_v5", "replicas": 1, "kata": True},
     ]
     run = partial(playbook, "nodepools", openshift_nodepools=listed, nodepools_prune="true", nodepools_soak_seconds="0")

@@ -110,12 +110,12 @@ def test_a_pool_is_created_changed_traced_and_deleted(subject, writes):
 def replace_the_workers(call, inside, large):
     """Every pool that the cluster came with. It returns the checks' statuses, and the counts of serving routers."""
     old = call("nodepool_info")["nodepools"]
-    heirs = [
+    new_pools = [
         {"name": f"new-{index}", "replaces": pool["name"], "instance_type": large} for index, pool in enumerate(old)
     ]
     with Apps(inside.api).watching(ROUTERS) as routers:
-        done = call("nodepool_set", pools=heirs, **QUICK)
-    assert [pool["name"] for pool in call("nodepool_info")["nodepools"]] == [heir["name"] for heir in heirs]
+        done = call("nodepool_set", pools=new_pools, **QUICK)
+    assert [pool["name"] for pool in call("nodepool_info")["nodepools"]] == [new_pool["name"] for new_pool in new_pools]
     assert min(routers) >= 1
     assert done["status"]["pods_fit"] == "pass"
     return done["status"], routers
@@ -144,10 +144,10 @@ def test_two_of_three_pods_serve_throughout_a_replacement_and_an_upgrade(subject
     apps = Apps(subject.inside.api)
     apps.deploy(min_available=2, nodeSelector={"tier": "app"})
     converge = partial(subject.call, "nodepool_set", **QUICK)
-    heir = {"name": "app-large", "replaces": "app", "instance_type": subject.large}
+    new_pool = {"name": "app-large", "replaces": "app", "instance_type": subject.large}
     for pool, actions in (
-        (heir, ["create", "drain", "delete", "settle"]),
-        (heir | {"version": "control_plane"}, ["upgrade"]),
+        (new_pool, ["create", "drain", "delete", "settle"]),
+        (new_pool | {"version": "control_plane"}, ["upgrade"]),
     ):
         before = apps.nodes()
         writes()

@@ -7,8 +7,8 @@ import yaml
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
 from ansible_collections.runbook.openshift.plugins.module_utils._clients.azure_ids import ResourceId
-from ansible_collections.runbook.openshift.plugins.module_utils._core.data import timestamp
 from ansible_collections.runbook.openshift.plugins.module_utils._core.errors import InputError
+from ansible_collections.runbook.openshift.plugins.module_utils._core.text import timestamp
 from ansible_collections.runbook.openshift.plugins.module_utils._core.versions import Version
 from ansible_collections.runbook.openshift.plugins.module_utils._hypershift.azure.management_network import (
     ManagementNetwork,
@@ -157,10 +157,11 @@ def test_an_operator_that_stays_silent_is_taken_not_to_get_into_azure():
 
 
 def test_the_operator_must_be_told_of_another_cloud():
-    estate = ManagementNetwork("g", "g", "s", "AzureUSGovernmentCloud")
-    assert "Put AZURE_CLOUD_NAME: AzureUSGovernmentCloud" in right_place(estate, "s", {}).remedy
+    network = ManagementNetwork("g", "g", "s", "AzureUSGovernmentCloud")
+    assert "Put AZURE_CLOUD_NAME: AzureUSGovernmentCloud" in right_place(network, "s", {}).remedy
     assert (
-        right_place(estate, "other", {"AZURE_CLOUD_NAME": estate.cloud, "AZURE_SUBSCRIPTION_ID": "S"}).status == "pass"
+        right_place(network, "other", {"AZURE_CLOUD_NAME": network.cloud, "AZURE_SUBSCRIPTION_ID": "S"}).status
+        == "pass"
     )
 
 

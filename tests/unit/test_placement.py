@@ -22,7 +22,7 @@ from ansible_collections.runbook.openshift.plugins.module_utils._placement impor
 )
 from ansible_collections.runbook.openshift.plugins.module_utils._placement.desired import DesiredPlacement, read_options
 from ansible_collections.runbook.openshift.plugins.module_utils._placement.pools import infra_pools
-from ansible_collections.runbook.openshift.plugins.module_utils._placement.record import ANNOTATION, Record
+from ansible_collections.runbook.openshift.plugins.module_utils._placement.record import ANNOTATION, PlacementRecord
 
 INFRA = "node-role.kubernetes.io/infra"
 OURS = {"key": INFRA, "operator": "Exists", "effect": "NoSchedule"}
@@ -34,7 +34,7 @@ def node(*taints, **labels):
     return {"metadata": {"name": "n", "labels": {INFRA: "", "os": "linux", **labels}}, "spec": {"taints": taints}}
 
 
-WISH = DesiredPlacement({INFRA: ""}, None, [node(f"{INFRA}  NoSchedule")] * 2)
+DESIRED = DesiredPlacement({INFRA: ""}, None, [node(f"{INFRA}  NoSchedule")] * 2)
 
 
 def config_map(text):
@@ -45,12 +45,12 @@ def resource(spec):
     return {"metadata": {"name": "x", "annotations": {}}, "spec": spec}
 
 
-def move(target, live, wish=WISH):
-    return planner.move(target, live, wish, {slot.name: 2 for slot in target.slots[:3]})
+def move(target, live, desired=DESIRED):
+    return planner.move(target, live, desired, {slot.name: 2 for slot in target.slots[:3]})
 
 
 def undo(target, live):
-    return planner.undo(target, live, Record.of(live), Record())
+    return planner.undo(target, live, PlacementRecord.of(live), PlacementRecord())
 
 
 def text_of(outcome):
@@ -171,7 +171,10 @@ def test_a_second_selector_replaces_the_first_and_the_original_still_comes_back(
     assert second.wanted["spec"]["nodeSelector"] == {"os": "linux", "edge": "true"}
     assert not second.shifts[0].displaced
     assert "hush" not in str(first.changes("update")) + second.wanted["metadata"]["annotations"][ANNOTATION]
-    assert planner.undo(targets.REGISTRY, second.wanted, second.made, Record.of(first.wanted)).wanted == first.wanted
+    assert (
+        planner.undo(targets.REGISTRY, second.wanted, second.made, PlacementRecord.of(first.wanted)).wanted
+        == first.wanted
+    )
     assert undo(targets.REGISTRY, second.wanted).wanted == original
 
 
@@ -192,10 +195,10 @@ def test_a_second_selector_replaces_the_first_and_the_original_still_comes_back(
     ],
 )
 def test_tolerations_fit_the_taints_that_are_meant_for_these_workloads(nodes, expected):
-    wish = DesiredPlacement(
+    desired = DesiredPlacement(
         {INFRA: ""}, None, [node(*(each.replace("INFRA", INFRA) for each in taints)) for taints in nodes]
     )
-    found = move(targets.REGISTRY, resource({}), wish).wanted["spec"]["tolerations"]
+    found = move(targets.REGISTRY, resource({}), desired).wanted["spec"]["tolerations"]
     assert [f"{each['key']}:{each['effect']}".replace(INFRA, "INFRA") for each in found] == expected
 
 
@@ -219,7 +222,7 @@ def test_a_record_in_format_1_is_read_and_others_are_refused():
     for text, cause in ((stored.replace(":1,", ":2,"), "later format"), (stored[:-9], "damaged"), ("[]", "damaged")):
         live["metadata"]["annotations"][ANNOTATION] = text
         with pytest.raises(RunbookError, match=cause):
-            Record.of(live)
+            PlacementRecord.of(live)
 
 
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}, *a{n - 1}]\n" for n in range(1, 30))

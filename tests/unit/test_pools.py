@@ -50,7 +50,7 @@ def test_nested_virtualisation_elsewhere(size, verdict):
     assert supports_nested_virt(size) is verdict
 
 
-def test_a_node_pool_reads_back_as_written_and_its_heir_keeps_what_has_no_option():
+def test_a_node_pool_reads_back_as_written_and_its_replacement_keeps_what_has_no_option():
     releases = pools.Releases(CLUSTER)
     fields = {"instance_type": "Standard_D4s_v5", "autoscaling": {"min": 1, "max": 2}, "version": "4.22.0", "zone": "1"}
     fields |= {"disk_type": "Ephemeral", "encryption_at_host": False, "max_surge": "20%", "max_unavailable": "1"}

@@ -2,8 +2,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from ansible_collections.runbook.openshift.plugins.module_utils._core.data import timestamp
 from ansible_collections.runbook.openshift.plugins.module_utils._core.errors import ApiError
+from ansible_collections.runbook.openshift.plugins.module_utils._core.text import timestamp
 from ansible_collections.runbook.openshift.plugins.module_utils._providers.model import OWNER_TAG, PoolAction
 from ansible_collections.runbook.openshift.plugins.module_utils._providers.rosa import limits, progress, wire
 from ansible_collections.runbook.openshift.plugins.module_utils._providers.rosa.policies import Policy

@@ -10,7 +10,7 @@ from ansible_collections.runbook.openshift.plugins.module_utils._add_nodes.image
 from ansible_collections.runbook.openshift.plugins.module_utils._clients import kube_record
 from ansible_collections.runbook.openshift.plugins.module_utils._clusters import kubeconfig_file
 from ansible_collections.runbook.openshift.plugins.module_utils._nodepools import labels_and_taints
-from ansible_collections.runbook.openshift.plugins.module_utils._placement.record import Record
+from ansible_collections.runbook.openshift.plugins.module_utils._placement.record import PlacementRecord
 from ansible_collections.runbook.openshift.plugins.plugin_utils._report import files, stored
 
 SAMPLES = Path(__file__).with_name("stored")
@@ -27,7 +27,7 @@ def config_map(name):
 
 
 def test_annotations():
-    placed = Record.of({"metadata": {"annotations": {"runbook.openshift/placement": TEXTS["placement"]}}})
+    placed = PlacementRecord.of({"metadata": {"annotations": {"runbook.openshift/placement": TEXTS["placement"]}}})
     assert asdict(placed) == content(TEXTS["placement"])
     metadata = {"labels": {"team": "a"}, "annotations": {"runbook.openshift/pending-removal": TEXTS["pending-removal"]}}
     patch = labels_and_taints.NO_MARKS.patch(

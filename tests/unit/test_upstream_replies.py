@@ -3,7 +3,7 @@
 import json
 
 from ansible_collections.runbook.openshift.plugins.module_utils._clients.azure import _explain
-from ansible_collections.runbook.openshift.plugins.module_utils._core.data import present
+from ansible_collections.runbook.openshift.plugins.module_utils._core.dicts import present
 from ansible_collections.runbook.openshift.plugins.module_utils._providers.aro_hcp import sizes, wire
 from ansible_collections.runbook.openshift.plugins.module_utils._providers.model import PoolAction
 from sandbox.azure import aro_rules

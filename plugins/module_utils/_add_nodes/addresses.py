@@ -9,7 +9,7 @@ from contextlib import suppress
 from ipaddress import IPv4Interface, IPv6Interface, ip_address, ip_interface
 from typing import Any
 
-from .._core.data import Json, dig
+from .._core.dicts import Json, dig
 from .._core.errors import InputError
 
 Interface = IPv4Interface | IPv6Interface

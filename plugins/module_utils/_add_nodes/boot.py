@@ -22,12 +22,13 @@ from .._clients.oci import Oci
 from .._clients.redfish import Redfish
 from .._clients.vsphere import VSphere
 from .._core.checks import Check, Rule
-from .._core.data import Json, dig, listing
+from .._core.dicts import Json, dig
 from .._core.errors import ApiError, InputError, RunbookError
 from .._core.input_values import about
 from .._core.jobs import Job, carry_out, changes_of, in_parallel
 from .._core.plan import Change, Plan
 from .._core.run import Run
+from .._core.text import listing
 from .._core.wait import together
 from .addresses import plain_mac
 from .disks import ERASED, REMEDY, WARNING, disks_check, manual_check

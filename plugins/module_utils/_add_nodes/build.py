@@ -9,7 +9,7 @@ import re
 from contextlib import suppress
 
 from .._clients.kube import PODS, Kube
-from .._core.data import Json, dig
+from .._core.dicts import Json, dig
 from .._core.errors import ApiError, RunbookError
 from .._core.wait import Polled, Waiting
 from .._kube_objects.workloads import unschedulable

@@ -22,7 +22,8 @@ from .._clients.kube import (
 )
 from .._clients.kube_rights import Right, rights_check
 from .._core.checks import Check, Rule
-from .._core.data import Json, dig, timestamp
+from .._core.dicts import Json, dig
+from .._core.text import timestamp
 from .._core.versions import Version
 from .._kube_objects.nodes import labels_of
 from .joiner import CONFIG, cluster_pull_secret

@@ -11,8 +11,9 @@ from functools import cached_property
 from typing import Any
 
 from .._clients.kube import Resource
-from .._core.data import Json, dig, listing
+from .._core.dicts import Json, dig
 from .._core.errors import needs
+from .._core.text import listing
 
 CSRS = Resource("certificatesigningrequests", "certificates.k8s.io")
 CLIENT, SERVING = "client", "serving"

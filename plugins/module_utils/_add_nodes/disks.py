@@ -5,7 +5,7 @@
 from __future__ import annotations
 
 from .._core.checks import Check, Rule
-from .._core.data import listing
+from .._core.text import listing
 
 DISKS_ERASED = Rule("disks_erased", "The machine has one disk. The install erases every partitioned local disk.")
 

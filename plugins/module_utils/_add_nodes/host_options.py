@@ -4,7 +4,7 @@
 
 from __future__ import annotations
 
-from .._core.data import Json
+from .._core.dicts import Json
 from .._kube_objects.label_options import TAINTS_OPTION
 
 METHODS = ("redfish", "vsphere", "nutanix", "oci")

@@ -13,7 +13,8 @@ from .._clients.kube import NODES, Kube
 from .._clients.kube_record import RECORDS, record_data
 from .._clients.kube_watch import View
 from .._core.checks import Check, Rule
-from .._core.data import Json, dig, listing
+from .._core.dicts import Json, dig
+from .._core.text import listing
 from .._kube_objects.nodes import name_of
 from . import addresses
 from .csr import CSRS, Csr

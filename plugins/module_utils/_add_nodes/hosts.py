@@ -12,10 +12,11 @@ from typing import Any
 
 from ansible.module_utils.parsing.convert_bool import boolean
 
-from .._core.data import Json, listing, present
+from .._core.dicts import Json, present
 from .._core.errors import InputError
 from .._core.input_files import given_bytes, given_document
 from .._core.input_values import about, domain, one_of, text, words
+from .._core.text import listing
 from .._kube_objects.label_options import read_labels, read_taints
 from . import addresses, nmstate
 from .host_options import METHODS

@@ -8,7 +8,7 @@ import csv
 import io
 import re
 
-from .._core.data import Json
+from .._core.dicts import Json
 from .._core.errors import InputError, needs
 
 # Each column's titles, in lower case and without spaces or signs. Other columns are ignored.

@@ -15,14 +15,15 @@ from pathlib import Path
 from .._clients.kube import Kube
 from .._clients.kube_config import KubeTarget
 from .._core.checks import Check, Rule
-from .._core.data import Json, listing, timestamp
 from .._core.destination import DEST_OWNED, DEST_WRITABLE, nearest_folder, writable
+from .._core.dicts import Json
 from .._core.errors import InputError, RunbookError
 from .._core.files import sweep
 from .._core.input_files import given_bytes, given_document, public_keys
 from .._core.input_values import one_of
 from .._core.plan import LATER, Change, Plan
 from .._core.run import Run
+from .._core.text import listing, timestamp
 from .._core.versions import Version
 from .build import Build, OutputLostError
 from .cluster_checks import TargetCluster

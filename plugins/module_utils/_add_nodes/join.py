@@ -16,10 +16,11 @@ from .._clients.kube_config import KubeTarget
 from .._clients.kube_rights import Right, rights_check
 from .._clients.kube_watch import View
 from .._core.checks import Check, Rule
-from .._core.data import Json, dig, listing
+from .._core.dicts import Json, dig
 from .._core.errors import ApiError, RunbookError
 from .._core.plan import Change, Plan
 from .._core.run import Run
+from .._core.text import listing
 from .._core.versions import Version
 from .._core.wait import Waiting, until
 from .._kube_objects.nodes import name_of

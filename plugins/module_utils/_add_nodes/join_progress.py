@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 
-from .._core.data import Json, condition, listing
+from .._core.dicts import Json, condition
+from .._core.text import listing
 from .._kube_objects.nodes import is_ready, labels_of, taints_of
 from .csr import CLIENT, SERVING, Csr
 from .host_state import addresses_of

@@ -13,7 +13,7 @@ from pathlib import Path
 from .._clients.kube import NAMESPACES, SECRETS, Kube, secret_value
 from .._clients.program import Running, find_program, run_program, write_kubeconfig
 from .._core.checks import Check, Rule
-from .._core.data import Json, dig
+from .._core.dicts import Json, dig
 from .._core.errors import ApiError, RunbookError
 from .._core.files import private_folder
 from .._core.input_files import given_document, secret_file_options

@@ -10,7 +10,8 @@ from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
 
 from .._clients.kube import INFRASTRUCTURES, Kube, Resource
 from .._core.checks import Check, Rule
-from .._core.data import Json, dig, listing
+from .._core.dicts import Json, dig
+from .._core.text import listing
 from . import nmstate
 from .addresses import family, node_ips
 from .hosts import Host

@@ -9,10 +9,11 @@ from typing import Any
 
 from ansible.module_utils.parsing.convert_bool import boolean
 
-from .._core.data import Json, dig, listing
+from .._core.dicts import Json, dig
 from .._core.errors import InputError
 from .._core.input_files import given_document, parse
 from .._core.input_values import one_of, text, words
+from .._core.text import listing
 from . import addresses
 
 SHORT = ("gateway", "dns", "vlan", "bond")

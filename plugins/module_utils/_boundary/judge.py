@@ -7,7 +7,8 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from .._core.checks import Check, Rule
-from .._core.data import Json, condition, count, dig, listing
+from .._core.dicts import Json, condition, dig
+from .._core.text import count, listing
 from .._kube_objects.nodes import POOL_LABEL, labels_of, name_of, roles_of
 
 TOPOLOGY = Rule("control_plane_topology", "Decisive: `Infrastructure/cluster` has `controlPlaneTopology: External`.")

@@ -12,7 +12,7 @@ from .._clients.kube_tunnel import target_of
 from .._clusters.access import CLUSTER_ACCESS, SAME_CLUSTER, same_cluster
 from .._clusters.node_trace import VMS_ARE_WORKERS, machines_are_workers
 from .._core.checks import Check
-from .._core.data import Json, dig
+from .._core.dicts import Json, dig
 from .._core.errors import ApiError, InputError
 from .._core.run import Run
 from .._providers.base import Provider

@@ -12,12 +12,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from .._clients.program import run_program
-from .._core.data import Json, count
 from .._core.destination import owned, writable
+from .._core.dicts import Json
 from .._core.errors import RunbookError
 from .._core.files import private_folder
 from .._core.plan import Change, Plan
 from .._core.run import Run
+from .._core.text import count
 from .contents import contents
 
 FOLDER, RECORD = "runbook-openshift", "bundle.json"

@@ -8,10 +8,11 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from .._core.data import Json, listing, markdown_text, one_line, present
+from .._core.dicts import Json, present
 from .._core.errors import InputError, needs
 from .._core.input_files import given_bytes
 from .._core.input_values import words
+from .._core.text import listing, markdown_text, one_line
 
 _HOME = "collections/ansible_collections/runbook/openshift"
 _SHIPPED = (

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from .._core.data import Json, dig
+from .._core.dicts import Json, dig
 from .._core.errors import ApiError, RunbookError, needs, root_cause
 from .._core.run import Run
 from .azure_signin import SignIn

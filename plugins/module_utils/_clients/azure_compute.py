@@ -4,7 +4,7 @@
 
 from __future__ import annotations
 
-from .._core.data import Json, dig
+from .._core.dicts import Json, dig
 from .._core.errors import needs
 from .azure import Azure
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from .._core.data import Json, present
+from .._core.dicts import Json, present
 from .._core.errors import InputError, needs
 from .azure import Azure, Operation
 

@@ -12,7 +12,7 @@ from fnmatch import fnmatchcase
 from importlib import import_module
 from typing import Any
 
-from .._core.data import Json, dig
+from .._core.dicts import Json, dig
 from .._core.errors import ApiError, RunbookError, needs
 from .._core.run import Run
 from . import azure_ids as ids

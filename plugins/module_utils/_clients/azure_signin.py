@@ -13,7 +13,7 @@ from typing import Any
 
 from ansible.module_utils.parsing.convert_bool import boolean
 
-from .._core.data import Json, present
+from .._core.dicts import Json, present
 from .._core.errors import InputError, RunbookError, needs, root_cause
 from .._core.input_files import given_document, secret_file_options
 from .._core.jobs import WIDTH

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import ClassVar, Protocol
 from urllib.parse import urlsplit
 
-from .._core.data import Json
+from .._core.dicts import Json
 from .._core.errors import InputError
 
 

@@ -17,7 +17,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TypedDict, TypeVar
 from urllib.parse import quote, urlencode
 
-from .._core.data import Json, dig, merge_patch, present
+from .._core.dicts import Json, dig, merge_patch, present
 from .._core.errors import ApiError, needs, root_cause
 from .._core.run import Run
 from .._core.trace import traced

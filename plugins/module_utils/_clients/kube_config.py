@@ -13,7 +13,7 @@ from typing import Any
 
 from ansible.module_utils.parsing.convert_bool import boolean
 
-from .._core.data import Json
+from .._core.dicts import Json
 from .._core.errors import ApiError, InputError, needs
 from .._core.files import process_folder
 from .._core.input_files import bounded

@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 
 from .._core.checks import Check, Rule
-from .._core.data import Json, dig
+from .._core.dicts import Json, dig
 from .._core.errors import ApiError
 from .._core.wait import Polled, Waiter, Waiting, until
 from .kube import Kube, Resource

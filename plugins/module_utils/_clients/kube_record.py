@@ -8,7 +8,7 @@ import json
 from collections.abc import Callable
 from functools import cached_property
 
-from .._core.data import Json, dig
+from .._core.dicts import Json, dig
 from .._core.errors import ApiError, RunbookError
 from .kube import CONFIG_MAPS, Kube
 

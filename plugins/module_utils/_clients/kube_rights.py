@@ -9,9 +9,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from .._core.checks import Check, Rule
-from .._core.data import listing
 from .._core.errors import ApiError
 from .._core.jobs import in_parallel
+from .._core.text import listing
 from .kube import Kube, Resource
 
 WRITE_ACCEPTED = Rule("write_accepted", "The API server accepts each write in a dry run, with its webhooks and RBAC.")

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from .._core.data import Json, dig
+from .._core.dicts import Json, dig
 from .._core.errors import ApiError, needs
 from .._core.run import Run
 from .._kube_objects.nodes import is_ready, name_of

@@ -8,7 +8,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from .._core.data import Json
+from .._core.dicts import Json
 from .._core.errors import ApiError
 from .kube import Kube, Resource
 

@@ -6,10 +6,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from .._core.data import Json, dig, listing
+from .._core.dicts import Json, dig
 from .._core.errors import InputError, RunbookError
 from .._core.input_values import DNS_LABEL
 from .._core.run import Run
+from .._core.text import listing
 from .kube import SECRETS, Kube, Resource, secret_value
 from .kube_config import KubeTarget
 

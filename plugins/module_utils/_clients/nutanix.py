@@ -10,7 +10,7 @@ import uuid
 from functools import cached_property
 from typing import Any, ClassVar
 
-from .._core.data import Json, dig
+from .._core.dicts import Json, dig
 from .._core.errors import ApiError, RunbookError
 from .._core.run import Run
 from .boot_driver import Facts, Media, disk_title, server_url, trust

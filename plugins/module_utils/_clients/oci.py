@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any, ClassVar
 
-from .._core.data import Json, present
+from .._core.dicts import Json, present
 from .._core.errors import ApiError, InputError, RunbookError, needs, root_cause
 from .._core.run import Run
 from .boot_driver import Facts, Media

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from .._core.data import Json, dig
+from .._core.dicts import Json, dig
 from .._core.errors import ApiError
 from .._core.run import Run
 from .https import Https

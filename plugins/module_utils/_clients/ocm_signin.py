@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from .._core.data import Json, dig
+from .._core.dicts import Json, dig
 from .._core.errors import ApiError, InputError
 from .._core.run import Run, from_environment
 

@@ -14,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
-from .._core.data import present
+from .._core.dicts import present
 from .._core.errors import RunbookError
 from .kube import Kube
 

@@ -12,9 +12,10 @@ from functools import cached_property
 from typing import Any, ClassVar
 from urllib.parse import urlsplit
 
-from .._core.data import Json, dig, listing
+from .._core.dicts import Json, dig
 from .._core.errors import ApiError, RunbookError, needs, root_cause
 from .._core.run import Run
+from .._core.text import listing
 from .boot_driver import Facts, Media, server_url, trust
 from .boot_waits import MachineWaits
 from .redfish_answers import is_busy, remedy_for, said, unfinished

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from .._core.data import Json, dig
+from .._core.dicts import Json, dig
 from .._core.errors import RunbookError
 from .boot_waits import progress
 

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from .._core.data import Json, dig
+from .._core.dicts import Json, dig
 from .._core.errors import ApiError
 from .boot_driver import disk_title
 

@@ -12,9 +12,10 @@ from functools import cached_property, partial
 from typing import Any, ClassVar
 from urllib.parse import quote, urlsplit
 
-from .._core.data import Json, listing
+from .._core.dicts import Json
 from .._core.errors import ApiError, RunbookError, needs, root_cause
 from .._core.run import Run
+from .._core.text import listing
 from .._core.trace import traced
 from .boot_driver import Facts, Media, disk_title, server_url, trust
 from .boot_waits import MachineWaits, progress

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from .._clients.kube import INFRASTRUCTURES, NODES, Kube
 from .._clients.kube_tunnel import target_of
 from .._core.checks import Check, Rule
-from .._core.data import Json
+from .._core.dicts import Json
 from .._core.errors import ApiError, RunbookError
 from .._core.run import Run
 from .._providers.base import Provider

@@ -10,8 +10,8 @@ from .._clients.kube import SERVICES
 from .._clients.kube_tunnel import API_SERVICE
 from .._clients.management import Hosted
 from .._core.checks import Check, Rule
-from .._core.data import Json, dig
 from .._core.destination import writable
+from .._core.dicts import Json, dig
 from .._core.input_files import parse
 from .._core.plan import LATER, Change, Plan
 from .._core.run import Run

@@ -10,8 +10,8 @@ from pathlib import Path
 from .._clients.kube import NODES, Kube
 from .._clients.kube_config import KubeTarget
 from .._core.checks import Check, Rule
-from .._core.data import Json
 from .._core.destination import writable
+from .._core.dicts import Json
 from .._core.errors import ApiError, InputError
 from .._core.plan import LATER, Change, Plan
 from .._core.run import Run

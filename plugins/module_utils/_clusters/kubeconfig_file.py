@@ -11,12 +11,13 @@ from pathlib import Path
 
 from .._clients.kube_config import MAX_KUBECONFIG_BYTES
 from .._core.checks import Check
-from .._core.data import Json, dig, timestamp
 from .._core.destination import owned
+from .._core.dicts import Json, dig
 from .._core.errors import InputError, needs
 from .._core.files import write_atomically
 from .._core.plan import Change, Plan
 from .._core.run import Run
+from .._core.text import timestamp
 
 # The entry among a kubeconfig's `extensions` that shows it to be ours. `oc` keeps it when it edits the file.
 EXTENSION = "runbook.openshift"

@@ -9,8 +9,9 @@ from dataclasses import asdict
 from .._clients.kube import NODES, Kube
 from .._clients.kube_tunnel import target_of
 from .._core.checks import Check
-from .._core.data import Json, count
+from .._core.dicts import Json
 from .._core.run import Run
+from .._core.text import count
 from .._providers.model import Cluster
 from .._providers.registry import provider_of
 from .._providers.rules import CLUSTER_STATE

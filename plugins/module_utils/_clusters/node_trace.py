@@ -8,9 +8,10 @@ import re
 from dataclasses import asdict
 
 from .._core.checks import Check, Rule
-from .._core.data import Json, count, dig, listing
+from .._core.dicts import Json, dig
 from .._core.errors import ApiError
 from .._core.run import Run
+from .._core.text import count, listing
 from .._kube_objects.nodes import SIZE_LABEL, ZONE_LABEL, is_ready, kubelet_of, labels_of, name_of, roles_of
 from .._providers.model import Machine, Pool
 from .._providers.registry import provider_of

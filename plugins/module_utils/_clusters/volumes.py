@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from .._clients.kube import Resource
 from .._clients.kube_watch import View
-from .._core.data import Json, dig
+from .._core.dicts import Json, dig
 
 _CLAIMS = Resource("persistentvolumeclaims")
 VOLUMES = Resource("persistentvolumes")

@@ -9,8 +9,9 @@ from collections.abc import Iterable
 from dataclasses import asdict
 
 from .checks import Check, Rule
-from .data import Json, count, listing
+from .dicts import Json
 from .plan import LATER, Change
+from .text import count, listing
 
 APPROVED_PLAN = Rule("approved_plan", "Every change is in the approved plan. `skip_checks` does not override this.")
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
-from .data import Json
+from .dicts import Json
 from .errors import ApiError, RunbookError
 
 Status = Literal["pass", "deferred", "warn", "unknown", "fail"]

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 import json
 
-from .data import Json, dig
+from .dicts import Json, dig
 from .errors import InputError
 from .input_files import given_document, parse
 

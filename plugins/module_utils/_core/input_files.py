@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from .data import Json
+from .dicts import Json
 from .errors import InputError, needs
 
 MAX_BYTES = 1024 * 1024

@@ -10,10 +10,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
-from .data import listing
 from .errors import ApiError, RunbookError
 from .plan import Change
 from .run import Run
+from .text import listing
 from .wait import POLL_SECONDS, Polled, Waiting, together, until
 
 # The requests that may be on their way at once.

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from .checks import Check
-from .data import Json, dig, present, show
+from .dicts import Json, dig, present
+from .text import show
 
 
 @dataclass(frozen=True)

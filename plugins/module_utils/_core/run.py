@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .checks import Check
-from .data import Json, dig
+from .dicts import Json, dig
 from .errors import RunbookError
 from .plan import Change
 from .wait import Waiter

@@ -14,10 +14,11 @@ from typing import Any, Literal
 
 from .approval import approval
 from .checks import Check, blocks, refusal, worst
-from .data import Json, one_line
+from .dicts import Json
 from .errors import InputError, RunbookError, needs
 from .plan import Change, Plan, diff
 from .run import Run
+from .text import one_line
 from .trace import HOW_TO_TRACE, listening
 
 # The kinds of line that a task sends while it runs. A `change` is one that a service has accepted, as JSON.

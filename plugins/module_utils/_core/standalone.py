@@ -11,7 +11,7 @@ from contextlib import suppress
 
 from ansible.module_utils.basic import AnsibleModule
 
-from .data import Json
+from .dicts import Json
 from .runner import Call, Stream, Work, execute
 
 # The action plugin sets these three.

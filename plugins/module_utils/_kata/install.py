@@ -10,10 +10,11 @@ from collections.abc import Iterator
 from .._clients.kube import EVENTS, NODES
 from .._clients.kube_watch import Watched
 from .._core.checks import Check
-from .._core.data import Json, condition, count, dig, listing, show
+from .._core.dicts import Json, condition, dig
 from .._core.errors import ApiError, RunbookError
 from .._core.plan import Change, Plan
 from .._core.run import Run
+from .._core.text import count, listing, show
 from .._core.wait import Polled, Waiting, until
 from .._kube_objects import kata
 from .._kube_objects.forecast import planned_nodes

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from .._clients.kube import NAMESPACES, NODES, Kube, Resource
 from .._clients.kube_tunnel import target_of
-from .._core.data import Json, dig
+from .._core.dicts import Json, dig
 from .._core.errors import ApiError, InputError
 from .._core.plan import Change
 from .._core.run import Run

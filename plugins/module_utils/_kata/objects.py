@@ -8,7 +8,7 @@ import hashlib
 from dataclasses import dataclass
 
 from .._clients.kube import CONFIG_MAPS, DAEMON_SETS, DEPLOYMENTS, MANAGER, NAMESPACES, PODS, Resource
-from .._core.data import Json, dig, present
+from .._core.dicts import Json, dig, present
 from .._kube_objects.kata import HARD_TAINT
 from .._kube_objects.nodes import labels_of, name_of
 from .._kube_objects.taints import toleration_for

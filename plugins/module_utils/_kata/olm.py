@@ -5,7 +5,7 @@
 from __future__ import annotations
 
 from .._clients.kube import Kube
-from .._core.data import Json, condition, dig
+from .._core.dicts import Json, condition, dig
 from .._core.errors import RunbookError
 from .._kube_objects.workloads import rolled_out
 from . import objects

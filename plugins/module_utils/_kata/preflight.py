@@ -9,9 +9,10 @@ from collections.abc import Iterable, Iterator
 from .._clients.kube import INFRASTRUCTURES, MACHINE_CONFIGS, NAMESPACES, NODES, PODS, Kube
 from .._clients.kube_rights import Right, rights_check
 from .._core.checks import Check, Rule
-from .._core.data import Json, count, dig, listing, show
+from .._core.dicts import Json, dig
 from .._core.errors import ApiError
 from .._core.run import Run
+from .._core.text import count, listing, show
 from .._kube_objects import kata
 from .._kube_objects.nodes import SIZE_LABEL, labels_of, name_of
 from .._kube_objects.workloads import UNFINISHED, full_name

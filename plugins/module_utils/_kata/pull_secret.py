@@ -14,10 +14,11 @@ from .._clients.kube import DAEMON_SETS, SECRETS, Kube, secret_value
 from .._clients.kube_rights import Right
 from .._core.checks import Check, Rule
 from .._core.credential_files import read_pull_secret
-from .._core.data import Json, dig, listing
+from .._core.dicts import Json, dig
 from .._core.errors import InputError
 from .._core.plan import Change
 from .._core.run import Run
+from .._core.text import listing
 from .._core.wait import Polled, Waiting, until
 from .._kube_objects.nodes import annotations_of
 from .._kube_objects.workloads import pod_spec_of, rolled_out

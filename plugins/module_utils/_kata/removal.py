@@ -5,9 +5,10 @@
 from __future__ import annotations
 
 from .._clients.kube import NAMESPACES, NODES, Resource
-from .._core.data import Json, condition, dig, listing
+from .._core.dicts import Json, condition, dig
 from .._core.plan import Change, Plan
 from .._core.run import Run
+from .._core.text import listing
 from .._core.wait import Polled, Waiting, until
 from .._kube_objects.nodes import labels_of, name_of
 from . import objects, preflight

@@ -4,7 +4,7 @@
 
 from __future__ import annotations
 
-from .._core.data import Json, dig
+from .._core.dicts import Json, dig
 from .eviction import is_postgres_instance
 from .fit import matches_selector
 from .nodes import is_ready, labels_of, name_of, uid_of

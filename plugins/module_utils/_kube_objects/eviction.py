@@ -4,7 +4,7 @@
 
 from __future__ import annotations
 
-from .._core.data import Json, dig
+from .._core.dicts import Json, dig
 from .nodes import annotations_of, labels_of
 from .taints import untolerated
 from .workloads import is_evictable

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 
-from .._core.data import Json, dig
+from .._core.dicts import Json, dig
 from .._core.errors import needs
 from .nodes import is_ready, labels_of, name_of, taints_of
 from .taints import untolerated

@@ -4,7 +4,7 @@
 
 from __future__ import annotations
 
-from .._core.data import Json, dig
+from .._core.dicts import Json, dig
 from .label_options import read_labels, read_taints
 from .nodes import HOSTNAME_LABEL, ROLE_PREFIX, SIZE_LABEL, ZONE_LABEL
 

@@ -12,7 +12,8 @@ import re
 from collections.abc import Iterable
 
 from .._core.checks import Check, Rule
-from .._core.data import Json, listing
+from .._core.dicts import Json
+from .._core.text import listing
 from .taints import lasting, taint_text
 
 NESTED = Rule("nested_virtualization", "The VM size of a Kata node can run virtual machines.")

@@ -7,7 +7,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from .._core.data import Json, present
+from .._core.dicts import Json, present
 from .._core.errors import InputError
 from .._core.input_values import one_of, text
 from .taints import EFFECTS

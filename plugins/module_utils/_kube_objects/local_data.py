@@ -4,7 +4,7 @@
 
 from __future__ import annotations
 
-from .._core.data import Json, dig
+from .._core.dicts import Json, dig
 from .eviction import (
     SAFE_VOLUMES,
     controller_of,

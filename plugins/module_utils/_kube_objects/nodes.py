@@ -4,7 +4,7 @@
 
 from __future__ import annotations
 
-from .._core.data import Json, condition, dig
+from .._core.dicts import Json, condition, dig
 
 ROLE_PREFIX = "node-role.kubernetes.io/"
 INFRA = f"{ROLE_PREFIX}infra"

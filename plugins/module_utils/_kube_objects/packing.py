@@ -7,7 +7,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 
-from .._core.data import Json, dig
+from .._core.dicts import Json, dig
 from .fit import amounts, matches_selector, meets, obstacle, requests_of
 from .nodes import labels_of, name_of
 from .spread import Spread, hard_constraints

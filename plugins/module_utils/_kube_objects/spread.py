@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from .._core.data import Json
+from .._core.dicts import Json
 from .fit import matches_selector, selects
 from .nodes import labels_of, name_of, taints_of
 from .taints import untolerated

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from .._core.data import Json
+from .._core.dicts import Json
 
 EFFECTS = ("NoSchedule", "PreferNoSchedule", "NoExecute")
 # The taints that controllers put on a node for a while.

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from .._core.data import Json, condition, dig
+from .._core.dicts import Json, condition, dig
 
 MIRROR = "kubernetes.io/config.mirror"
 UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed"

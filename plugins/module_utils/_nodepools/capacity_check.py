@@ -11,7 +11,8 @@ from .._clients.kube import Resource
 from .._clients.kube_watch import View
 from .._clusters.volumes import demands
 from .._core.checks import Check, Rule
-from .._core.data import Json, count, dig, listing
+from .._core.dicts import Json, dig
+from .._core.text import count, listing
 from .._kube_objects import kata
 from .._kube_objects.eviction import CORDON_TAINT, runs_to_completion
 from .._kube_objects.forecast import MAX_NODES, planned_node
@@ -21,7 +22,7 @@ from .._kube_objects.spread import hard_constraints
 from .._kube_objects.workloads import full_name, is_live, unschedulable, workload_of
 from .._providers.model import Pool, Settings, bounds
 from .drain_checks import pods_to_evict
-from .health_gate import ailment_name
+from .health_gate import workload_key
 
 PODS_FIT = Rule(
     "pods_fit",
@@ -39,10 +40,10 @@ _AUTOMATIC_DOMAIN = ".node.kubevirt.io/"
 
 
 class Fit:
-    """`pods` are all of the cluster's. `ailing` is what the health gate knows to have ailed before the change."""
+    """`pods` are all of the cluster's. `unhealthy` is what the health gate found unhealthy before the change."""
 
-    def __init__(self, view: View, pods: list[Json], leaving: list[Json], ailing: Mapping[str, int]) -> None:
-        self._view, self._pods, self._ailing = view, pods, ailing
+    def __init__(self, view: View, pods: list[Json], leaving: list[Json], unhealthy: Mapping[str, int]) -> None:
+        self._view, self._pods, self._unhealthy = view, pods, unhealthy
         self._leaving = list(map(_cordoned, leaving))
 
     def check(self, nodes: list[Json], reserve: Mapping[str, list[Json]]) -> Check:
@@ -88,9 +89,9 @@ class Fit:
         """As many of each workload as it lacked before the change, as on a cluster with one node for two replicas."""
         taken, missing = Counter[str](), []
         for pod in pods:
-            name = ailment_name(workload_of(pod))
+            name = workload_key(workload_of(pod))
             taken[name] += 1
-            if taken[name] <= self._ailing.get(name, 0):
+            if taken[name] <= self._unhealthy.get(name, 0):
                 missing.append(pod)
         return missing
 

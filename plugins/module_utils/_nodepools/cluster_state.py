@@ -10,7 +10,7 @@ from functools import cached_property
 from .._clients.kube import Kube
 from .._clients.kube_record import Record
 from .._clusters.access import open_access
-from .._core.data import Json
+from .._core.dicts import Json
 from .._core.errors import RunbookError
 from .._core.run import Run
 from .._core.wait import Waiting

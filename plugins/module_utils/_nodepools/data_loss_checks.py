@@ -11,10 +11,11 @@ from fnmatch import fnmatchcase
 from .._clients.kube import Kube
 from .._clusters.volumes import VOLUMES
 from .._core.checks import Check, Rule
-from .._core.data import Json, dig, listing
+from .._core.dicts import Json, dig
 from .._core.errors import ApiError
 from .._core.input_values import words
 from .._core.run import Run
+from .._core.text import listing
 from .._kube_objects.eviction import is_unmanaged
 from .._kube_objects.local_data import data_volumes, host_of, keeps_history
 from .._kube_objects.workloads import full_name

@@ -16,9 +16,10 @@ from typing import Literal, NamedTuple
 
 from .._clients.kube import BUDGETS, NODES, PODS, Kube
 from .._clients.kube_watch import Watched
-from .._core.data import Json, dig, listing, timestamp
+from .._core.dicts import Json, dig
 from .._core.errors import ApiError, RunbookError
 from .._core.run import Run
+from .._core.text import listing, timestamp
 from .._core.wait import Polled, Waiting, until
 from .._kube_objects.budgets import objection
 from .._kube_objects.eviction import (

@@ -8,7 +8,7 @@ from .._clients.kube import NODES, PODS, Kube
 from .._clients.kube_record import RECORDS, Record
 from .._clients.kube_rights import Right, rights_check
 from .._core.checks import Check, Rule
-from .._core.data import Json, condition, dig
+from .._core.dicts import Json, condition, dig
 from .._core.errors import ApiError
 from .._kube_objects.eviction import DO_NOT_DISRUPT, SAFE_TO_EVICT, SAFE_VOLUMES, has_to_leave
 from .._kube_objects.nodes import annotations_of, name_of, roles_of

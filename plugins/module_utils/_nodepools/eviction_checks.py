@@ -8,10 +8,11 @@ from collections.abc import Iterator
 
 from .._clients.kube import BUDGETS, Kube
 from .._core.checks import Check, Rule
-from .._core.data import Json, count, listing
+from .._core.dicts import Json
 from .._core.errors import ApiError
 from .._core.jobs import in_parallel
 from .._core.run import Run
+from .._core.text import count, listing
 from .._kube_objects.budgets import covering, may_lift, objection, recovering
 from .._kube_objects.eviction import do_not_evict_mark, is_virtual_machine, runs_to_completion, tolerates_cordon
 from .._kube_objects.workloads import full_name, is_platform

@@ -8,8 +8,9 @@ import re
 from dataclasses import dataclass
 
 from .._core.checks import Check, Rule, Status
-from .._core.data import Json, count, listing
+from .._core.dicts import Json
 from .._core.errors import ApiError
+from .._core.text import count, listing
 from .._core.versions import Version
 from .._kube_objects import kata
 from .._kube_objects.nodes import is_ready, kubelet_of, name_of

@@ -2,8 +2,8 @@
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 """The health gate: nothing is worse than it was before the nodes were changed.
 
-What ailed at the start is kept in the record. So a workload that was broken anyway stops nothing, and one that the
-change broke stops a second run too.
+What was unhealthy at the start is kept in the record. So a workload that was broken anyway stops nothing, and one
+that the change broke stops a second run too.
 """
 
 from __future__ import annotations
@@ -13,10 +13,11 @@ from typing import NamedTuple
 
 from .._clients.kube import CLUSTER_OPERATORS, DAEMON_SETS, DEPLOYMENTS, NODES, STATEFUL_SETS, Kube
 from .._core.checks import Check, Rule
-from .._core.data import Json, condition, dig, listing
+from .._core.dicts import Json, condition, dig
 from .._core.errors import RunbookError
 from .._core.jobs import in_parallel
 from .._core.run import Run
+from .._core.text import listing
 from .._core.wait import Polled, Waiting, within
 from .._kube_objects.nodes import is_ready, name_of
 from .._kube_objects.workloads import Workload, full_name
@@ -29,24 +30,24 @@ HEALTH_OPTIONS: Json = {
 }
 
 
-class Ailment(NamedTuple):
+class HealthProblem(NamedTuple):
     degree: int
     text: str
 
 
-def ailment_name(workload: Workload) -> str:
+def workload_key(workload: Workload) -> str:
     return f"{workload.kind} {workload}"
 
 
 def _node(node: Json) -> Json:
-    return {} if is_ready(node) else {f"node {name_of(node)}": Ailment(1, "is not Ready")}
+    return {} if is_ready(node) else {f"node {name_of(node)}": HealthProblem(1, "is not Ready")}
 
 
 def _operator(operator: Json) -> Json:
     down = condition(operator, "Available").get("status") == "False"
     degraded = condition(operator, "Degraded").get("status") == "True"
-    ailment = Ailment(2, "is not Available") if down else Ailment(1, "is Degraded")
-    return {f"ClusterOperator {name_of(operator)}": ailment} if down or degraded else {}
+    problem = HealthProblem(2, "is not Available") if down else HealthProblem(1, "is Degraded")
+    return {f"ClusterOperator {name_of(operator)}": problem} if down or degraded else {}
 
 
 def _workload(kind: str, workload: Json) -> Json:
@@ -58,10 +59,10 @@ def _workload(kind: str, workload: Json) -> Json:
     # A DaemonSet's size follows the node count, so there only "some" and "none" can be compared.
     degree = 1 + (not ready) if kind == "DaemonSet" else wanted - ready
     text = f"has {ready} of {wanted} pods Ready"
-    return {f"{kind} {full_name(workload)}": Ailment(degree, text)} if ready < wanted else {}
+    return {f"{kind} {full_name(workload)}": HealthProblem(degree, text)} if ready < wanted else {}
 
 
-def ailing(kube: Kube) -> dict[str, Ailment]:
+def unhealthy(kube: Kube) -> dict[str, HealthProblem]:
     judges = {
         NODES: _node,
         CLUSTER_OPERATORS: _operator,
@@ -70,13 +71,13 @@ def ailing(kube: Kube) -> dict[str, Ailment]:
         DAEMON_SETS: lambda each: _workload("DaemonSet", each),
     }
     lists = in_parallel(lambda resource: kube.snapshot(resource, judges[resource])[0], judges)
-    return {name: ailment for found in lists for each in found for name, ailment in each.items()}
+    return {name: problem for found in lists for each in found for name, problem in each.items()}
 
 
 class Gate:
     def __init__(self, run: Run, kube: Kube | None) -> None:
         self._run, self._kube = run, kube
-        # What ails now, with its degree. `check` reads it.
+        # What is unhealthy now, with its degree. `check` reads it.
         self.baseline: dict[str, int] = {}
 
     def check(self) -> Check:
@@ -85,7 +86,7 @@ class Gate:
                 "Without cluster access there is no telling whether workloads survive the change.",
                 "Give kubeconfig (in roles: openshift_kubeconfig).",
             )
-        self.baseline = {name: ailment.degree for name, ailment in ailing(self._kube).items()}
+        self.baseline = {name: problem.degree for name, problem in unhealthy(self._kube).items()}
         if self.baseline:
             return HEALTH_GATE.warned(
                 f"Unhealthy already: {listing(self.baseline)}.",
@@ -94,7 +95,7 @@ class Gate:
         return HEALTH_GATE.passed("All nodes, operators and workloads are healthy.")
 
     def passing(self, known: dict[str, int], after: str, consequence: str, *, soak: bool = True) -> Waiting[str]:
-        """Each thing that ails after the soak has to be seen to recover. What falls ill later is not this change's."""
+        """Whatever is unhealthy after the soak must be seen to recover. What breaks later is not this change's."""
         kube, params = self._kube, self._run.params
         if not kube or self._run.overrides(HEALTH_GATE.id):
             return "health gate skipped"
@@ -104,7 +105,7 @@ class Gate:
         suspects: list[set[str]] = []
 
         def pending() -> str | None:
-            worse = {name: each.text for name, each in ailing(kube).items() if each.degree > known.get(name, 0)}
+            worse = {name: each.text for name, each in unhealthy(kube).items() if each.degree > known.get(name, 0)}
             suspects[:] = [set(worse).intersection(*suspects)]
             return listing(f"{name} {worse[name]}" for name in sorted(suspects[0])) if suspects[0] else None
 

@@ -15,8 +15,9 @@ from dataclasses import dataclass
 from .._clients.kube import NODES, PODS, Kube
 from .._clients.kube_rights import Right, rights_check
 from .._core.checks import Check, Rule
-from .._core.data import Json, count, dig, listing
+from .._core.dicts import Json, dig
 from .._core.plan import Change
+from .._core.text import count, listing
 from .._kube_objects import kata
 from .._kube_objects.nodes import labels_of, name_of, taints_of
 from .._kube_objects.taints import taint_text, untolerated

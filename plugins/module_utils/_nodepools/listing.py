@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 
 from .._clusters.access import open_access
 from .._core.checks import Check
-from .._core.data import Json
+from .._core.dicts import Json
 from .._core.run import Run
 from .._providers.base import Provider
 from .._providers.model import Pool
@@ -22,8 +22,8 @@ def list_pools(run: Run) -> tuple[Json, list[Check]]:
     pools = [pool for pool in provider.pools() if name in ("", pool.name.lower())]
     pools.sort(key=lambda pool: pool.name)
     access = open_access(run, provider)
-    ailing = any(pool.state == "failed" or lacks_nodes(pool, access.nodes) for pool in pools)
-    machines = machines_of(provider, pools) if ailing else None
+    unhealthy = any(pool.state == "failed" or lacks_nodes(pool, access.nodes) for pool in pools)
+    machines = machines_of(provider, pools) if unhealthy else None
     diagnosed = [(pool, diagnose(_judged(provider, pool, access.nodes), access.nodes, machines)) for pool in pools]
     return (
         {"nodepools": [{**describe(pool, access.nodes), "health": asdict(health)} for pool, health in diagnosed]},

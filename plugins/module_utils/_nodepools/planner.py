@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .._core.checks import Check, Rule
-from .._core.data import listing, present, show
+from .._core.dicts import present
 from .._core.plan import Change
+from .._core.text import listing, show
 from .._kube_objects.taints import taint_text
 from .._providers.base import Traits
 from .._providers.model import Pool, PoolAction, Settings

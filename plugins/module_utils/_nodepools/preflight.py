@@ -9,8 +9,9 @@ from contextlib import suppress
 
 from .._clusters.listing import state_check
 from .._core.checks import Check, Rule
-from .._core.data import Json, listing
+from .._core.dicts import Json
 from .._core.errors import ApiError, RunbookError
+from .._core.text import listing
 from .._core.versions import Version
 from .._kube_objects import kata
 from .._providers.base import Provider

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from .._clusters.access import CLUSTER_ACCESS
 from .._core.checks import Check, distinct
-from .._core.data import Json
+from .._core.dicts import Json
 from .._core.plan import Change, Plan
 from .._core.run import Run
 from .._kata import preflight as kata_preflight
@@ -20,7 +20,7 @@ from .cluster_state import ClusterState
 from .health import describe
 from .health_gate import HEALTH_GATE
 from .replacement import Replacement, refuse_conflicts, reversed_requests
-from .rollout import Rollout
+from .rollout import PoolRollout
 from .spec import DEFAULT_OWNER, PoolSpec, read_requests
 
 
@@ -30,7 +30,7 @@ def plan_pool(run: Run) -> Plan:
     pools = _Pools(cluster_state, requests)
 
     def apply() -> Json:
-        rollout = Rollout(cluster_state)
+        rollout = PoolRollout(cluster_state)
         rollout.converge(pools.staying, pools.marks, wait=run.params["wait"])
         rollout.delete(pools.leaving, wait=run.params["wait"])
         return {"nodepool": next(iter(pools.outcome(rollout)), None)}
@@ -68,7 +68,7 @@ def plan_set(run: Run) -> Plan:
         checks.append(HEALTH_GATE.read(cluster_state.gate.check))
 
     def apply() -> Json:
-        rollout = Rollout(cluster_state)
+        rollout = PoolRollout(cluster_state)
         replacement.begin()
         more = bool(replacement.old or upgrades.active or pools.leaving)
         rollout.converge(first, pools.marks, wait=params["wait"] or more)
@@ -149,7 +149,7 @@ class _Pools:
     def expected(self) -> list[Json]:
         return [describe(_expected(step), self._cluster_state.access.nodes) for step in self.staying]
 
-    def outcome(self, rollout: Rollout) -> list[Json]:
+    def outcome(self, rollout: PoolRollout) -> list[Json]:
         staying = {step.name.lower() for step in self.staying}
         return [describe(pool, rollout.nodes()) for pool in rollout.pools() if pool.key in staying]
 

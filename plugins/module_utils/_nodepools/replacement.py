@@ -11,9 +11,10 @@ from dataclasses import dataclass
 from .._clients.kube import NODES, Kube
 from .._clients.kube_watch import View
 from .._core.checks import Check, Rule
-from .._core.data import Json, count, listing
+from .._core.dicts import Json
 from .._core.errors import ApiError, InputError, RunbookError
 from .._core.plan import Change
+from .._core.text import count, listing
 from .._core.wait import Polled, Waiting, once_readable, within
 from .._kube_objects.nodes import name_of
 from .._kube_objects.workloads import workload_of
@@ -24,9 +25,9 @@ from .cluster_state import ClusterState
 from .data_loss_checks import loss_checks
 from .drain import Drain, uncordon
 from .eviction_checks import hold_checks
-from .health_gate import ailment_name
+from .health_gate import workload_key
 from .planner import change_of
-from .rollout import Rollout
+from .rollout import PoolRollout
 from .spec import PoolSpec
 
 REPLACED_POOL = Rule("replaced_pool", "The pool that `replaces` names is the one that was meant, and can be drained.")
@@ -176,13 +177,13 @@ class Replacement:
                 }
             )
 
-    def carry_out(self, rollout: Rollout, steps: list[PoolAction]) -> None:
+    def carry_out(self, rollout: PoolRollout, steps: list[PoolAction]) -> None:
         cluster_state, names = self._cluster_state, listing(pool.name for pool in self.old)
         if self.drains:
             cluster_state.finish({names: self._empty(rollout, steps, names)})
         rollout.delete(self.deletions, wait=True)
         if self._held_back:
-            recovery = cluster_state.gate.passing(self._ailing, f"deleting {names}", "", soak=False)
+            recovery = cluster_state.gate.passing(self._unhealthy, f"deleting {names}", "", soak=False)
             cluster_state.finish({names: recovery})
         if self.old or self._reopened or self._to_settle:
             settled = {new_pool.key: str(new_pool.replaces).lower() for new_pool in self._to_settle}
@@ -190,7 +191,7 @@ class Replacement:
         for new_pool in self._to_settle:
             cluster_state.run.record_change(_settle_change(new_pool))
 
-    def _empty(self, rollout: Rollout, steps: list[PoolAction], names: str) -> Waiting[str]:
+    def _empty(self, rollout: PoolRollout, steps: list[PoolAction], names: str) -> Waiting[str]:
         cluster_state, kube = self._cluster_state, self._cluster_state.require_kube()
         if not cluster_state.run.overrides(PODS_FIT.id):
             yield from self._await_fit(rollout, steps, names)
@@ -204,7 +205,7 @@ class Replacement:
             return without(rollout.nodes() or [], leaving())
 
         def fit(pods: list[Json]) -> Fit:
-            return Fit(View(kube), pods, leaving(), self._ailing)
+            return Fit(View(kube), pods, leaving(), self._unhealthy)
 
         drain = Drain(cluster_state.run, kube, leaving, lambda pods: fit(pods).excused(staying()))
         yield from drain.finish(_blocked)
@@ -213,13 +214,13 @@ class Replacement:
         while gated != len(drain.evicted):
             gated = len(drain.evicted)
             self._held_back = yield from once_readable(lambda: fit(drain.pods()).held_back(staying()))
-            known = Counter(self._ailing) + Counter(ailment_name(workload_of(pod)) for pod in self._held_back)
+            known = Counter(self._unhealthy) + Counter(workload_key(workload_of(pod)) for pod in self._held_back)
             gate = yield from cluster_state.gate.passing(known, f"draining {names}", "No pool was deleted.")
             yield from drain.finish(_blocked)
         cluster_state.run.second_looks[PODS_FIT.id] = PODS_FIT.passed(f"The pods of {names} have moved to other nodes.")
         return f"drained ({count(gated, 'pod')} evicted), {gate}"
 
-    def _await_fit(self, rollout: Rollout, steps: list[PoolAction], names: str) -> Waiting[None]:
+    def _await_fit(self, rollout: PoolRollout, steps: list[PoolAction], names: str) -> Waiting[None]:
         """A new node gets some of its labels a while after it is Ready."""
         kube = self._cluster_state.require_kube()
 
@@ -233,8 +234,8 @@ class Replacement:
         yield from within(self._cluster_state.run.params["settle_timeout"], Polled(misfit), error)
 
     @property
-    def _ailing(self) -> dict[str, int]:
-        """What ailed when the replacement began."""
+    def _unhealthy(self) -> dict[str, int]:
+        """What was unhealthy when the replacement began."""
         return dict(self._cluster_state.record.content.get("drain", {}).get("ailing", {}))
 
     def _leaving(self, nodes: list[Json]) -> list[Json]:
@@ -261,7 +262,7 @@ class Replacement:
             for pool in pools
             if pool.settings.get("autoscaling") and pool.key not in involved
         }
-        return Fit(View(kube), pods, leaving, self._ailing).check(staying + future, reserve)
+        return Fit(View(kube), pods, leaving, self._unhealthy).check(staying + future, reserve)
 
     def _drain_changes(self) -> list[Change]:
         return [

@@ -7,8 +7,9 @@ from __future__ import annotations
 from dataclasses import replace
 
 from .._clients.kube import CLUSTER_VERSIONS
-from .._core.data import dig, listing
+from .._core.dicts import dig
 from .._core.errors import InputError, RunbookError
+from .._core.text import listing
 from .._core.versions import Version
 from .._kube_objects import kata
 from .._kube_objects.taints import taint_text

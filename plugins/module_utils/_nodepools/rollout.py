@@ -11,9 +11,10 @@ from dataclasses import replace
 
 from .._clients.kube import NODES
 from .._clients.kube_watch import Watched
-from .._core.data import Json, count, dig, listing
+from .._core.dicts import Json, dig
 from .._core.errors import ApiError, RunbookError
 from .._core.jobs import Operation
+from .._core.text import count, listing
 from .._core.versions import Version
 from .._core.wait import Polled, Waiting, until, when_free
 from .._kube_objects.nodes import is_ready, kubelet_of, name_of, uid_of
@@ -25,7 +26,7 @@ from .planner import change_of
 from .service_drain import holding_budgets
 
 
-class Rollout:
+class PoolRollout:
     def __init__(self, cluster_state: ClusterState) -> None:
         self._cluster_state, self._run, self._provider, self._access = (
             cluster_state,

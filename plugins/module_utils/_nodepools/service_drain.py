@@ -5,7 +5,7 @@
 from __future__ import annotations
 
 from .._clients.kube import BUDGETS, PODS, Kube
-from .._core.data import Json
+from .._core.dicts import Json
 from .._kube_objects.budgets import covering, objection
 from .._kube_objects.nodes import name_of
 from .._kube_objects.workloads import UNFINISHED, full_name, is_evictable, is_live

@@ -10,9 +10,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from .._core.data import Json, listing
+from .._core.dicts import Json
 from .._core.errors import InputError
 from .._core.input_values import about, one_of, text
+from .._core.text import listing
 from .._kube_objects.label_options import TAINTS_OPTION, read_labels, read_taints
 from .._providers.model import Settings
 

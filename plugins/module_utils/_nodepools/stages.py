@@ -6,9 +6,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from .._core.data import Json, listing
+from .._core.dicts import Json
 from .._core.errors import InputError
 from .._core.input_values import about, one_of, words
+from .._core.text import listing
 from .._providers.model import bounds
 from .cluster_state import ClusterState
 from .spec import PoolSpec, read_version

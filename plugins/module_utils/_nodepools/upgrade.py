@@ -8,16 +8,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from .._core.checks import Check
-from .._core.data import Json, listing
+from .._core.dicts import Json
 from .._core.errors import ApiError
 from .._core.plan import Change
+from .._core.text import listing
 from .._providers.model import PoolAction
 from . import drain_checks
 from .cluster_state import ClusterState
 from .data_loss_checks import loss_checks
 from .eviction_checks import DISRUPTION_BUDGETS, hold_checks
 from .planner import change_of
-from .rollout import Rollout
+from .rollout import PoolRollout
 
 
 def split(step: PoolAction) -> tuple[PoolAction | None, PoolAction | None]:
@@ -75,7 +76,7 @@ class Upgrade:
             yield drain_checks.drain_rights(cluster_state.kube, cluster_state.record)
         yield from budget_checks(cluster_state, self._turns, under_way=bool(self._begun))
 
-    def carry_out(self, rollout: Rollout) -> None:
+    def carry_out(self, rollout: PoolRollout) -> None:
         cluster_state, steps = self._cluster_state, self._begun + self._turns
         for index, step in enumerate(steps):
             self._note(step, rollout)
@@ -92,7 +93,7 @@ class Upgrade:
         for step in [] if self._turns else self._begun:
             cluster_state.run.record_change(_finish(step))
 
-    def _note(self, step: PoolAction, rollout: Rollout) -> None:
+    def _note(self, step: PoolAction, rollout: PoolRollout) -> None:
         """No node tells its patch release, so the sign of the new one is that the nodes from before are gone."""
         rollout.pools.expire()
         if not step.upgrades:

@@ -13,7 +13,7 @@ from .._clients.kube_tunnel import target_of
 from .._clients.kube_watch import View
 from .._clusters.access import CLUSTER_ACCESS
 from .._core.checks import Check, Rule, distinct
-from .._core.data import Json, dig
+from .._core.dicts import Json, dig
 from .._core.errors import ApiError
 from .._core.input_values import about
 from .._core.run import Run

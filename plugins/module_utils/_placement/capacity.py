@@ -11,7 +11,8 @@ from .._clients.kube import PODS
 from .._clients.kube_watch import View
 from .._clusters.volumes import demands
 from .._core.checks import Check, Rule
-from .._core.data import Json, count, dig, listing, show
+from .._core.dicts import Json, dig
+from .._core.text import count, listing, show
 from .._kube_objects.fit import amounts, meets, obstacle, requests_of
 from .._kube_objects.nodes import ZONE_LABEL, labels_of, name_of
 from .._kube_objects.workloads import UNFINISHED, Workload, pod_spec_of, workload_of

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from .._core.data import Json, present
+from .._core.dicts import Json, present
 from .._core.errors import InputError
 from .._core.input_values import about
 from .._kube_objects.fit import has_labels

@@ -7,7 +7,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from .._core.data import Json, dig, put
+from .._core.dicts import Json, dig, put
 from .._kube_objects.taints import toleration_text
 from .._kube_objects.workloads import Workload
 from .go_yaml import Unreadable

@@ -8,7 +8,8 @@ import json
 from collections.abc import Iterator
 
 from .._core.checks import Check, Rule
-from .._core.data import Json, count, listing
+from .._core.dicts import Json
+from .._core.text import count, listing
 from .._kube_objects.nodes import is_ready, name_of, taints_of
 from .._kube_objects.taints import distinct, lasting, taint_text, toleration_for, toleration_text
 from .._kube_objects.workloads import Workload, is_platform, pod_spec_of

@@ -7,7 +7,7 @@ from __future__ import annotations
 from .._clients.kube import CLUSTER_VERSIONS, INFRASTRUCTURES
 from .._clients.kube_watch import View
 from .._core.checks import Check, Rule
-from .._core.data import Json, dig
+from .._core.dicts import Json, dig
 from .._core.errors import ApiError
 from .._core.versions import Version
 from .._kube_objects.nodes import labels_of

@@ -13,7 +13,7 @@ import warnings
 from contextlib import suppress
 from typing import Any
 
-from .._core.data import Json
+from .._core.dicts import Json
 from .._core.errors import RunbookError, needs
 
 MAX_DEPTH = 50

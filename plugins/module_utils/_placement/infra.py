@@ -7,7 +7,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
-from .._core.data import Json, dig
+from .._core.dicts import Json, dig
 from .._kube_objects.fit import has_labels, selects
 from .._kube_objects.nodes import INFRA, SIZE_LABEL, ZONE_LABEL, is_ready, labels_of, name_of, roles_of, taints_of
 from .._kube_objects.taints import distinct, lasting, taint_text, untolerated

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .._core.data import Json
+from .._core.dicts import Json
 from .._core.versions import Version
 
 OLDEST = (4, 14)

@@ -7,7 +7,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from .._core.data import Json
+from .._core.dicts import Json
 from .._core.versions import Version
 from . import monitoring_keys
 

@@ -5,7 +5,7 @@
 from __future__ import annotations
 
 from .._core.checks import Check, Rule
-from .._core.data import Json, dig
+from .._core.dicts import Json, dig
 from .._kube_objects.nodes import labels_of
 from .targets import CONFIG_KEY, Target
 

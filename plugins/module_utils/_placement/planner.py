@@ -7,11 +7,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from .._core.data import Json, dig, put
+from .._core.dicts import Json, dig, put
 from .._core.plan import Change
 from .desired import DesiredPlacement
 from .fields import Placement, PlacementField
-from .record import ANNOTATION, Edit, Record
+from .record import ANNOTATION, Edit, PlacementRecord
 from .targets import CONFIG_KEY, Target
 
 
@@ -37,7 +37,7 @@ class Outcome:
     live: Json | None
     wanted: Json | None
     shifts: list[PlacementEdit]
-    made: Record = field(default_factory=Record)
+    made: PlacementRecord = field(default_factory=PlacementRecord)
 
     @property
     def writes(self) -> bool:
@@ -62,7 +62,7 @@ def _differences(before: Json, after: Json) -> tuple[Json, Json]:
 
 def move(target: Target, live: Json | None, desired: DesiredPlacement, replicas: Mapping[str, int]) -> Outcome:
     """`replicas` names the slots to move, each with the number of nodes that it needs."""
-    settings, record = target.settings(live), Record.of(live)
+    settings, record = target.settings(live), PlacementRecord.of(live)
     shifts, edits = [], {}
     for slot in (slot for slot in target.slots if slot.name in replicas):
         before = slot.read(settings)
@@ -76,13 +76,13 @@ def move(target: Target, live: Json | None, desired: DesiredPlacement, replicas:
     if not edits:
         return Outcome(target, live, live, shifts)
     new_text = target.embedded and dig(live, "data", CONFIG_KEY) is None
-    made = Record(edits, "object" if live is None else "key" if new_text else None)
+    made = PlacementRecord(edits, "object" if live is None else "key" if new_text else None)
     wanted = target.holding(live, settings)
     put(wanted, ("metadata", "annotations", ANNOTATION), record.then(made).text())
     return Outcome(target, live, wanted, shifts, made)
 
 
-def undo(target: Target, live: Json | None, made: Record, remaining: Record) -> Outcome:
+def undo(target: Target, live: Json | None, made: PlacementRecord, remaining: PlacementRecord) -> Outcome:
     """Take back what `made` records, and leave `remaining` as the object's record."""
     settings = target.settings(live)
     shifts = []

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import NamedTuple, TypedDict
 
 from .._clients.kube import NODES, PODS, Kube
-from .._core.data import Json
+from .._core.dicts import Json
 from .._kube_objects.workloads import MIRROR, UNFINISHED, Workload, workload_of
 
 _Annotations = TypedDict("_Annotations", {"kubernetes.io/config.mirror": str}, total=False)

@@ -7,7 +7,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from .._core.data import Json
+from .._core.dicts import Json
 from .._core.errors import RunbookError
 from .._kube_objects.nodes import INFRA
 from .._kube_objects.taints import lasting

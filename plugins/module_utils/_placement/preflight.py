@@ -10,8 +10,9 @@ from .._clients.kube import CLUSTER_OPERATORS, CLUSTER_VERSIONS, INFRASTRUCTURES
 from .._clients.kube_rights import WRITE_ACCEPTED, how_to_get_rights
 from .._clients.kube_watch import View
 from .._core.checks import Check, Rule
-from .._core.data import Json, condition, dig, listing, show
+from .._core.dicts import Json, condition, dig
 from .._core.errors import ApiError
+from .._core.text import listing, show
 from . import capacity, owners, zones
 from .desired import DesiredPlacement
 from .planner import Outcome

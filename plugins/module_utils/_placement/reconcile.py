@@ -11,11 +11,12 @@ from .._clients.kube import NODES, Kube
 from .._clients.kube_tunnel import target_of
 from .._clients.kube_watch import View
 from .._core.checks import Check, Rule, distinct
-from .._core.data import Json, listing
+from .._core.dicts import Json
 from .._core.errors import InputError, RunbookError
 from .._core.input_values import about, one_of
 from .._core.plan import Plan
 from .._core.run import Run
+from .._core.text import listing
 from .._kube_objects.fit import has_labels
 from .._kube_objects.forecast import planned_nodes
 from .._kube_objects.workloads import Workload, pod_spec_of
@@ -25,8 +26,8 @@ from .fields import Placement
 from .flavor import CLUSTER_FLAVOR, WHY_NOT_CLASSIC, flavor_of, versions_of
 from .go_yaml import Unreadable
 from .planner import Outcome, PlacementEdit
-from .record import DamagedRecord, Record
-from .rollout import Rollout
+from .record import DamagedRecord, PlacementRecord
+from .rollout import PlacementRollout
 from .targets import COMPONENTS, MONITORING, USER_WORKLOADS, Target
 
 COMPONENT_IN_USE = Rule("component_in_use", "Always. It says which components are off, and so are left alone.")
@@ -84,7 +85,7 @@ class _Placing:
             return {"flavor": flavor, "placement": list(self._placements(done)), "platform_workloads": rows}
 
         def apply() -> Json:
-            rollout = Rollout(self._run, self._view)
+            rollout = PlacementRollout(self._run, self._view)
             written = [rollout.write(outcome, self._decide, self._action) for outcome in outcomes]
             try:
                 if self._run.params["wait"]:
@@ -119,7 +120,7 @@ class _Placing:
                 self._checks.append(scope.config_check(target, live, self._versions[0]))
             return self._decide(target, live)
         except Unreadable as error:
-            if self._present or Record.of(live).edits:
+            if self._present or PlacementRecord.of(live).edits:
                 self._checks.append(scope.invalid(target, error.cause))
         except DamagedRecord as error:
             self._checks.append(PLACEMENT_RECORD.failed(f"{target}: {error.cause}", error.remedy))
@@ -140,7 +141,7 @@ class _Placing:
 
     def _decide(self, target: Target, live: Json | None) -> Outcome:
         if not self._present:
-            return planner.undo(target, live, Record.of(live), Record())
+            return planner.undo(target, live, PlacementRecord.of(live), PlacementRecord())
         if live is None and not target.embedded:
             raise RunbookError(f"{target} was deleted meanwhile", "Run again to plan afresh.", code="conflict")
         needs = {slot.name: scope.nodes_needed(self._view, slot) for slot in scope.slots_of(target, self._versions)}

@@ -8,7 +8,7 @@ import json
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from .._core.data import Json, dig, present
+from .._core.dicts import Json, dig, present
 from .._core.errors import RunbookError
 from .._kube_objects.taints import toleration_text
 from .fields import Placement, PlacementField
@@ -58,14 +58,14 @@ class Edit:
 
 
 @dataclass(frozen=True)
-class Record:
+class PlacementRecord:
     """`created` is `object` or `key` when the ConfigMap, or its text, did not exist before."""
 
     edits: dict[str, Edit] = field(default_factory=dict)
     created: str | None = None
 
     @classmethod
-    def of(cls, live: Json | None) -> Record:
+    def of(cls, live: Json | None) -> PlacementRecord:
         if not (text := dig(live, "metadata", "annotations", ANNOTATION)):
             return cls()
         try:
@@ -79,9 +79,9 @@ class Record:
                 "Restore it from a backup, or remove it to accept the present placement as the original.",
             ) from None
 
-    def then(self, later: Record) -> Record:
+    def then(self, later: PlacementRecord) -> PlacementRecord:
         edits = {name: self.edits.get(name, Edit()).then(edit) for name, edit in later.edits.items()}
-        return Record(self.edits | edits, self.created or later.created)
+        return PlacementRecord(self.edits | edits, self.created or later.created)
 
     def text(self) -> str:
         return json.dumps({"version": VERSION, **asdict(self)}, separators=(",", ":"))

@@ -8,19 +8,19 @@ from collections.abc import Callable
 from functools import partial
 
 from .._clients.kube_watch import View
-from .._core.data import Json
+from .._core.dicts import Json
 from .._core.errors import RunbookError
 from .._core.run import Run
 from .._core.wait import Waiting, until
 from . import planner, verify, zones
 from .planner import Outcome, PlacementEdit
-from .record import Record
+from .record import PlacementRecord
 from .targets import REGISTRY, Target
 
 Decide = Callable[[Target, Json | None], Outcome]
 
 
-class Rollout:
+class PlacementRollout:
     def __init__(self, run: Run, view: View) -> None:
         self._run = run
         self.view = view
@@ -60,7 +60,7 @@ class Rollout:
         try:
             undone = []
             for outcome in written:
-                decide = partial(planner.undo, made=outcome.made, remaining=Record.of(outcome.live))
+                decide = partial(planner.undo, made=outcome.made, remaining=PlacementRecord.of(outcome.live))
                 undone.append(self.write(outcome, decide, "revert"))
             self.wait([(each.target, [shift for shift in each.shifts if shift.moves]) for each in undone])
         except RunbookError as error:

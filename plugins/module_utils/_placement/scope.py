@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from .._clients.kube import DAEMON_SETS, DEPLOYMENTS, PODS, STATEFUL_SETS
 from .._clients.kube_watch import View
 from .._core.checks import Check, Rule
-from .._core.data import Json, dig, listing
+from .._core.dicts import Json, dig
 from .._core.errors import ApiError
+from .._core.text import listing
 from .._core.versions import Version
 from .._kube_objects.nodes import name_of
 from .._kube_objects.workloads import Workload, is_live, workload_of

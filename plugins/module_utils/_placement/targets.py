@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from .._clients.kube import CONFIG_MAPS, Resource
-from .._core.data import Json, dig, put
+from .._core.dicts import Json, dig, put
 from .._kube_objects.nodes import ROLE_PREFIX
 from .._kube_objects.workloads import Workload
 from . import go_yaml, yaml_edit

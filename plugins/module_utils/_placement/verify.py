@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from .._clients.kube import CLUSTER_OPERATORS, NODES
 from .._clients.kube_watch import View
-from .._core.data import Json, condition, dig
+from .._core.dicts import Json, condition, dig
 from .._core.errors import RunbookError
 from .._kube_objects.fit import has_labels
 from .._kube_objects.nodes import is_ready, name_of

@@ -10,7 +10,7 @@ import re
 import warnings
 from typing import Any
 
-from .._core.data import Json
+from .._core.dicts import Json
 from .._core.errors import needs
 from . import go_yaml
 

@@ -10,7 +10,8 @@ from collections.abc import Iterable, Iterator
 from .._clients.kube import NODES
 from .._clients.kube_watch import View
 from .._core.checks import Check, Rule
-from .._core.data import Json, dig, listing
+from .._core.dicts import Json, dig
+from .._core.text import listing
 from .._kube_objects.nodes import ROLE_PREFIX, ZONE_LABEL, is_ready, labels_of, taints_of
 from .._kube_objects.taints import lasting, untolerated
 from .._kube_objects.workloads import Workload, unschedulable

@@ -10,8 +10,9 @@ from collections.abc import Iterator, Mapping
 
 from .._clients.azure_compute import ComputeApi
 from .._core.checks import Check, Rule
-from .._core.data import Json, dig, listing
+from .._core.dicts import Json, dig
 from .._core.errors import ApiError
+from .._core.text import listing
 from .model import PoolAction, bounds
 from .rules import QUOTA
 

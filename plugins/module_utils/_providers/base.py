@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import ClassVar, Protocol, runtime_checkable
 
 from .._core.checks import Check
-from .._core.data import Json
+from .._core.dicts import Json
 from .._core.jobs import Operation
 from .._core.run import Run
 from .._core.wait import Waiting

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Literal
 
-from .._core.data import Json
+from .._core.dicts import Json
 from .._kube_objects.nodes import POOL_LABEL, labels_of, made_by
 
 State = Literal["succeeded", "creating", "updating", "deleting", "failed"]

@@ -7,7 +7,7 @@ from __future__ import annotations
 from .._clients.azure_signin import AZURE_OPTIONS
 from .._clients.kube_tunnel import TUNNEL_OPTIONS
 from .._clients.ocm_signin import OCM_OPTIONS
-from .._core.data import Json
+from .._core.dicts import Json
 from .._core.run import Run
 from .aro_hcp.provider import AroHcp
 from .base import Provider

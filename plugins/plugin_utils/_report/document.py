@@ -10,7 +10,8 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 
 from ...module_utils._core.checks import Rule, Status, worst
-from ...module_utils._core.data import Json, timestamp
+from ...module_utils._core.dicts import Json
+from ...module_utils._core.text import timestamp
 from .._evidence import TaskRecord
 
 FORMAT_VERSION = 1

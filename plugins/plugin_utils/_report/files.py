@@ -17,10 +17,11 @@ from typing import Any
 
 import jinja2
 
-from ...module_utils._core.data import Json, markdown_text
+from ...module_utils._core.dicts import Json
 from ...module_utils._core.errors import InputError
 from ...module_utils._core.files import write_atomically
 from ...module_utils._core.input_files import given_bytes
+from ...module_utils._core.text import markdown_text
 from .._evidence import Evidence
 from . import document, junit, view
 

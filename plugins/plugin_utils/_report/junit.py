@@ -7,7 +7,7 @@ from __future__ import annotations
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from ...module_utils._core.checks import STATUSES
-from ...module_utils._core.data import one_line
+from ...module_utils._core.text import one_line
 from .view import ClusterView
 
 

@@ -7,7 +7,8 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Callable
 
-from ...module_utils._core.data import Json, count, listing
+from ...module_utils._core.dicts import Json
+from ...module_utils._core.text import count, listing
 from ...module_utils._kube_objects.taints import taint_text
 from ...module_utils._kube_objects.workloads import is_platform
 from .tables import Table

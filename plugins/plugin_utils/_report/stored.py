@@ -13,7 +13,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ...module_utils._core.data import Json
+from ...module_utils._core.dicts import Json
 from ...module_utils._core.errors import InputError
 from .document import FORMAT_VERSION
 

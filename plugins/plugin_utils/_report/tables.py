@@ -8,7 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from ...module_utils._core.data import Json, dig, show
+from ...module_utils._core.dicts import Json, dig
+from ...module_utils._core.text import show
 from ...module_utils._kube_objects.taints import taint_text
 
 

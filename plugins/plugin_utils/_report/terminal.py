@@ -6,8 +6,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...module_utils._core.data import one_line
 from ...module_utils._core.plan import Change
+from ...module_utils._core.text import one_line
 from .._evidence import TaskRecord
 from .tables import Table, tables
 

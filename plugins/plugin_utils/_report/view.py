@@ -8,7 +8,8 @@ from collections import Counter
 from dataclasses import dataclass
 
 from ...module_utils._core.checks import STATUSES, worst
-from ...module_utils._core.data import Json, count, show
+from ...module_utils._core.dicts import Json
+from ...module_utils._core.text import count, show
 from . import placement
 from .tables import Table, tables
 

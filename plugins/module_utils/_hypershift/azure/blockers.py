@@ -13,9 +13,10 @@ from ..._clients import azure_ids as ids
 from ..._clients.azure_ids import ResourceId
 from ..._clients.azure_resources import Resources, id_of, noun
 from ..._core.checks import Check, Rule
-from ..._core.data import Json, listing
+from ..._core.dicts import Json
 from ..._core.errors import ApiError
 from ..._core.jobs import in_parallel
+from ..._core.text import listing
 
 NOT_LOCKED = Rule("not_locked", "No Azure resource lock forbids a deletion.")
 NETWORK_UNUSED = Rule("network_unused", "Nothing outside the cluster uses a subnet or security group that is to go.")

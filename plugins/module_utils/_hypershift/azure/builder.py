@@ -10,12 +10,13 @@ from functools import partial
 from ..._clients.azure_ids import ResourceId
 from ..._clients.azure_resources import Resources, noun, state_of
 from ..._core.checks import Check, Rule
-from ..._core.data import Json, listing
+from ..._core.dicts import Json
 from ..._core.errors import InputError
 from ..._core.input_values import text
 from ..._core.jobs import Job, in_parallel
 from ..._core.plan import Change
 from ..._core.run import Run
+from ..._core.text import listing
 from ..private_link.rules import region
 from .tags import tags_for
 

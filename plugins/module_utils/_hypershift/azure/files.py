@@ -10,14 +10,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..._core.checks import Check
-from ..._core.data import Json, dig, listing
 from ..._core.destination import owned, writable
+from ..._core.dicts import Json, dig
 from ..._core.errors import InputError, needs
 from ..._core.files import write_atomically
 from ..._core.input_files import given_document
 from ..._core.input_values import guid
 from ..._core.plan import LATER, Change
 from ..._core.run import Run
+from ..._core.text import listing
 from .naming import COMPONENTS, KMS_KEY
 
 

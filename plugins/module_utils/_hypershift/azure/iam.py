@@ -10,11 +10,12 @@ from ..._clients import azure_ids as ids
 from ..._clients.azure_ids import ResourceId
 from ..._clients.azure_resources import Resources, id_of
 from ..._core.checks import Rule
-from ..._core.data import Json, dig, listing
+from ..._core.dicts import Json, dig
 from ..._core.errors import InputError
 from ..._core.jobs import Job, carry_out, changes_of, in_parallel
 from ..._core.plan import LATER, Change, Plan
 from ..._core.run import Run
+from ..._core.text import listing
 from ..cluster.issuer import check_issuer, issuer_url
 from .builder import Builder, location_of
 from .files import Output, as_json, identities_document

@@ -11,12 +11,13 @@ from ..._clients import azure_ids as ids
 from ..._clients.azure_ids import ResourceId
 from ..._clients.azure_resources import Resources, id_of
 from ..._core.checks import Check, Rule
-from ..._core.data import Json, dig, listing
+from ..._core.dicts import Json, dig
 from ..._core.errors import InputError
 from ..._core.input_values import domain, network
 from ..._core.jobs import Job, carry_out, changes_of
 from ..._core.plan import Plan
 from ..._core.run import Run
+from ..._core.text import listing
 from ..private_link.peer import link_body
 from ..private_link.rules import linked_vnet, region
 from . import ranges

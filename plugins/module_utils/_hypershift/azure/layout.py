@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ..._clients import azure_ids as ids
 from ..._clients.azure_ids import ResourceId
-from ..._core.data import Json
+from ..._core.dicts import Json
 from ..._core.errors import InputError
 from ..._core.input_values import about
 from .naming import Naming

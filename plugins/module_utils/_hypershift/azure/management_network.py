@@ -12,7 +12,7 @@ from ..._clients.azure_ids import ResourceId
 from ..._clients.azure_resources import Resources
 from ..._clients.kube import INFRASTRUCTURES, NODES, Kube
 from ..._core.checks import Check, Rule
-from ..._core.data import Json, dig
+from ..._core.dicts import Json, dig
 from ..._kube_objects.nodes import labels_of
 
 MANAGEMENT_PLATFORM = Rule("management_platform", "The management cluster is OpenShift on Azure.")

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from ..._clients import azure_ids as ids
 from ..._clients.azure_ids import ResourceId
 from ..._clients.management import dns_label
-from ..._core.data import Json
+from ..._core.dicts import Json
 from ..._core.errors import InputError
 from .tags import owner_of
 

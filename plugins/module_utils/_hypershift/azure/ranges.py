@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from ipaddress import IPv4Network, ip_network
 
 from ..._clients.azure_ids import ResourceId
-from ..._core.data import Json, dig
+from ..._core.dicts import Json, dig
 
 _PRIVATE = [IPv4Network(text) for text in ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16")]
 # OVN-Kubernetes and OpenShift keep these for pods and services unless told otherwise.

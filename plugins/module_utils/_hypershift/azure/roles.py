@@ -11,11 +11,12 @@ from ..._clients import azure_ids as ids
 from ..._clients.azure_ids import ResourceId
 from ..._clients.azure_resources import Resources
 from ..._core.checks import Check, Rule
-from ..._core.data import Json, dig, listing
+from ..._core.dicts import Json, dig
 from ..._core.errors import ApiError
 from ..._core.input_values import guid, one_of, words
 from ..._core.jobs import Job, in_parallel
 from ..._core.plan import LATER, Change
+from ..._core.text import listing
 from .naming import COMPONENTS, Naming
 
 IDENTITIES_EXIST = Rule("identities_exist", "Each client ID is that of a managed identity in the subscription.")

@@ -4,7 +4,7 @@
 
 from __future__ import annotations
 
-from ..._core.data import Json
+from ..._core.dicts import Json
 
 TAG = "runbook-openshift-cluster"
 

@@ -14,12 +14,13 @@ from ..._clients.azure_resources import Resources, id_of, noun, state_of
 from ..._clients.kube import Kube
 from ..._clients.management import all_hosted_clusters, management_target
 from ..._core.checks import Check, Rule
-from ..._core.data import Json, dig, listing
+from ..._core.dicts import Json, dig
 from ..._core.errors import RunbookError
 from ..._core.input_values import words
 from ..._core.jobs import Job, carry_out, changes_of, in_parallel
 from ..._core.plan import Change, Plan
 from ..._core.run import Run
+from ..._core.text import listing
 from ..private_link.peer import unlink
 from . import blockers
 from .layout import Layout
@@ -58,7 +59,7 @@ class Teardown:
         self.jobs: list[Job] = []
         self.checks: list[Check] = []
         self._locks = blockers.Locks(azure)
-        self._doomed: list[ResourceId] = []
+        self._to_delete: list[ResourceId] = []
         self._networks: list[ResourceId] = []
 
     def plan(self, homes: list[ResourceId], kube: Kube | None) -> Plan:
@@ -81,7 +82,7 @@ class Teardown:
         self, groups: list[ResourceId], dns: list[ResourceId], kube: Kube | None, others: Iterable[ResourceId] = ()
     ) -> None:
         """`others` are what the operators delete outside these groups."""
-        self._doomed += others
+        self._to_delete += others
         management_network = find_management_network(kube)[0] if kube else None
         protected = {
             *dns,
@@ -145,8 +146,8 @@ class Teardown:
         self._check_blockers([group])
 
     def _check_blockers(self, groups: list[ResourceId]) -> None:
-        if self._doomed:
-            self.checks.append(self._locks.check(self._doomed))
+        if self._to_delete:
+            self.checks.append(self._locks.check(self._to_delete))
         if self._networks:
             self.checks.append(blockers.NETWORK_UNUSED.read(blockers.unused, self._azure, self._networks, groups))
 
@@ -211,7 +212,7 @@ class Teardown:
     def _resource(self, found: Json, earlier: list[Job], networks: Collection[ResourceId] = (), **shown: object) -> Job:
         """`networks` are the VNets and security groups within it."""
         target = id_of(found)
-        self._doomed.append(target)
+        self._to_delete.append(target)
         self._networks += [target] if target.kind in blockers.NETWORKS else networks
         if target.kind == ids.PRIVATE_ZONE:
             links = [unlink(self._azure, link) for link in self._azure.within(target, ids.ZONE_LINK)]

@@ -13,11 +13,12 @@ from ..._clients.kube_rights import Right, rights_check
 from ..._clients.kube_watch import View
 from ..._clients.management import HOSTED_CLUSTERS, LINK_SERVICES, NODE_POOLS, Hosted, all_hosted_clusters
 from ..._core.checks import Check, Rule
-from ..._core.data import Json, dig, listing
+from ..._core.dicts import Json, dig
 from ..._core.errors import RunbookError
 from ..._core.jobs import Job, carry_out, changes_of
 from ..._core.plan import Change, Plan
 from ..._core.run import Run
+from ..._core.text import listing
 from ..._core.wait import Waiting, until
 from ..._kube_objects.nodes import name_of
 from ..._providers.hypershift.wire import AzureCluster

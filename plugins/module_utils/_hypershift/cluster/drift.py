@@ -8,7 +8,8 @@ from copy import deepcopy
 from typing import Any
 
 from ..._core.checks import Check
-from ..._core.data import Json, dig, put, show
+from ..._core.dicts import Json, dig, put
+from ..._core.text import show
 from ..._providers.hypershift.wire import external_domain
 from ..._providers.rules import IMMUTABLE
 from .render import FIELDS, MUTABLE

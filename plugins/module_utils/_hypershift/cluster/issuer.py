@@ -10,7 +10,7 @@ from typing import Any
 
 from ..._clients.https import Https
 from ..._core.checks import Check, Rule
-from ..._core.data import Json, dig
+from ..._core.dicts import Json, dig
 from ..._core.errors import InputError, needs
 from ..._core.input_files import given_bytes
 

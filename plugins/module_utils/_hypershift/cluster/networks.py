@@ -11,7 +11,7 @@ from ..._clients import azure_ids as ids
 from ..._clients.azure_ids import ResourceId
 from ..._clients.azure_resources import Resources, noun
 from ..._core.checks import Check, Rule
-from ..._core.data import Json, dig
+from ..._core.dicts import Json, dig
 from ..azure import ranges
 
 RANGES = Rule(

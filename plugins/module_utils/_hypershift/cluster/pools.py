@@ -11,10 +11,11 @@ from ..._clients.azure import Azure
 from ..._clients.azure_compute import ComputeApi
 from ..._clients.management import NODE_POOLS, Hosted
 from ..._core.checks import Check, Rule
-from ..._core.data import Json, dig, listing
+from ..._core.dicts import Json, dig
 from ..._core.jobs import Job
 from ..._core.plan import Change
 from ..._core.run import Run
+from ..._core.text import listing
 from ..._kube_objects.nodes import name_of
 from ..._providers import azure_capacity
 from ..._providers.hypershift import capacity

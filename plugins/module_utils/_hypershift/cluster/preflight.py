@@ -13,7 +13,7 @@ from ..._clients.kube import NAMESPACES, Resource
 from ..._clients.kube_rights import WRITE_ACCEPTED
 from ..._clients.management import HOSTED_CLUSTERS, Hosted, all_hosted_clusters
 from ..._core.checks import Check, Rule
-from ..._core.data import Json, dig
+from ..._core.dicts import Json, dig
 from ..._core.errors import ApiError
 from ..._core.plan import LATER
 from ..._core.run import Run

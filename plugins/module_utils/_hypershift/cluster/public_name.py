@@ -8,7 +8,7 @@ from ..._clients import azure_ids as ids
 from ..._clients.azure_resources import Resources, id_of
 from ..._clients.kube import Kube
 from ..._core.checks import Check, Rule
-from ..._core.data import Json, dig
+from ..._core.dicts import Json, dig
 from ..._core.errors import InputError
 from ..._core.input_files import parse
 from ..._core.run import Run

@@ -12,11 +12,12 @@ from ..._clients.azure_resources import Resources
 from ..._clients.kube import NAMESPACES, Resource
 from ..._clients.management import HOSTED_CLUSTERS, NODE_POOLS, Hosted
 from ..._core.checks import Check
-from ..._core.data import Json, dig, listing, present
+from ..._core.dicts import Json, dig, present
 from ..._core.errors import InputError
 from ..._core.jobs import Job, carry_out, changes_of
 from ..._core.plan import Change, Plan
 from ..._core.run import Run
+from ..._core.text import listing
 from ..._kube_objects.nodes import name_of
 from ..._providers.hypershift.wire import AzureCluster, read_cluster
 from ..._providers.rules import CLUSTER_STATE, IMMUTABLE

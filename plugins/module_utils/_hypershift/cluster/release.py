@@ -9,8 +9,9 @@ from collections.abc import Iterator
 
 from ..._clients.kube import CONFIG_MAPS, Kube
 from ..._core.checks import Check, Rule
-from ..._core.data import Json, condition, dig, listing
+from ..._core.dicts import Json, condition, dig
 from ..._core.run import Run
+from ..._core.text import listing
 from ..._core.versions import Version
 from ..._kube_objects.nodes import name_of
 from ..._providers.hypershift.releases import Releases, minor_of

@@ -7,7 +7,7 @@ from __future__ import annotations
 import base64
 from dataclasses import dataclass
 
-from ..._core.data import Json, present, put
+from ..._core.dicts import Json, present, put
 
 KIND = "hosted cluster"
 INFRA_LABEL = "hypershift.openshift.io/auto-created-for-infra"

@@ -11,10 +11,11 @@ from typing import Any
 
 from ..._clients import azure_ids as ids
 from ..._clients.azure_ids import ResourceId
-from ..._core.data import Json, listing
+from ..._core.dicts import Json
 from ..._core.errors import InputError
 from ..._core.input_files import secret_file_options
 from ..._core.input_values import about, domain, guid, network, one_of, text, words
+from ..._core.text import listing
 from ..._kube_objects.label_options import TOLERATIONS_OPTION, read_labels, read_tolerations
 from ..private_link.rules import region
 from .issuer import KEY_OPTION, issuer_url

@@ -12,7 +12,7 @@ from ..._clients.kube import CONFIG_MAPS, SECRETS, Resource, secret_value
 from ..._clients.management import Hosted
 from ..._core.checks import Check, Rule
 from ..._core.credential_files import read_pull_secret, same_content
-from ..._core.data import Json, dig
+from ..._core.dicts import Json, dig
 from ..._core.errors import InputError, needs
 from ..._core.input_files import given_bytes, public_keys
 from ..._core.jobs import Job

@@ -7,7 +7,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from ..._clients.management import NODE_POOLS, Hosted
-from ..._core.data import Json, condition, dig
+from ..._core.dicts import Json, condition, dig
 from ..._core.errors import RunbookError
 from ..._core.run import Run
 from ..._core.wait import Waiter, Waiting, until

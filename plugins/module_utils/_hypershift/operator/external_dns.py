@@ -5,9 +5,10 @@
 from __future__ import annotations
 
 from ..._core.checks import Check, Rule
-from ..._core.data import Json, listing
+from ..._core.dicts import Json
 from ..._core.errors import InputError
 from ..._core.input_files import parse
+from ..._core.text import listing
 
 EXTERNAL_DNS = Rule(
     "external_dns_settings", "external-dns has a provider, a domain, and credentials with the keys it reads."

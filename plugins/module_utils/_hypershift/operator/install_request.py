@@ -10,10 +10,11 @@ from dataclasses import dataclass
 
 from ..._clients.azure_signin import read_credentials
 from ..._core.credential_files import read_pull_secret
-from ..._core.data import Json, show
+from ..._core.dicts import Json
 from ..._core.errors import InputError
 from ..._core.input_files import given_bytes, given_document, secret_file_options
 from ..._core.input_values import domain, guid, one_of, text, words
+from ..._core.text import show
 from .external_dns import tidied
 from .installed import PROXY_VARIABLES, flag_behind, unusual
 

@@ -7,7 +7,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from ..._clients.kube import CONFIG_MAPS, DEPLOYMENTS, NAMESPACES, SECRETS, Kube, Resource, secret_value
-from ..._core.data import Json, count, dig
+from ..._core.dicts import Json, dig
+from ..._core.text import count
 from ..._core.versions import Version
 from .release import release_in
 

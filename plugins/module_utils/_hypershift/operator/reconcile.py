@@ -18,11 +18,12 @@ from ..._clients.management import LINK_SERVICES, open_management
 from ..._clients.program import find_program, run_program, write_kubeconfig
 from ..._core.checks import Check, Rule
 from ..._core.credential_files import same_content
-from ..._core.data import Json, dig, listing
+from ..._core.dicts import Json, dig
 from ..._core.errors import ApiError, RunbookError
 from ..._core.files import private_folder
 from ..._core.plan import Change, Plan
 from ..._core.run import Run
+from ..._core.text import listing
 from ..._core.versions import Version
 from ..azure.management_network import ManagementNetwork, find_management_network
 from . import external_dns

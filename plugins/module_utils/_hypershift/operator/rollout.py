@@ -7,7 +7,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ..._clients.kube import DEPLOYMENTS, EVENTS, PODS, Kube
-from ..._core.data import Json, condition, dig
+from ..._core.dicts import Json, condition, dig
 from ..._core.errors import ApiError, RunbookError
 from ..._core.wait import Polled, Waiting, until
 from ..._kube_objects.workloads import is_live, rolled_out, unschedulable

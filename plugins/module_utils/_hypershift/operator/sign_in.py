@@ -13,7 +13,7 @@ from ..._clients.azure_resources import Resources
 from ..._clients.azure_signin import AZURE_OPTIONS, VARIABLES, read_credentials
 from ..._clients.kube import Kube, Resource
 from ..._core.checks import Check, Rule
-from ..._core.data import Json, dig
+from ..._core.dicts import Json, dig
 from ..._core.errors import ApiError, InputError, RunbookError
 from ..._core.input_files import content_option
 from ..._core.run import Run, from_environment

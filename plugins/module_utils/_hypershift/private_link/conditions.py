@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from datetime import datetime
 
-from ..._core.data import Json, condition, dig
+from ..._core.dicts import Json, condition, dig
 
 BALANCER = "AzureInternalLoadBalancerAvailable"
 SERVICE = "AzurePLSCreated"

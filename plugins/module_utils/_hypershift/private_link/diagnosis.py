@@ -15,9 +15,10 @@ from ..._clients.azure_resources import Resources, id_of
 from ..._clients.kube import EVENTS, SERVICES
 from ..._clients.management import Hosted
 from ..._core.checks import Check, Rule
-from ..._core.data import Json, condition, dig, listing
+from ..._core.dicts import Json, condition, dig
 from ..._core.errors import ApiError, RunbookError
 from ..._core.run import Run
+from ..._core.text import listing
 from ..._providers.hypershift.wire import AzureCluster
 from ..azure.management_network import ManagementNetwork, find_management_network, frontends
 from ..operator import rollout

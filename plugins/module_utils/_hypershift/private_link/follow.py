@@ -8,7 +8,7 @@ import time
 
 from ..._clients.kube_watch import View
 from ..._clients.management import HOSTED_CLUSTERS, LINK_SERVICES, Hosted
-from ..._core.data import Json
+from ..._core.dicts import Json
 from ..._core.errors import RunbookError
 from ..._core.run import Run
 from ..._core.wait import Waiting, until

@@ -15,12 +15,13 @@ from ..._clients.azure_ids import ResourceId
 from ..._clients.azure_resources import Resources, id_of, state_of
 from ..._clients.management import Hosted
 from ..._core.checks import Check, Rule
-from ..._core.data import Json, dig, listing
+from ..._core.dicts import Json, dig
 from ..._core.errors import InputError
 from ..._core.input_values import about, words
 from ..._core.jobs import Job, carry_out, changes_of, in_parallel
 from ..._core.plan import Change, Plan
 from ..._core.run import Run
+from ..._core.text import listing
 from ..._providers.hypershift.wire import AzureCluster
 from ..azure import ranges
 from ..azure.tags import owner, owner_of, tags_for

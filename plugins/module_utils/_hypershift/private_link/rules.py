@@ -10,8 +10,9 @@ from ..._clients import azure_ids as ids
 from ..._clients.azure_ids import ResourceId
 from ..._clients.azure_resources import Resources, id_of
 from ..._core.checks import Check, Rule
-from ..._core.data import Json, dig, listing
+from ..._core.dicts import Json, dig
 from ..._core.jobs import in_parallel
+from ..._core.text import listing
 from ..operator.installed import Installed
 from .subnet import POLICIES
 

@@ -10,9 +10,10 @@ from ..._clients import azure_ids as ids
 from ..._clients.azure_ids import ResourceId
 from ..._clients.management import Hosted
 from ..._core.checks import Check, Rule
-from ..._core.data import Json, condition, dig, listing
+from ..._core.dicts import Json, condition, dig
 from ..._core.errors import RunbookError
 from ..._core.run import Run
+from ..._core.text import listing
 from ..._providers.hypershift.wire import AzureCluster, is_available
 from . import conditions, rules
 from .diagnosis import PRIVATE_LINK, Diagnosis

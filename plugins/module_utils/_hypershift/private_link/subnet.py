@@ -17,12 +17,13 @@ from ..._clients.kube_lease import exclusively, lease_check
 from ..._clients.kube_record import Record
 from ..._clients.management import all_hosted_clusters, open_management
 from ..._core.checks import Check, Rule
-from ..._core.data import Json, dig, listing
+from ..._core.dicts import Json, dig
 from ..._core.errors import ApiError, InputError, RunbookError
 from ..._core.input_values import network
 from ..._core.jobs import Job, carry_out, changes_of
 from ..._core.plan import Change, Plan
 from ..._core.run import Run
+from ..._core.text import listing
 from ..._core.wait import Waiter
 from ..azure import ranges
 from ..azure.management_network import find_management_network

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 import base64
 
-from ..._core.data import Json
+from ..._core.dicts import Json
 from ..._core.errors import needs
 
 

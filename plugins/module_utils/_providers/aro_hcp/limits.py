@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from difflib import get_close_matches
 
 from ..._core.checks import Check, Rule
-from ..._core.data import listing
+from ..._core.text import listing
 from ..._core.versions import Version
 from ..model import Cluster, PoolAction, bounds
 from ..rules import INSTANCE_TYPE, POOL_NAME, limits_check

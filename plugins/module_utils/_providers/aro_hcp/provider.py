@@ -11,9 +11,10 @@ from ..._clients.azure import Azure, Operation
 from ..._clients.azure_compute import ComputeApi
 from ..._clients.azure_hcp import HcpApi
 from ..._core.checks import Check
-from ..._core.data import Json, dig, listing
+from ..._core.dicts import Json, dig
 from ..._core.errors import InputError, RunbookError
 from ..._core.run import Run
+from ..._core.text import listing
 from ..._core.wait import Polled, Waiting, until, when_free
 from .. import azure_capacity
 from ..base import Provider, Traits

@@ -7,7 +7,7 @@ from __future__ import annotations
 import re
 from datetime import datetime, timedelta
 
-from ..._core.data import Json, condition, dig, present, put
+from ..._core.dicts import Json, condition, dig, present, put
 from ..._core.versions import Version
 from ..model import OWNER_TAG, Cluster, Machine, Pool, PoolAction, Settings, State
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 
 from ..._clients.azure_compute import ComputeApi
 from ..._core.checks import Check, Rule
-from ..._core.data import listing
+from ..._core.text import listing
 from .. import azure_capacity
 from ..model import PoolAction
 

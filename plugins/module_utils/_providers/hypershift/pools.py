@@ -7,7 +7,7 @@ from __future__ import annotations
 import re
 from copy import deepcopy
 
-from ..._core.data import Json, condition, dig, present, put
+from ..._core.dicts import Json, condition, dig, present, put
 from ..._core.versions import Version
 from ..model import OWNER_TAG, Pool, PoolAction, Settings, State, bounds
 from .refusals import is_invalid, pool_complaints, pool_refusal

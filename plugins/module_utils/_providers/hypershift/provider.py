@@ -12,7 +12,7 @@ from ..._clients.azure import Azure
 from ..._clients.azure_compute import ComputeApi
 from ..._clients.management import NODE_POOLS, Hosted, all_hosted_clusters, open_management
 from ..._core.checks import Check
-from ..._core.data import Json, dig
+from ..._core.dicts import Json, dig
 from ..._core.errors import RunbookError
 from ..._core.input_values import DNS_LABEL
 from ..._core.jobs import Operation

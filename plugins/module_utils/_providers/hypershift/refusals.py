@@ -9,7 +9,8 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ..._core.data import Json, condition, listing
+from ..._core.dicts import Json, condition
+from ..._core.text import listing
 from .wire import current_condition, current_conditions
 
 # For a fault that may pass by itself, such as a registry that does not answer.

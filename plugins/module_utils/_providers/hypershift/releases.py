@@ -6,7 +6,7 @@ from __future__ import annotations
 
 import re
 
-from ..._core.data import Json, dig
+from ..._core.dicts import Json, dig
 from ..._core.versions import Version
 
 _TAG = re.compile(r"(?<=:)\d+\.\d+\.\d+(-[er]c\.\d+)?(?=(-\w+)?$)")

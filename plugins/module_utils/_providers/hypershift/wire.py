@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ..._clients import azure_ids as ids
 from ..._clients.azure_ids import ResourceId
-from ..._core.data import Json, condition, dig
+from ..._core.dicts import Json, condition, dig
 from ..._core.errors import InputError
 from ..model import Cluster, State
 from .releases import Releases

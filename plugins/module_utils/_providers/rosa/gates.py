@@ -10,7 +10,7 @@ from functools import partial
 
 from ..._clients.ocm import Ocm, Refusal
 from ..._core.checks import Check, Rule
-from ..._core.data import Json
+from ..._core.dicts import Json
 
 VERSION_GATES = Rule("version_gates", "On ROSA, the upgrade needs no agreement, or `agree_to_version_gates` is set.")
 

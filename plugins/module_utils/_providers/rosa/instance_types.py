@@ -6,8 +6,9 @@ from __future__ import annotations
 
 from ..._clients.ocm import Ocm
 from ..._core.checks import Check
-from ..._core.data import Json, dig, listing, present
+from ..._core.dicts import Json, dig, present
 from ..._core.errors import ApiError
+from ..._core.text import listing
 from ..rules import INSTANCE_TYPE
 
 

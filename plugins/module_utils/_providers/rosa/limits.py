@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from ..._core.checks import Check, Rule
-from ..._core.data import listing
+from ..._core.text import listing
 from ..._core.versions import Version
 from ..model import OWNER_TAG, Cluster, Pool, PoolAction, Settings, bounds
 from ..rules import POOL_NAME, limits_check, surge_faults

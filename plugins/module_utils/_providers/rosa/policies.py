@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from ..._clients.ocm import Ocm
-from ..._core.data import Json, dig, timestamp
+from ..._core.dicts import Json, dig
+from ..._core.text import timestamp
 from .wire import reading
 
 # OCM wants the start more than five minutes ahead.

@@ -7,7 +7,7 @@ from __future__ import annotations
 import time
 from datetime import UTC, datetime, timedelta
 
-from ..._core.data import Json
+from ..._core.dicts import Json
 from ..._core.errors import RunbookError
 from ..._core.wait import duration
 from ..model import Cluster, Pool

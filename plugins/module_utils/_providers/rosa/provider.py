@@ -12,10 +12,11 @@ from functools import cached_property
 
 from ..._clients.ocm import Ocm
 from ..._core.checks import Check
-from ..._core.data import Json, dig, listing
+from ..._core.dicts import Json, dig
 from ..._core.errors import ApiError, InputError, RunbookError
 from ..._core.jobs import Operation
 from ..._core.run import Run
+from ..._core.text import listing
 from ..._core.versions import Version
 from ..._core.wait import Polled
 from ..._kube_objects.nodes import roles_of

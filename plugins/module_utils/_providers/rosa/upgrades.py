@@ -8,8 +8,9 @@ from collections.abc import Iterator
 
 from ..._clients.ocm import Ocm
 from ..._core.checks import Check, Rule
-from ..._core.data import dig, listing
+from ..._core.dicts import dig
 from ..._core.errors import ApiError, RunbookError
+from ..._core.text import listing
 from ..._core.versions import Version
 from ..._core.wait import Polled
 from ..model import Settings

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
 
-from ..._core.data import Json, dig, present, put
+from ..._core.dicts import Json, dig, present, put
 from ..._core.errors import ApiError
 from ..model import OWNER_TAG, Cluster, Pool, PoolAction, Settings, State, bounds
 
