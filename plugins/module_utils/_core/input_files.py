@@ -10,9 +10,9 @@ from typing import Any
 
 from .dicts import Json
 from .errors import InputError, needs
+from .yaml_limits import MAX_DEPTH, TOO_DEEP, exceeded_limit
 
 MAX_BYTES = 1024 * 1024
-MAX_DEPTH, MAX_VALUES = 50, 200_000
 _BRACKETS = re.compile(rb"(?:[\[{]\s*){%d}" % (MAX_DEPTH + 1))
 
 
@@ -67,26 +67,16 @@ def parse(data: bytes, what: str) -> Json:
 
 def bounded(data: bytes, compose: Callable[[bytes], Any], what: str) -> Any:
     """A YAML text's tree of nodes, if it stays within the limits with every alias written out."""
-    too_deep = InputError(f"{what} is nested more than {MAX_DEPTH} levels deep", "Check that it is the right file.")
+    remedy = "Check that it is the right file."
     # A parser takes seconds over a long run of brackets.
     if _BRACKETS.search(data):
-        raise too_deep
+        raise InputError(f"{what} {TOO_DEEP}", remedy)
     try:
         root = compose(data)
     except RecursionError:
-        raise too_deep from None
-    level, values = [root] if root else [], 0
-    for _ in range(MAX_DEPTH + 1):
-        collections = [node.value for node in level if isinstance(node.value, list)]
-        if (values := values + sum(map(len, collections))) > MAX_VALUES:
-            raise InputError(
-                f"{what} has more than {MAX_VALUES:,} values, counting each alias", "Check that it is the right file."
-            )
-        level = [
-            node for each in collections for item in each for node in (item if isinstance(item, tuple) else [item])
-        ]
-    if level:
-        raise too_deep
+        raise InputError(f"{what} {TOO_DEEP}", remedy) from None
+    if limit := exceeded_limit(root):
+        raise InputError(f"{what} {limit}", remedy)
     return root
 
 

@@ -15,9 +15,7 @@ from typing import Any
 
 from .._core.dicts import Json
 from .._core.errors import RunbookError, needs
-
-MAX_DEPTH = 50
-MAX_VALUES = 100_000
+from .._core.yaml_limits import TOO_DEEP, exceeded_limit
 
 _WORDS = {
     **dict.fromkeys(["y", "Y", "yes", "Yes", "YES", "on", "On", "ON", "true", "True", "TRUE"], True),
@@ -47,11 +45,13 @@ def read(text: str) -> Json:
     try:
         with warnings.catch_warnings(action="ignore"):
             root = YAML(typ="safe", pure=True).compose(without_tabs(split_ending(text)[0]))
-        document = _Reader().value(root, 0) if root else None
     except YAMLError as error:
         raise Unreadable(f"it is not one valid YAML document{_place_of(error, text)}") from None
     except RecursionError:
-        raise Unreadable(f"it is nested more than {MAX_DEPTH} deep") from None
+        raise Unreadable(f"it {TOO_DEEP}") from None
+    if limit := exceeded_limit(root):
+        raise Unreadable(f"it {limit}")
+    document = _value(root) if root else None
     if not isinstance(document, dict | None):
         raise Unreadable("it is not a mapping of settings")
     return document or {}
@@ -110,36 +110,32 @@ def scalar(plain: str) -> Any:
     return float(digits) if _FLOAT.fullmatch(digits) else plain
 
 
-class _Reader:
-    def __init__(self) -> None:
-        self._values = 0
+def _value(node: Any) -> Any:
+    if node.id == "sequence":
+        return [_value(item) for item in node.value]
+    if node.id == "mapping":
+        return _mapping(node)
+    return node.value if node.style or _tagged_as_text(node) else scalar(node.value)
 
-    def value(self, node: Any, depth: int) -> Any:
-        self._values += 1
-        if self._values > MAX_VALUES:
-            raise Unreadable(f"with its aliases it has more than {MAX_VALUES} values")
-        if depth > MAX_DEPTH:
-            raise RecursionError
-        if node.id == "sequence":
-            return [self.value(item, depth + 1) for item in node.value]
-        if node.id == "mapping":
-            return self._mapping(node, depth)
-        return node.value if node.style or _tagged_as_text(node) else scalar(node.value)
 
-    def _mapping(self, node: Any, depth: int) -> Json:
-        """Go's strict reader counts a key that `<<` also brings as a duplicate."""
-        mapping: Json = {}
-        for key, child in node.value:
-            value, line = self.value(child, depth + 1), key.start_mark.line + 1
-            merging = key.value == "<<" and not key.style
-            sources = (value if isinstance(value, list) else [value]) if merging else [{str(key.value): value}]
-            if key.id != "scalar" or not all(isinstance(source, dict) for source in sources):
+def _mapping(node: Any) -> Json:
+    """Go's strict reader counts a key that `<<` also brings as a duplicate."""
+    mapping: Json = {}
+    for key, child in node.value:
+        value, line = _value(child), key.start_mark.line + 1
+        if key.id != "scalar":
+            raise Unreadable(f"the key on line {line} is not valid")
+        if key.value == "<<" and not key.style:
+            sources = value if isinstance(value, list) else [value]
+        else:
+            sources = [{str(key.value): value}]
+        for source in sources:
+            if not isinstance(source, dict):
                 raise Unreadable(f"the key on line {line} is not valid")
-            for source in sources:
-                if twice := sorted(source.keys() & mapping.keys()):
-                    raise Unreadable(f"the key {twice[0]} is set twice (duplicate on line {line})")
-                mapping |= source
-        return mapping
+            if twice := sorted(source.keys() & mapping.keys()):
+                raise Unreadable(f"the key {twice[0]} is set twice (duplicate on line {line})")
+            mapping |= source
+    return mapping
 
 
 def _tagged_as_text(node: Any) -> bool:
