@@ -28,3 +28,6 @@ bugfixes:
   - >-
     On OCI, ``node_boot`` follows the replacement of the boot volume, starts an instance that was stopped, and accepts
     one that was launched from a boot volume.
+  - >-
+    ``node_boot`` and ``node_join`` stop at a boot record that a later release wrote, as the other modules do at
+    their records, instead of reading it as one of their own.

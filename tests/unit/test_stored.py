@@ -5,10 +5,13 @@ from dataclasses import asdict
 from pathlib import Path
 from types import SimpleNamespace
 
+import pytest
+
 from ansible_collections.runbook.openshift.plugins.module_utils._add_nodes.host_state import RECORDS, HostStates
 from ansible_collections.runbook.openshift.plugins.module_utils._add_nodes.image_record import ImageRecord
 from ansible_collections.runbook.openshift.plugins.module_utils._clients import kube_record
 from ansible_collections.runbook.openshift.plugins.module_utils._clusters import kubeconfig_file
+from ansible_collections.runbook.openshift.plugins.module_utils._core.errors import RunbookError
 from ansible_collections.runbook.openshift.plugins.module_utils._nodepools import labels_and_taints
 from ansible_collections.runbook.openshift.plugins.module_utils._placement.record import PlacementRecord
 from ansible_collections.runbook.openshift.plugins.plugin_utils._report import files, stored
@@ -42,6 +45,26 @@ def test_config_maps():
         assert kube_record.Record(kube, topic).content == content(TEXTS[topic])
     kube = SimpleNamespace(items=lambda resource, **_: [config_map("boot")] * (resource == RECORDS))
     assert content(TEXTS["boot"]).items() <= HostStates(kube).records["worker-1"].items()
+
+
+def cluster_with(text):
+    found = config_map("boot") | {"data": {"record": text}}
+    return SimpleNamespace(get=lambda *_: found, items=lambda resource, **_: [found] * (resource == RECORDS))
+
+
+def test_a_record_of_a_later_release_is_not_read_as_one_of_ours():
+    kube = cluster_with('{"version": 2, "stage": "preparing"}')
+    with pytest.raises(RunbookError, match="written by a later release"):
+        _ = kube_record.Record(kube, "nodepools").content
+    with pytest.raises(RunbookError, match=r"runbook-openshift-boot-worker-1 .* written by a later release"):
+        _ = HostStates(kube).records
+
+
+@pytest.mark.parametrize("text", ["{", "7", "null"])
+def test_a_damaged_record_is_refused_but_still_shows_that_its_host_was_booted(text):
+    with pytest.raises(RunbookError, match="was edited"):
+        _ = kube_record.Record(cluster_with(text), "nodepools").content
+    assert HostStates(cluster_with(text)).records["worker-1"]["stage"] == "booted"
 
 
 def test_files():

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from .._clients.kube import NODES, Kube
-from .._clients.kube_record import RECORDS, record_data
+from .._clients.kube_record import RECORDS, record_content, record_data
 from .._clients.kube_watch import View
 from .._core.checks import Check, Rule
 from .._core.dicts import Json, dig
@@ -53,18 +53,11 @@ class HostStates:
 
     @cached_property
     def records(self) -> dict[str, Json]:
-        """By host. One that cannot be read still shows that the host was booted."""
+        """By host. One that is damaged still shows that the host was booted."""
         records = {}
         for found in self.stored.values():
-            try:
-                record = dict(json.loads(found["data"]["record"]))
-            except (KeyError, ValueError, TypeError):
-                record = {}
-            known: Json = {
-                "hostname": name_of(found).removeprefix(record_name("")),
-                "macs": [],
-                "stage": "booted",
-            } | record
+            known: Json = {"hostname": name_of(found).removeprefix(record_name("")), "macs": [], "stage": "booted"}
+            known |= record_content(found) or {}
             records[known["hostname"]] = known | {"booted_at": found["metadata"]["creationTimestamp"]}
         return records
 

@@ -50,15 +50,27 @@ def record_data(content: Json) -> Json:
     return {"record": json.dumps({"version": 1, **content}, sort_keys=True)}
 
 
-def _read(config_map: Json | None) -> Json:
+def record_content(config_map: Json | None) -> Json | None:
+    """None if it is damaged. A record in a later format is refused, since its keys may mean something else."""
     try:
         content = dict(json.loads(dig(config_map, "data", "record") or "{}"))
     except (TypeError, ValueError):
-        content = {"version": None}
+        return None
     if content.pop("version", 1) != 1:
-        name = dig(config_map, "metadata", "name")
-        raise RunbookError(
-            f"ConfigMap kube-system/{name} was edited, or written by a later release of this collection",
-            "Use that release, or delete it if no change is under way.",
-        )
+        raise _not_ours(config_map)
     return content
+
+
+def _read(config_map: Json | None) -> Json:
+    content = record_content(config_map)
+    if content is None:
+        raise _not_ours(config_map)
+    return content
+
+
+def _not_ours(config_map: Json | None) -> RunbookError:
+    name = dig(config_map, "metadata", "name")
+    return RunbookError(
+        f"ConfigMap kube-system/{name} was edited, or written by a later release of this collection",
+        "Use that release, or delete it if no change is under way.",
+    )
