@@ -1,6 +1,6 @@
 # Copyright the runbook.openshift contributors
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
-"""Whether pods that leave their nodes would all find another: first fit, those with the fewest choices first."""
+"""A forecast of the scheduler: what each node has left, and whether pods that move would all find a node."""
 
 from __future__ import annotations
 
@@ -21,9 +21,9 @@ def unschedulable_pods(
 ) -> Json:
     """For each pod that finds no node, why. `volumes` has, by pod, the node selectors of its volumes.
 
-    A node that states no allocatable resources does not exist yet, and has room for anything.
+    Each takes the first node that fits, and those with the fewest choices go first.
     """
-    seats = _Seats(nodes, residents)
+    packing = Packing(nodes, residents)
     barred = {
         full_name(pod): {name_of(node): _barrier(pod, node, volumes.get(full_name(pod), [])) for node in nodes}
         for pod in pods
@@ -37,9 +37,9 @@ def unschedulable_pods(
     left = {}
     for pod in sorted(pods, key=urgency):
         name, reasons = full_name(pod), Counter[str]()
-        spread = seats.spread(pod)
+        spread = packing.spread(pod)
         for node in nodes:
-            if not (reason := barred[name][name_of(node)] or seats.take(pod, needs[name], node, spread)):
+            if not (reason := barred[name][name_of(node)] or packing.take(pod, needs[name], node, spread)):
                 break
             reasons[reason] += 1
         else:
@@ -52,14 +52,26 @@ def _barrier(pod: Json, node: Json, volumes: list[Json]) -> str | None:
     return obstacle(pod["spec"], node) or (None if reached else "out of reach of its volume")
 
 
-class _Seats:
+class Packing:
+    """Nodes and the pods on them. A node that states no allocatable resources is yet to come, and fits anything."""
+
     def __init__(self, nodes: list[Json], residents: list[Json]) -> None:
         self._nodes = {name_of(node): node for node in nodes}
         self._free = {name_of(node): amounts(room) for node in nodes if (room := dig(node, "status", "allocatable"))}
         self._seated: dict[str, list[tuple[Json, Json]]] = defaultdict(list)
         for pod in residents:
             if node := self._nodes.get(pod["spec"].get("nodeName")):
-                self._seat(pod, requests_of(pod["spec"]), node)
+                self.seat(pod, requests_of(pod["spec"]), node)
+
+    def free(self, node: Json) -> Counter[str]:
+        return self._free.get(name_of(node), Counter())
+
+    def shortage(self, need: Counter[str], node: Json) -> str | None:
+        """A resource of which the node has too little left."""
+        if name_of(node) not in self._free:
+            return None
+        free = self.free(node)
+        return next((resource for resource in need if free[resource] < need[resource]), None)
 
     def spread(self, pod: Json) -> Spread | None:
         if not hard_constraints(pod):
@@ -68,14 +80,13 @@ class _Seats:
 
     def take(self, pod: Json, need: Counter[str], node: Json, spread: Spread | None) -> str | None:
         """Seat a pod, or say why not."""
-        free = self._free.get(name_of(node))
-        if free is not None and (short := [name for name in need if free[name] < need[name]]):
-            return f"short of {short[0]}"
+        if resource := self.shortage(need, node):
+            return f"short of {resource}"
         if any(self._clashes(pod, term, node) for term in dig(pod, *_APART) or []):
             return "beside a pod that it avoids"
         if spread and (key := spread.broken_by(node)):
             return f"against its topology spread by {key}"
-        self._seat(pod, need, node)
+        self.seat(pod, need, node)
         return None
 
     def _clashes(self, pod: Json, term: Json, node: Json) -> bool:
@@ -87,6 +98,6 @@ class _Seats:
             for other, place in self._seated[namespace]
         )
 
-    def _seat(self, pod: Json, need: Counter[str], node: Json) -> None:
-        self._free.get(name_of(node), Counter()).subtract(need)
+    def seat(self, pod: Json, need: Counter[str], node: Json) -> None:
+        self.free(node).subtract(need)
         self._seated[pod["metadata"]["namespace"]].append((pod, node))

@@ -11,10 +11,11 @@ from .._clients.kube import PODS
 from .._clients.kube_watch import View
 from .._clusters.volumes import demands
 from .._core.checks import Check, Rule
-from .._core.dicts import Json, dig
+from .._core.dicts import Json
 from .._core.text import count, listing, show
-from .._kube_objects.fit import amounts, meets, obstacle, requests_of
+from .._kube_objects.fit import meets, obstacle, requests_of
 from .._kube_objects.nodes import ZONE_LABEL, labels_of, name_of
+from .._kube_objects.packing import Packing
 from .._kube_objects.workloads import UNFINISHED, Workload, pod_spec_of, workload_of
 from . import scope
 from .desired import DesiredPlacement
@@ -70,30 +71,37 @@ def eligible_nodes(view: View, shifts: list[PlacementEdit], desired: DesiredPlac
 
 def capacity(view: View, moving: list[Mover]) -> Check:
     """Largest first, each replica on the node with the most memory left, much as the scheduler spreads them."""
-    leaving = {mover.workload for mover in moving}
-    free = {}
-    for name, node in {name_of(node): node for mover in moving for node in mover.nodes}.items():
-        free[name] = amounts(dig(node, "status", "allocatable"))
-        for pod in view.kube.items(PODS, fieldSelector=f"spec.nodeName={name},{UNFINISHED}"):
-            if workload_of(pod) not in leaving:
-                free[name].subtract(requests_of(pod["spec"]))
+    packing = _without_movers(view, moving)
     asked = Counter[str]()
     for mover in sorted(moving, key=lambda mover: -requests_of(pod_spec_of(mover.found))["memory"]):
         need, replicas = requests_of(pod_spec_of(mover.found)), mover.found["spec"]["replicas"]
-        roomy = [name for name in map(name_of, mover.nodes) if all(free[name][each] >= need[each] for each in need)]
+        roomy = [node for node in mover.nodes if not packing.shortage(need, node)]
         if len(roomy) < replicas:
-            left = "; ".join(f"{name} {_size(free[name])}" for name in sorted(map(name_of, mover.nodes))[:5])
+            shown = sorted(mover.nodes, key=name_of)[:5]
+            left = "; ".join(f"{name_of(node)} {_size(packing.free(node))}" for node in shown)
             return INFRA_CAPACITY.failed(
                 f"{mover.workload} asks for {_size(need)} on each of {count(replicas, 'node')}, and there would be "
                 f"room on {len(roomy)} (left: {left}).",
                 "Use larger or more infra nodes. Monitoring's pods would otherwise push others out.",
             )
-        for name in sorted(roomy, key=lambda name: -free[name]["memory"])[:replicas]:
-            free[name].subtract(need)
+        replica = {"metadata": {"namespace": mover.workload.namespace}}
+        for node in sorted(roomy, key=lambda node: -packing.free(node)["memory"])[:replicas]:
+            packing.seat(replica, need, node)
             asked += need
     return INFRA_CAPACITY.passed(
         f"The infra nodes have room for the {_size(asked)} requested. Prometheus uses several times its part."
     )
+
+
+def _without_movers(view: View, moving: list[Mover]) -> Packing:
+    """The nodes that the movers may take, with the pods that stay there."""
+    leaving = {mover.workload for mover in moving}
+    nodes = {name_of(node): node for mover in moving for node in mover.nodes}
+    staying: list[Json] = []
+    for name in nodes:
+        pods = view.kube.items(PODS, fieldSelector=f"spec.nodeName={name},{UNFINISHED}")
+        staying += [pod for pod in pods if workload_of(pod) not in leaving]
+    return Packing(list(nodes.values()), staying)
 
 
 def _size(resources: Counter[str]) -> str:
