@@ -49,7 +49,7 @@ def test_the_tarball_is_small_and_passes_galaxys_and_the_docs_checks(tarball, tm
             "LICENSE",
             "README.md",
             "requirements.txt",
-            "requirements-boot.txt",
+            *(f"requirements-{part}.txt" for part in ("aro-hcp", "rosa", "private-cluster", "add-nodes", "boot")),
         ),
         *(".ansible-lint", "aap", "changelogs", "docs", "examples", "meta", "playbooks", "plugins", "roles"),
     }

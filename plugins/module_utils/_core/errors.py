@@ -9,6 +9,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from .requirements import how_to_install
+
 TRANSIENT = (429, 500, 502, 503, 504)
 
 _IMPORTING = threading.RLock()
@@ -59,7 +61,7 @@ class ApiError(RunbookError):
 
 @contextmanager
 def needs(package: str) -> Iterator[None]:
-    """Turn a failed import into the command that installs `package`.
+    """Turn a failed import into the requirements file and the command that install `package`.
 
     Threads take turns: Python locks each module by itself, so two that enter a package at different places deadlock.
     """
@@ -69,7 +71,7 @@ def needs(package: str) -> Iterator[None]:
     except ImportError as error:
         raise RunbookError(
             f"The Python package {package} cannot be imported by {sys.executable} ({error})",
-            f"Install it with: {sys.executable} -m pip install {package}",
+            how_to_install(package, sys.executable),
             code="missing_library",
         ) from error
 
