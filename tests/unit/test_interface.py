@@ -109,8 +109,6 @@ def test_imports_go_one_way():
                 needs[parts[0]].add(node.module.split(".")[0])
     for index, layer in enumerate(layers):
         assert needs[layer] <= set(layers[:index]), layer
-    # A pool for Kata is not created before Kata's pull secret has been checked.
-    needs["_nodepools"].remove("_kata")
     for topic in needs.keys() - set(layers):
         assert needs[topic] <= set(layers), topic
 

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 
 from .._clients.kube import EVENTS, NODES
 from .._clients.kube_watch import Watched
+from .._clusters.kata_operator import NAMESPACE, PACKAGE, SUBSCRIPTIONS, has_operator
+from .._clusters.kata_pull_secret import given_entries
 from .._core.checks import Check
 from .._core.dicts import Json, condition, dig
 from .._core.errors import ApiError, RunbookError
@@ -23,7 +25,7 @@ from .._kube_objects.taints import taint_text
 from . import objects, olm, preflight
 from .install_state import KataState, admit, is_installed, release, release_change, selector_of
 from .objects import PROVEN, STATE_LABEL, Part
-from .pull_secret import Merge, given_entries
+from .pull_secret import Merge
 
 # A pod's sandbox may fail once or twice while the runtime starts.
 SANDBOX_FAILURES = 3
@@ -156,7 +158,7 @@ class _Install:
     def _install(self, nodes: Watched) -> Waiting[str]:
         if self._merge:
             self._merge.write()
-            if not olm.has_operator(self._kata_state.subscription):
+            if not has_operator(self._kata_state.subscription):
                 yield from self._merge.spread()
         for part in self._operator:
             if part.kind == "Subscription" and self._kata_state.subscription:
@@ -164,7 +166,7 @@ class _Install:
             self._make(part)
             self._run.record_change(self._created(part))
         if change := self._config_change():
-            name = name_of(self._kata_state.subscription) if self._kata_state.subscription else objects.PACKAGE
+            name = name_of(self._kata_state.subscription) if self._kata_state.subscription else PACKAGE
             yield from until(Polled(lambda: olm.operator_pending(self._kube, name)))
             # Its webhook answers a moment after its pod is Ready.
             yield from until(Polled(lambda: self._configure(change)))
@@ -182,7 +184,7 @@ class _Install:
             self._kube.update(
                 objects.GROUPS, name_of(group), lambda _: {"metadata": {"annotations": objects.UNPACK_RETRY}}
             )
-        self._kube.converge(objects.SUBSCRIPTIONS, name, lambda live: None if olm.has_failed(live) else live)
+        self._kube.converge(SUBSCRIPTIONS, name, lambda live: None if olm.has_failed(live) else live)
 
     def _configure(self, change: Change) -> None:
         def wanted(live: Json | None) -> Json:
@@ -225,7 +227,7 @@ class _Install:
         if dig(pod, "status", "phase") in ("Running", "Succeeded"):
             return None
         events = self._kube.items(
-            EVENTS.within(objects.NAMESPACE), fieldSelector=f"involvedObject.uid={uid_of(pod)},type=Warning"
+            EVENTS.within(NAMESPACE), fieldSelector=f"involvedObject.uid={uid_of(pod)},type=Warning"
         )
         failures = sum(each.get("count", 1) for each in events if each["reason"] == "FailedCreatePodSandBox")
         said = (events[-1]["message"] if events else dig(pod, "status", "message")) or "no reason given"

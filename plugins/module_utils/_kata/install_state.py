@@ -4,10 +4,11 @@
 
 from __future__ import annotations
 
-from .._clients.kube import NAMESPACES, NODES, Kube, Resource
+from .._clients.kube import NAMESPACES, NODES, Kube
 from .._clients.kube_tunnel import target_of
+from .._clusters.kata_operator import NAMESPACE, PACKAGE, items_if_served, subscription_in
 from .._core.dicts import Json, dig
-from .._core.errors import ApiError, InputError
+from .._core.errors import InputError
 from .._core.plan import Change
 from .._core.run import Run
 from .._kube_objects import kata
@@ -30,11 +31,11 @@ class KataState:
         self.kube = kube = Kube(run, target_of(run))
         self.snapshot = kube.snapshot(NODES)
         self.nodes = self.snapshot[0]
-        self.namespace = kube.get(NAMESPACES, objects.NAMESPACE)
-        self.config = next(iter(_items(kube, objects.CONFIGS)), None)
+        self.namespace = kube.get(NAMESPACES, NAMESPACE)
+        self.config = next(iter(items_if_served(kube, objects.CONFIGS)), None)
         self.isolated_class = kube.get(objects.RUNTIME_CLASSES, objects.ISOLATED_CLASS)
         self.gates = self.namespace and kube.get(objects.GATES, objects.GATES_NAME)
-        self.group = next(iter(_items(kube, objects.GROUPS)), None) if self.namespace else None
+        self.group = next(iter(items_if_served(kube, objects.GROUPS)), None) if self.namespace else None
         self.subscription = subscription_in(kube) if self.namespace else None
         # A Subscription of ours that has failed is made anew, with the task's channel and catalog.
         self.subscribes = not self.subscription or (
@@ -45,22 +46,8 @@ class KataState:
         return [node for node in nodes if has_labels(node, self.selector)]
 
     def operator_versions(self) -> list[Json]:
-        found = _items(self.kube, objects.VERSIONS) if self.namespace else []
-        return [each for each in found if name_of(each).startswith(f"{objects.PACKAGE}.")]
-
-
-def subscription_in(kube: Kube) -> Json | None:
-    return next((each for each in _items(kube, objects.SUBSCRIPTIONS) if each["spec"]["name"] == objects.PACKAGE), None)
-
-
-def _items(kube: Kube, resource: Resource) -> list[Json]:
-    """Empty when the cluster lacks that kind."""
-    try:
-        return kube.items(resource)
-    except ApiError as error:
-        if error.status != 404:
-            raise
-        return []
+        found = items_if_served(self.kube, objects.VERSIONS) if self.namespace else []
+        return [each for each in found if name_of(each).startswith(f"{PACKAGE}.")]
 
 
 def is_installed(node: Json) -> bool:

@@ -8,18 +8,15 @@ import hashlib
 from dataclasses import dataclass
 
 from .._clients.kube import CONFIG_MAPS, DAEMON_SETS, DEPLOYMENTS, MANAGER, NAMESPACES, PODS, Resource
+from .._clusters.kata_operator import NAMESPACE, OLM, PACKAGE, SUBSCRIPTIONS
 from .._core.dicts import Json, dig, present
 from .._kube_objects.kata import HARD_TAINT
 from .._kube_objects.nodes import labels_of, name_of
 from .._kube_objects.taints import toleration_for
 
-NAMESPACE = "openshift-sandboxed-containers-operator"
-PACKAGE = "sandboxed-containers-operator"
-_OLM = "operators.coreos.com"
-GROUPS = Resource("operatorgroups", _OLM, "v1", NAMESPACE)
-SUBSCRIPTIONS = Resource("subscriptions", _OLM, "v1alpha1", NAMESPACE)
-VERSIONS = Resource("clusterserviceversions", _OLM, "v1alpha1", NAMESPACE)
-CATALOGS = Resource("catalogsources", _OLM, "v1alpha1", "openshift-marketplace")
+GROUPS = Resource("operatorgroups", OLM, "v1", NAMESPACE)
+VERSIONS = Resource("clusterserviceversions", OLM, "v1alpha1", NAMESPACE)
+CATALOGS = Resource("catalogsources", OLM, "v1alpha1", "openshift-marketplace")
 CONFIGS = Resource("kataconfigs", "kataconfiguration.openshift.io")
 RUNTIME_CLASSES = Resource("runtimeclasses", "node.k8s.io")
 OWN_PODS, OWN_DEPLOYMENTS, OWN_DAEMON_SETS = (each.within(NAMESPACE) for each in (PODS, DEPLOYMENTS, DAEMON_SETS))

@@ -5,16 +5,13 @@
 from __future__ import annotations
 
 from .._clients.kube import Kube
+from .._clusters.kata_operator import SUBSCRIPTIONS, has_operator
 from .._core.dicts import Json, condition, dig
 from .._core.errors import RunbookError
 from .._kube_objects.workloads import rolled_out
 from . import objects
 
 _TELLING = ("ResolutionFailed", "InstallPlanPending", "BundleUnpacking", "CatalogSourcesUnhealthy")
-
-
-def has_operator(subscription: Json | None) -> bool:
-    return bool(dig(subscription, "status", "installedCSV"))
 
 
 def has_failed(subscription: Json | None) -> bool:
@@ -24,7 +21,7 @@ def has_failed(subscription: Json | None) -> bool:
 
 
 def operator_pending(kube: Kube, name: str) -> str | None:
-    subscription = kube.get(objects.SUBSCRIPTIONS, name) or {}
+    subscription = kube.get(SUBSCRIPTIONS, name) or {}
     installed = dig(subscription, "status", "installedCSV")
     status = dig(installed and kube.get(objects.VERSIONS, installed), "status") or {}
     if status.get("phase") == "Succeeded":

@@ -6,20 +6,19 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from .._clients.kube import INFRASTRUCTURES, MACHINE_CONFIGS, NAMESPACES, NODES, PODS, Kube
+from .._clients.kube import MACHINE_CONFIGS, NAMESPACES, NODES, PODS
 from .._clients.kube_rights import Right, rights_check
+from .._clusters.kata_operator import SUBSCRIPTIONS
+from .._clusters.kata_pull_secret import pull_secret_checks
 from .._core.checks import Check, Rule
 from .._core.dicts import Json, dig
-from .._core.errors import ApiError
-from .._core.run import Run
 from .._core.text import count, listing, show
 from .._kube_objects import kata
 from .._kube_objects.nodes import SIZE_LABEL, labels_of, name_of
 from .._kube_objects.workloads import UNFINISHED, full_name
-from . import objects, olm
-from .install_state import KataState, is_installed, other_taints, selector_of, subscription_in
+from . import objects
+from .install_state import KataState, is_installed, other_taints, selector_of
 from .objects import is_ours
-from .pull_secret import KATA_PULL_SECRET, given_entries, registry_check
 
 KATA_NODES = Rule("kata_nodes", "The selector matches a node. The operator calls an install on none complete.")
 KATA_MODE = Rule("kata_mode", "The cluster is hosted, and the operator is not set to install through MachineConfig.")
@@ -52,12 +51,7 @@ def for_install(kata_state: KataState, future: list[Json], catalog: str, given: 
     source = catalog if kata_state.subscribes else dig(kata_state.subscription, "spec", "source")
     # Which registry another catalog needs is not known.
     if source == objects.DEFAULT_CATALOG:
-        yield from _pull_secret(kata_state.kube, given, "pull_secret")
-
-
-def for_pool(run: Run, kube: Kube) -> Iterator[Check]:
-    """Before a pool for Kata is paid for."""
-    yield from _pull_secret(kube, given_entries(run, "kata_pull_secret"), "kata_pull_secret")
+        yield from pull_secret_checks(kata_state.kube, given, "pull_secret")
 
 
 def for_removal(kata_state: KataState) -> Iterator[Check]:
@@ -76,19 +70,9 @@ def for_removal(kata_state: KataState) -> Iterator[Check]:
 def rights(kata_state: KataState, verb: str, more: Iterable[Right] = ()) -> Check:
     needed = [("patch", NODES), ("create", objects.OWN_PODS), (verb, objects.RUNTIME_CLASSES)]
     if verb == "delete" or not kata_state.config:
-        needed += [(verb, each) for each in (NAMESPACES, objects.SUBSCRIPTIONS, objects.CONFIGS)]
+        needed += [(verb, each) for each in (NAMESPACES, SUBSCRIPTIONS, objects.CONFIGS)]
     purpose = "remove Kata" if verb == "delete" else "install Kata"
     return rights_check(KATA_RIGHTS, kata_state.kube, purpose, [*(Right(*each) for each in needed), *more])
-
-
-def _pull_secret(kube: Kube, given: Json, option: str) -> Iterator[Check]:
-    """ROSA has Red Hat's pull secret from the start, and its customers may not read it."""
-    try:
-        on_azure = dig(kube.get(INFRASTRUCTURES, "cluster"), "status", "platformStatus", "type") == "Azure"
-        if on_azure and not olm.has_operator(subscription_in(kube)):
-            yield registry_check(kube, given, option)
-    except ApiError as error:
-        yield KATA_PULL_SECRET.unreadable(error)
 
 
 def _mode(kata_state: KataState) -> Check:

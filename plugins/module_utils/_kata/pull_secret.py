@@ -1,6 +1,6 @@
 # Copyright the runbook.openshift contributors
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
-"""The credentials with which nodes pull the operator. A new ARO HCP cluster has none for Red Hat's registry."""
+"""Giving a cluster the credentials with which its nodes pull the operator."""
 
 from __future__ import annotations
 
@@ -8,14 +8,19 @@ import base64
 import hashlib
 import json
 import time
-from fnmatch import fnmatch
 
-from .._clients.kube import DAEMON_SETS, SECRETS, Kube, secret_value
+from .._clients.kube import DAEMON_SETS, Kube
 from .._clients.kube_rights import Right
-from .._core.checks import Check, Rule
-from .._core.credential_files import read_pull_secret
-from .._core.dicts import Json, dig
-from .._core.errors import InputError
+from .._clusters.kata_pull_secret import (
+    ADDITIONAL,
+    DOCKER_CONFIG,
+    KATA_PULL_SECRET,
+    SYSTEM_SECRETS,
+    docker_config,
+    registry_entries,
+)
+from .._core.checks import Check
+from .._core.dicts import Json
 from .._core.plan import Change
 from .._core.run import Run
 from .._core.text import listing
@@ -23,39 +28,12 @@ from .._core.wait import Polled, Waiting, until
 from .._kube_objects.nodes import annotations_of
 from .._kube_objects.workloads import pod_spec_of, rolled_out
 
-KATA_PULL_SECRET = Rule("kata_pull_secret", "The cluster has, or is given, a pull secret for Kata's operator.")
-
-REGISTRY = "registry.redhat.io"
-SYSTEM_SECRETS = SECRETS.within("kube-system")
-# HyperShift merges the first with the cluster's own into the second, which a DaemonSet takes to the kubelets.
-ADDITIONAL, GLOBAL, SYNCER = "additional-pull-secret", "global-pull-secret", "global-pull-secret-syncer"
-# On the first: the digest of each entry that we wrote.
+# HyperShift merges the additional pull secret and the cluster's own into this, which a DaemonSet takes to the kubelets.
+GLOBAL, SYNCER = "global-pull-secret", "global-pull-secret-syncer"
+# On the additional pull secret: the digest of each entry that we wrote.
 WRITTEN = "runbook.openshift/pull-secret"
 SYNC_SECONDS = 600
-_KEY = ".dockerconfigjson"
 _FULL_NAME = f"{SYSTEM_SECRETS.namespace}/{ADDITIONAL}"
-
-
-def given_entries(run: Run, option: str) -> Json:
-    """The credentials in a task's pull secret, by registry."""
-    entries = _entries(json.loads(read_pull_secret(run.params, option) or "{}"))
-    for entry in entries.values():
-        run.secrets.update(str(entry[key]) for key in ("auth", "password", "identitytoken") if entry.get(key))
-    return entries
-
-
-def registry_check(kube: Kube, given: Json, option: str) -> Check:
-    if _covers(given):
-        return KATA_PULL_SECRET.passed(f"{option} has credentials for {REGISTRY}.")
-    for secrets, name in ((SYSTEM_SECRETS, ADDITIONAL), (SECRETS.within("openshift-config"), "pull-secret")):
-        if _covers(_entries(_document(kube.get(secrets, name)))):
-            return KATA_PULL_SECRET.passed(f"Secret {secrets.namespace}/{name} has credentials for {REGISTRY}.")
-    return KATA_PULL_SECRET.failed(
-        f"The cluster has no pull secret for {REGISTRY}{f', nor has {option}' if given else ''}, so Kata's operator "
-        "cannot be installed.",
-        f"Download yours from Red Hat's Hybrid Cloud Console, and give it as {option} (in roles: kata_pull_secret). "
-        "If the nodes pull from a mirror, put kata_pull_secret in skip_checks.",
-    )
 
 
 class Merge:
@@ -65,11 +43,13 @@ class Merge:
         self._run, self._kube, self._given = run, kube, given
         self._live = kube.get(SYSTEM_SECRETS, ADDITIONAL)
         due = sorted(self._due(self._live))
-        self._replaced = {name: entry for name, entry in _entries(_document(self._live)).items() if name in due}
+        self._replaced = {
+            name: entry for name, entry in registry_entries(docker_config(self._live)).items() if name in due
+        }
         self.change = Change("merge", "secret", _FULL_NAME, None, {"registries": due}) if due else None
 
     def checks(self) -> list[Check]:
-        present, due = _entries(_document(self._live)), self._due(self._live)
+        present, due = registry_entries(docker_config(self._live)), self._due(self._live)
         kept = sorted(
             name for name, entry in self._given.items() if name not in due and not _same(present[name], entry)
         )
@@ -102,7 +82,7 @@ class Merge:
 
     def _pending(self) -> str | None:
         # Not "equal to ours": for a registry that the cluster's own pull secret has, that one wins.
-        now = _entries(_document(self._kube.get(SYSTEM_SECRETS, GLOBAL)))
+        now = registry_entries(docker_config(self._kube.get(SYSTEM_SECRETS, GLOBAL)))
         merged = all(name in now and now[name] != self._replaced.get(name) for name in self._given)
         syncer = self._kube.get(DAEMON_SETS.within(SYSTEM_SECRETS.namespace), SYNCER)
         if not (merged and syncer and any(each["name"] == GLOBAL for each in pod_spec_of(syncer).get("volumes", []))):
@@ -111,7 +91,7 @@ class Merge:
 
     def _due(self, live: Json | None) -> Json:
         """The entries that are missing, and those of ours that the task has anew."""
-        present, written = _entries(_document(live)), _written(live)
+        present, written = registry_entries(docker_config(live)), _written(live)
         return {
             name: entry
             for name, entry in self._given.items()
@@ -121,7 +101,7 @@ class Merge:
     def _merged(self, live: Json | None) -> Json | None:
         if not (due := self._due(live)):
             return live
-        document = _document(live)
+        document = docker_config(live)
         document["auths"] = (document.get("auths") or {}) | due
         encoded = base64.b64encode(json.dumps(document).encode()).decode()
         self._run.secrets.add(encoded)
@@ -131,29 +111,8 @@ class Merge:
         annotations = annotations_of(secret) | {WRITTEN: json.dumps({"version": 1, "entries": digests})}
         return secret | {
             "metadata": secret["metadata"] | {"annotations": annotations},
-            "data": (secret.get("data") or {}) | {_KEY: encoded},
+            "data": (secret.get("data") or {}) | {DOCKER_CONFIG: encoded},
         }
-
-
-def _document(secret: Json | None) -> Json:
-    try:
-        document = json.loads(secret_value(secret, _KEY) or "{}")
-    except ValueError:
-        document = None
-    if not isinstance(document, dict) or not isinstance(document.get("auths") or {}, dict):
-        name = f"{dig(secret, 'metadata', 'namespace')}/{dig(secret, 'metadata', 'name')}"
-        raise InputError(f"The {_KEY} of Secret {name} is not a pull secret in JSON", "Correct it.")
-    return document
-
-
-def _entries(document: Json) -> Json:
-    """Docker leaves an entry empty when a keychain has its password."""
-    return {name: entry for name, entry in (document.get("auths") or {}).items() if entry and isinstance(entry, dict)}
-
-
-def _covers(entries: Json) -> bool:
-    hosts = (name.lower().removeprefix("https://").partition("/")[0] for name in entries)
-    return any(fnmatch(REGISTRY, host) for host in hosts)
 
 
 def _same(one: Json, other: Json) -> bool:

@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 from .._clients.kube import NAMESPACES, NODES, Resource
+from .._clusters.kata_operator import SUBSCRIPTIONS
 from .._core.dicts import Json, condition, dig
 from .._core.plan import Change, Plan
 from .._core.run import Run
@@ -24,7 +25,7 @@ def plan_removal(run: Run, kata_state: KataState) -> Plan:
         versions = [
             each for each in kata_state.operator_versions() if is_ours(kata_state.subscription) or is_ours(each)
         ]
-        candidates += [(objects.SUBSCRIPTIONS, kata_state.subscription)]
+        candidates += [(SUBSCRIPTIONS, kata_state.subscription)]
         candidates += [
             (objects.VERSIONS, {"metadata": each["metadata"] | {"labels": objects.OWNER}}) for each in versions
         ]

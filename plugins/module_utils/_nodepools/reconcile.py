@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from .._clusters.access import CLUSTER_ACCESS
+from .._clusters.kata_pull_secret import given_entries, pull_secret_checks
 from .._core.checks import Check, distinct
 from .._core.dicts import Json
 from .._core.plan import Change, Plan
 from .._core.run import Run
-from .._kata import preflight as kata_preflight
 from .._kube_objects import kata
 from .._providers.model import Pool, PoolAction
 from . import labels_and_taints, planner, preflight, resolve_spec, stages, upgrade
@@ -142,7 +142,9 @@ class _Pools:
         if cluster_state.kube and any(
             step.action == "create" and kata.LABEL in step.after.get("labels", {}) for step in writes
         ):
-            yield from kata_preflight.for_pool(cluster_state.run, cluster_state.kube)
+            # Before a pool for Kata is paid for.
+            given = given_entries(cluster_state.run, "kata_pull_secret")
+            yield from pull_secret_checks(cluster_state.kube, given, "kata_pull_secret")
         if cluster_state.kube and self._edits:
             yield from labels_and_taints.checks(cluster_state.kube, self._edits)
 
