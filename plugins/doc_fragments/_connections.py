@@ -4,12 +4,18 @@
 
 from __future__ import annotations
 
+import json
+
+import yaml
+
+from ..module_utils._providers.registry import PROVIDERS
+
 _CLUSTER = r"""
 options:
   provider:
     description: The service that runs the cluster.
     type: str
-    choices: [aro_hcp, rosa, hypershift]
+    choices: {choices}
     required: {provider}
   cluster:
     description: The cluster's name at the provider. For ROSA also its id or external id.
@@ -20,6 +26,7 @@ options:
     type: str
 """
 _TUNNEL = r"""
+options:
   namespace:
     description: For HyperShift, the namespace of the HostedCluster. V(clusters) unless set.
     type: str
@@ -36,26 +43,7 @@ options:
     description: With O(port_forward), the name of the HostedCluster.
     type: str
 """
-
-
-class ModuleDocFragment:
-    CLUSTER = _CLUSTER.format(provider=True, cluster=True) + _TUNNEL
-    ANY_CLUSTER = _CLUSTER.format(provider=True, cluster=False) + _TUNNEL
-    OPTIONAL_CLUSTER = _CLUSTER.format(provider=False, cluster=False) + _TUNNEL
-    TUNNEL = _TUNNELLED + _TUNNEL
-
-    HOSTED = r"""
-options:
-  cluster:
-    description: The name of the HostedCluster.
-    type: str
-    required: true
-  namespace:
-    description: Its namespace on the management cluster. V(clusters) unless set.
-    type: str
-"""
-
-    MANAGEMENT = r"""
+_MANAGEMENT = r"""
 options:
   management_kubeconfig:
     description: The path of a HyperShift management cluster's kubeconfig, or its content. No environment variable
@@ -77,52 +65,7 @@ options:
     description: The file of the CA that signed its certificate.
     type: path
 """
-
-    KUBERNETES = r"""
-options:
-  kubeconfig:
-    description:
-      - The path of the cluster's kubeconfig, or its content as text or a dictionary. At most 4 MiB.
-      - Defaults to E(K8S_AUTH_KUBECONFIG), then E(KUBECONFIG), then C(~/.kube/config), then a pod's service account.
-        A module that names a cluster uses the last two only if their server is that cluster's.
-    type: raw
-  kubeconfig_content:
-    description: A kubeconfig as text, for example from Vault. Or E(K8S_AUTH_KUBECONFIG_CONTENT).
-    type: str
-  context:
-    description: The kubeconfig's context to use. Or E(K8S_AUTH_CONTEXT).
-    type: str
-  host:
-    description: The API server's address. Or E(K8S_AUTH_HOST).
-    type: str
-  api_key:
-    description: A bearer token. Or E(K8S_AUTH_API_KEY), which is not used when an option names another cluster.
-    type: str
-  validate_certs:
-    description: Whether to verify the API server's certificate. Or E(K8S_AUTH_VERIFY_SSL). True unless set.
-    type: bool
-    aliases: [verify_ssl]
-  ca_cert:
-    description: The file of the CA that signed the API server's certificate. Or E(K8S_AUTH_SSL_CA_CERT).
-    type: path
-    aliases: [ssl_ca_cert]
-  client_cert:
-    description: The file of a client certificate. Or E(K8S_AUTH_CERT_FILE).
-    type: path
-    aliases: [cert_file]
-  client_key:
-    description: The file of that certificate's key. Or E(K8S_AUTH_KEY_FILE).
-    type: path
-    aliases: [key_file]
-  proxy:
-    description: An HTTP proxy for the API server. Or E(K8S_AUTH_PROXY), then E(HTTPS_PROXY) and E(NO_PROXY).
-    type: str
-requirements:
-  - kubernetes >= 29.0.0
-  - msgspec >= 0.18.0
-"""
-
-    AZURE = r"""
+_AZURE = r"""
 options:
   auth_source:
     description:
@@ -187,8 +130,7 @@ requirements:
   - azure-identity >= 1.25.2
   - the azure-mgmt packages in the collection's requirements.txt
 """
-
-    OCM = r"""
+_OCM = r"""
 options:
   ocm_client_id:
     description: The client id of a Red Hat service account. Or E(OCM_CLIENT_ID) or E(RHCS_CLIENT_ID).
@@ -213,4 +155,87 @@ options:
     type: path
 requirements:
   - requests >= 2.28.0
+"""
+# These document each provider's `option_spec`.
+_PROVIDER_FRAGMENTS = (_TUNNEL, _AZURE, _OCM, _MANAGEMENT)
+
+
+def _joined(*fragments: str) -> str:
+    """Several fragments as one. Ansible does not let a fragment extend another."""
+    options, requirements = {}, []
+    for fragment in map(yaml.safe_load, fragments):
+        options.update(fragment["options"])
+        requirements.extend(fragment.get("requirements", []))
+    return json.dumps({"options": options, "requirements": requirements})
+
+
+def _at_a_provider(*, provider_required: bool, cluster_required: bool) -> str:
+    naming = _CLUSTER.format(choices=list(PROVIDERS), provider=provider_required, cluster=cluster_required)
+    return _joined(naming, *_PROVIDER_FRAGMENTS)
+
+
+class ModuleDocFragment:
+    # A module that takes `provider` extends one of these three, which have every provider's sign-in.
+    CLUSTER = _at_a_provider(provider_required=True, cluster_required=True)
+    ANY_CLUSTER = _at_a_provider(provider_required=True, cluster_required=False)
+    OPTIONAL_CLUSTER = _at_a_provider(provider_required=False, cluster_required=False)
+
+    TUNNEL = _joined(_TUNNELLED, _TUNNEL)
+    MANAGEMENT = _MANAGEMENT
+    AZURE = _AZURE
+    OCM = _OCM
+
+    HOSTED = r"""
+options:
+  cluster:
+    description: The name of the HostedCluster.
+    type: str
+    required: true
+  namespace:
+    description: Its namespace on the management cluster. V(clusters) unless set.
+    type: str
+"""
+
+    KUBERNETES = r"""
+options:
+  kubeconfig:
+    description:
+      - The path of the cluster's kubeconfig, or its content as text or a dictionary. At most 4 MiB.
+      - Defaults to E(K8S_AUTH_KUBECONFIG), then E(KUBECONFIG), then C(~/.kube/config), then a pod's service account.
+        A module that names a cluster uses the last two only if their server is that cluster's.
+    type: raw
+  kubeconfig_content:
+    description: A kubeconfig as text, for example from Vault. Or E(K8S_AUTH_KUBECONFIG_CONTENT).
+    type: str
+  context:
+    description: The kubeconfig's context to use. Or E(K8S_AUTH_CONTEXT).
+    type: str
+  host:
+    description: The API server's address. Or E(K8S_AUTH_HOST).
+    type: str
+  api_key:
+    description: A bearer token. Or E(K8S_AUTH_API_KEY), which is not used when an option names another cluster.
+    type: str
+  validate_certs:
+    description: Whether to verify the API server's certificate. Or E(K8S_AUTH_VERIFY_SSL). True unless set.
+    type: bool
+    aliases: [verify_ssl]
+  ca_cert:
+    description: The file of the CA that signed the API server's certificate. Or E(K8S_AUTH_SSL_CA_CERT).
+    type: path
+    aliases: [ssl_ca_cert]
+  client_cert:
+    description: The file of a client certificate. Or E(K8S_AUTH_CERT_FILE).
+    type: path
+    aliases: [cert_file]
+  client_key:
+    description: The file of that certificate's key. Or E(K8S_AUTH_KEY_FILE).
+    type: path
+    aliases: [key_file]
+  proxy:
+    description: An HTTP proxy for the API server. Or E(K8S_AUTH_PROXY), then E(HTTPS_PROXY) and E(NO_PROXY).
+    type: str
+requirements:
+  - kubernetes >= 29.0.0
+  - msgspec >= 0.18.0
 """

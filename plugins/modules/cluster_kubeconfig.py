@@ -31,9 +31,6 @@ requirements:
   - kubernetes >= 29.0.0
 extends_documentation_fragment:
   - runbook.openshift._connections.cluster
-  - runbook.openshift._connections.azure
-  - runbook.openshift._connections.ocm
-  - runbook.openshift._connections.management
   - runbook.openshift._behaviour.change
   - runbook.openshift._behaviour.planned
 """

@@ -15,9 +15,6 @@ author: The runbook.openshift contributors (!UNKNOWN)
 extends_documentation_fragment:
   - runbook.openshift._connections.cluster
   - runbook.openshift._connections.kubernetes
-  - runbook.openshift._connections.azure
-  - runbook.openshift._connections.ocm
-  - runbook.openshift._connections.management
   - runbook.openshift._behaviour.info
 """
 

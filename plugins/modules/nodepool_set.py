@@ -81,9 +81,6 @@ extends_documentation_fragment:
   - runbook.openshift._nodepool.many
   - runbook.openshift._connections.cluster
   - runbook.openshift._connections.kubernetes
-  - runbook.openshift._connections.azure
-  - runbook.openshift._connections.ocm
-  - runbook.openshift._connections.management
   - runbook.openshift._behaviour.change
   - runbook.openshift._behaviour.wait
 """

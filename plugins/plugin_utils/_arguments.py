@@ -12,11 +12,11 @@ from typing import Any
 from ..module_utils._clients.kube_config import KUBE_OPTIONS
 from ..module_utils._core.dicts import Json
 from ..module_utils._core.input_files import content_option
-from ..module_utils._providers.registry import provider_options
+from ..module_utils._providers.registry import inventory_groups, provider_options
 
 HOST_OPTIONS = (*provider_options(), *KUBE_OPTIONS)
 # The provider of a host that names none.
-GROUPS = {"aro_hcp": "aro_hcp", "rosa": "rosa", "hypershift": "hypershift", "private_clusters": "hypershift"}
+GROUPS = inventory_groups()
 # What no path looks like: several lines, JSON, an SSH public key, or a long encoded text.
 _CONTENT = re.compile(r"\n|^\ufeff?\{|^(ssh|ecdsa|sk)-\S+ AAAA|^.{400}")
 

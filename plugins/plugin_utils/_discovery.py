@@ -12,9 +12,10 @@ from ..module_utils._clusters.listing import describe
 from ..module_utils._core.dicts import Json, present
 from ..module_utils._core.errors import InputError
 from ..module_utils._core.run import Run
+from ..module_utils._providers.base import Provider
 from ..module_utils._providers.model import Cluster
 from ..module_utils._providers.registry import provider_of, provider_options
-from ._arguments import GROUPS, is_content
+from ._arguments import is_content
 
 _OPTIONS = provider_options(required=("provider",))
 
@@ -41,20 +42,12 @@ def discover(source: Json) -> list[Json]:
     provider = provider_of(Run(source, lambda _: None))
     shared = {f"openshift_{name}": value for name, value in present(source).items()}
     clusters = [provider.cluster] if provider.cluster_name else provider.clusters()
-    return [_host(cluster, shared) for cluster in clusters]
+    return [_host(provider, cluster, shared) for cluster in clusters]
 
 
-def _host(cluster: Cluster, shared: Json) -> Json:
+def _host(provider: Provider, cluster: Cluster, shared: Json) -> Json:
     own: Json = {"ansible_connection": "local", "openshift_cluster": cluster.name, "openshift_info": describe(cluster)}
-    groups = [next(group for group, provider in GROUPS.items() if provider == cluster.provider)]
-    if cluster.provider == "aro_hcp":
-        own["openshift_resource_group"] = cluster.details["resource_group"]
-        own["openshift_subscription_id"] = cluster.id.split("/")[2]
-    elif cluster.provider == "rosa":
-        # Its name need not be one of a kind.
-        own["openshift_cluster"] = cluster.id
-    else:
-        own["openshift_namespace"] = cluster.details["namespace"]
-        if cluster.details["platform"] == "Azure" and cluster.details["endpoint_access"] != "Public":
-            groups.append("private_clusters")
-    return {"groups": groups, "variables": shared | own}
+    return {
+        "groups": [provider.name, *provider.subgroups_of(cluster)],
+        "variables": shared | own | provider.host_variables(cluster),
+    }

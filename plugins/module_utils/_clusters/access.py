@@ -81,9 +81,8 @@ def same_server(one: str | None, other: str | None) -> bool:
 
 
 def _not_offered(provider: Provider) -> Access:
-    source = "'oc login' writes one." if provider.name == "rosa" else "cluster_kubeconfig can write one."
     check = CLUSTER_ACCESS.unknown(
         "No access to this cluster was given, so its nodes were not read.",
-        f"Give kubeconfig (in roles: openshift_kubeconfig). {source}",
+        f"Give kubeconfig (in roles: openshift_kubeconfig). {provider.kubeconfig_source}",
     )
     return Access([check], offered=False)

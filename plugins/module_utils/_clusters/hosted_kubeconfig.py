@@ -21,8 +21,7 @@ from . import kubeconfig_file as file
 KUBECONFIG_PUBLISHED = Rule("kubeconfig_published", "The management cluster has published the admin kubeconfig.")
 
 
-def plan_hosted_kubeconfig(run: Run, dest: Path) -> Plan:
-    hosted = Hosted.of(run)
+def plan_hosted_kubeconfig(run: Run, hosted: Hosted, dest: Path) -> Plan:
     stored = file.read(dest, str(hosted))
     checks, result = [file.ownership(dest, stored)], {"dest": str(dest), "server": None, "expires_at": None}
     document = None

@@ -27,14 +27,11 @@ CREDENTIAL_ACCEPTED = Rule("credential_accepted", "The cluster still accepts the
 
 def plan_kubeconfig(run: Run) -> Plan:
     dest = Path(run.params["dest"]).resolve()
-    if run.params["provider"] == "hypershift":
-        return plan_hosted_kubeconfig(run, dest)
     provider = provider_of(run)
+    if hosted := provider.on_management_cluster():
+        return plan_hosted_kubeconfig(run, hosted, dest)
     if not isinstance(provider, Issuer):
-        raise InputError(
-            f"{provider.title} issues no admin kubeconfig",
-            "Sign in with 'oc login' (for a first admin: 'rosa create admin'), and give that kubeconfig.",
-        )
+        raise InputError(f"{provider.title} issues no admin kubeconfig", provider.login_remedy)
     stored = file.read(dest, provider.cluster.id)
     checks = [file.ownership(dest, stored)]
     result = {"dest": str(dest), "server": provider.cluster.api_url, "expires_at": stored.expires_at}
@@ -56,7 +53,7 @@ def plan_kubeconfig(run: Run) -> Plan:
         run.waiter().finish({"admin credential": issue()})
         return result
 
-    checks += [state_check(provider.cluster), writable(dest)]
+    checks += [state_check(provider, provider.cluster), writable(dest)]
     return Plan(checks, [change], {**result, "expires_at": None}, apply)
 
 

@@ -12,6 +12,7 @@ from .._core.checks import Check
 from .._core.dicts import Json
 from .._core.run import Run
 from .._core.text import count
+from .._providers.base import Provider
 from .._providers.model import Cluster
 from .._providers.registry import provider_of
 from .._providers.rules import CLUSTER_STATE
@@ -22,7 +23,7 @@ def list_clusters(run: Run) -> tuple[Json, list[Check]]:
     provider = provider_of(run)
     clusters = [provider.cluster] if provider.cluster_name else provider.clusters()
     clusters.sort(key=lambda cluster: cluster.name)
-    checks = [state_check(cluster) for cluster in clusters]
+    checks = [state_check(provider, cluster) for cluster in clusters]
     if run.params["port_forward"] and provider.cluster_name:
         checks.append(CLUSTER_ACCESS.read(_answers, run))
     return {"clusters": [describe(cluster) for cluster in clusters]}, checks
@@ -33,7 +34,7 @@ def _answers(run: Run) -> Check:
     return CLUSTER_ACCESS.passed(f"Through the management cluster, the API lists {count(len(nodes), 'node')}.")
 
 
-def state_check(cluster: Cluster) -> Check:
+def state_check(provider: Provider, cluster: Cluster) -> Check:
     """Pools can be changed while a cluster is updating or has failed, but not while it is created or deleted."""
     if cluster.state != "deleting" and (unmet := cluster.details.get("unmet_requirements")):
         judge = CLUSTER_STATE.failed if cluster.state == "creating" else CLUSTER_STATE.warned
@@ -44,21 +45,8 @@ def state_check(cluster: Cluster) -> Check:
         )
     if cluster.state == "succeeded":
         return CLUSTER_STATE.passed(f"{cluster.name} is running OpenShift {cluster.version} in {cluster.region}.")
-    if cluster.state == "failed" and cluster.provider == "hypershift":
-        return CLUSTER_STATE.failed(
-            f"Cluster {cluster.name} is no longer Available.", "Read its HostedCluster's conditions."
-        )
-    if cluster.state == "failed" and cluster.provider == "aro_hcp":
-        return CLUSTER_STATE.warned(
-            f"The last operation on cluster {cluster.name} failed.",
-            "Read its error in Azure's activity log. A refused upgrade or a missing role is the customer's to fix. "
-            "For any other cause, open a Red Hat support case.",
-        )
     if cluster.state == "failed":
-        return CLUSTER_STATE.warned(
-            f"The last operation on cluster {cluster.name} failed.",
-            "The control plane is Red Hat's to repair: open a support case.",
-        )
+        return provider.failure_check(cluster)
     judge = CLUSTER_STATE.warned if cluster.state == "updating" else CLUSTER_STATE.failed
     state = cluster.details.get("service_state", cluster.state)
     return judge(f"Cluster {cluster.name} is {state}.", "Wait until that has finished.")

@@ -35,7 +35,7 @@ def checks(
     wanted: Mapping[str, Settings],
 ) -> Iterator[Check]:
     """`steps` are those that write. `wanted` has what the task gave for each pool, by its name in lower case."""
-    yield state_check(provider.cluster)
+    yield state_check(provider, provider.cluster)
     for step in steps:
         if step.action == "create":
             yield from _required(step, pools)

@@ -10,12 +10,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar, Protocol, runtime_checkable
 
+from .._clients.management import Hosted
 from .._core.checks import Check
 from .._core.dicts import Json
 from .._core.jobs import Operation
 from .._core.run import Run
 from .._core.wait import Waiting
 from .model import Cluster, Machine, Pool, PoolAction, Settings
+from .rules import CLUSTER_STATE
 
 
 @runtime_checkable
@@ -52,8 +54,18 @@ class Traits:
 
 
 class Provider(ABC):
+    """All that differs between services. Other code asks a provider, and never compares its name."""
+
+    # The value of the option `provider`, and the inventory group of its clusters.
     name: ClassVar[str]
     title: ClassVar[str]
+    # The argument spec of the options with which it signs in and finds a cluster.
+    option_spec: ClassVar[Json]
+    # The other inventory groups whose hosts are its clusters.
+    subgroups: ClassVar[tuple[str, ...]] = ()
+    # For messages: where a user gets a kubeconfig, and what to do if the provider has none to give.
+    kubeconfig_source: ClassVar[str] = "'oc login' writes one."
+    login_remedy: ClassVar[str] = "Sign in with 'oc login', and give that kubeconfig."
 
     def __init__(self, run: Run) -> None:
         self.run = run
@@ -73,6 +85,25 @@ class Provider(ABC):
 
     @abstractmethod
     def clusters(self) -> list[Cluster]: ...
+
+    def host_variables(self, cluster: Cluster) -> Json:
+        """The inventory variables that lead back to a cluster, where its name is not enough."""
+        return {}
+
+    def subgroups_of(self, cluster: Cluster) -> list[str]:
+        """Those of `subgroups` that a cluster is in."""
+        return []
+
+    def failure_check(self, cluster: Cluster) -> Check:
+        """What the state `failed` means at this service, and who has to act."""
+        return CLUSTER_STATE.warned(
+            f"The last operation on cluster {cluster.name} failed.",
+            "The control plane is Red Hat's to repair: open a support case.",
+        )
+
+    def on_management_cluster(self) -> Hosted | None:
+        """The cluster's HostedCluster, if the user can reach its management cluster. That has the admin kubeconfig."""
+        return None
 
     @abstractmethod
     def runs_on(self, infrastructure: Json) -> bool:

@@ -4,9 +4,6 @@
 
 from __future__ import annotations
 
-from .._clients.azure_signin import AZURE_OPTIONS
-from .._clients.kube_tunnel import TUNNEL_OPTIONS
-from .._clients.ocm_signin import OCM_OPTIONS
 from .._core.dicts import Json
 from .._core.run import Run
 from .aro_hcp.provider import AroHcp
@@ -14,19 +11,23 @@ from .base import Provider
 from .hypershift.provider import HyperShift
 from .rosa.provider import Rosa
 
-PROVIDERS: dict[str, type[Provider]] = {AroHcp.name: AroHcp, Rosa.name: Rosa, HyperShift.name: HyperShift}
+PROVIDERS: dict[str, type[Provider]] = {provider.name: provider for provider in (AroHcp, Rosa, HyperShift)}
 
 
 def provider_options(*, required: tuple[str, ...] = ("provider", "cluster")) -> Json:
     """The options that name a cluster at a provider, and those that sign in there."""
-    return {
+    options: Json = {
         "provider": {"type": "str", "choices": list(PROVIDERS), "required": "provider" in required},
         "cluster": {"type": "str", "required": "cluster" in required},
-        "resource_group": {"type": "str"},
-        **AZURE_OPTIONS,
-        **OCM_OPTIONS,
-        **TUNNEL_OPTIONS,
     }
+    for provider in PROVIDERS.values():
+        options |= provider.option_spec
+    return options
+
+
+def inventory_groups() -> dict[str, str]:
+    """For each group, the provider of its hosts."""
+    return {group: name for name, provider in PROVIDERS.items() for group in (name, *provider.subgroups)}
 
 
 def provider_of(run: Run) -> Provider:

@@ -6,10 +6,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property, partial
+from typing import ClassVar
 
 from ..._clients.azure import Azure, Operation
 from ..._clients.azure_compute import ComputeApi
 from ..._clients.azure_hcp import HcpApi
+from ..._clients.azure_signin import AZURE_OPTIONS
 from ..._core.checks import Check
 from ..._core.dicts import Json, dig
 from ..._core.errors import InputError, RunbookError
@@ -19,13 +21,18 @@ from ..._core.wait import Polled, Waiting, until, when_free
 from .. import azure_capacity
 from ..base import Provider, Traits
 from ..model import Cluster, Machine, Pool, PoolAction, Settings
+from ..rules import CLUSTER_STATE
 from . import limits, sizes, wire
 from .credential import AdminKey
+
+RESOURCE_GROUP_OPTIONS: Json = {"resource_group": {"type": "str"}}
 
 
 class AroHcp(Provider):
     name = "aro_hcp"
     title = "ARO HCP"
+    option_spec: ClassVar[Json] = RESOURCE_GROUP_OPTIONS | AZURE_OPTIONS
+    kubeconfig_source = "cluster_kubeconfig can write one."
     traits = Traits(title, wire.SETTINGS, frozenset(wire.SETTINGS) - wire.MUTABLE)
 
     def __init__(self, run: Run) -> None:
@@ -65,6 +72,19 @@ class AroHcp(Provider):
                 code="not_found",
             )
         return found[0]
+
+    def host_variables(self, cluster: Cluster) -> Json:
+        return {
+            "openshift_resource_group": cluster.details["resource_group"],
+            "openshift_subscription_id": cluster.id.split("/")[2],
+        }
+
+    def failure_check(self, cluster: Cluster) -> Check:
+        return CLUSTER_STATE.warned(
+            f"The last operation on cluster {cluster.name} failed.",
+            "Read its error in Azure's activity log. A refused upgrade or a missing role is the customer's to fix. "
+            "For any other cause, open a Red Hat support case.",
+        )
 
     def runs_on(self, infrastructure: Json) -> bool:
         group = dig(infrastructure, "status", "platformStatus", "azure", "resourceGroupName")

@@ -7,9 +7,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
+from typing import ClassVar
 
 from ..._clients.azure import Azure
 from ..._clients.azure_compute import ComputeApi
+from ..._clients.azure_signin import AZURE_OPTIONS
+from ..._clients.kube_tunnel import TUNNEL_OPTIONS
 from ..._clients.management import NODE_POOLS, Hosted, all_hosted_clusters, open_management
 from ..._core.checks import Check
 from ..._core.dicts import Json, dig
@@ -23,16 +26,21 @@ from ..aro_hcp import sizes
 from ..aro_hcp.wire import read_machine
 from ..base import Provider, Recorded, Traits
 from ..model import Cluster, Machine, Pool, PoolAction, Settings, bounds
-from ..rules import POOL_NAME, QUOTA, limits_check, surge_faults
+from ..rules import CLUSTER_STATE, POOL_NAME, QUOTA, limits_check, surge_faults
 from . import capacity, wire
 from . import pools as nodepools
 from .refusals import Patience, pool_refusal
 from .releases import Releases, minor_of
 
+PRIVATE_GROUP = "private_clusters"
+
 
 class HyperShift(Provider):
     name = "hypershift"
     title = "HyperShift"
+    option_spec: ClassVar[Json] = TUNNEL_OPTIONS | AZURE_OPTIONS
+    subgroups = (PRIVATE_GROUP,)
+    kubeconfig_source = "cluster_kubeconfig can write one."
 
     def __init__(self, run: Run) -> None:
         super().__init__(run)
@@ -76,6 +84,22 @@ class HyperShift(Provider):
 
     def read_cluster(self) -> Cluster:
         return wire.read_cluster(self._document)
+
+    def host_variables(self, cluster: Cluster) -> Json:
+        return {"openshift_namespace": cluster.details["namespace"]}
+
+    def subgroups_of(self, cluster: Cluster) -> list[str]:
+        if cluster.details["platform"] == "Azure" and cluster.details["endpoint_access"] != "Public":
+            return [PRIVATE_GROUP]
+        return []
+
+    def failure_check(self, cluster: Cluster) -> Check:
+        return CLUSTER_STATE.failed(
+            f"Cluster {cluster.name} is no longer Available.", "Read its HostedCluster's conditions."
+        )
+
+    def on_management_cluster(self) -> Hosted:
+        return self.hosted
 
     def runs_on(self, infrastructure: Json) -> bool:
         own = dig(infrastructure, "status", "infrastructureName")

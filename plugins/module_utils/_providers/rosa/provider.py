@@ -11,6 +11,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from ..._clients.ocm import Ocm
+from ..._clients.ocm_signin import OCM_OPTIONS
 from ..._core.checks import Check
 from ..._core.dicts import Json, dig
 from ..._core.errors import ApiError, InputError, RunbookError
@@ -34,6 +35,8 @@ _ROSA = "product.id = 'rosa'"
 class Rosa(Provider):
     name = "rosa"
     title = "ROSA"
+    option_spec = OCM_OPTIONS
+    login_remedy = "Sign in with 'oc login' (for a first admin: 'rosa create admin'), and give that kubeconfig."
 
     def __init__(self, run: Run) -> None:
         super().__init__(run)
@@ -102,6 +105,10 @@ class Rosa(Provider):
         clusters = list(map(wire.read_cluster, documents))
         self._aws_by_cluster |= {document["id"]: document.get("aws") or {} for document in documents}
         return clusters
+
+    def host_variables(self, cluster: Cluster) -> Json:
+        """Several clusters may have one name."""
+        return {"openshift_cluster": cluster.id}
 
     def runs_on(self, infrastructure: Json) -> bool:
         name = dig(infrastructure, "status", "infrastructureName")
