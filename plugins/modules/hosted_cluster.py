@@ -332,12 +332,11 @@ from ..module_utils._clients.management import HOSTED_OPTIONS, MANAGEMENT_OPTION
 from ..module_utils._core.plan import PLANNED_OPTIONS
 from ..module_utils._core.runner import CHANGE_OPTIONS, WAIT_OPTIONS, changing
 from ..module_utils._core.standalone import run_module
-from ..module_utils._hypershift.azure.infra import INFRA_OPTIONS
+from ..module_utils._hypershift.azure.options import INFRA_OPTIONS
 from ..module_utils._hypershift.cluster.reconcile import plan_cluster
 from ..module_utils._hypershift.cluster.request import OPTIONS
 
 SPEC = {
-    "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
     "infra": {"type": "dict"},
     "infra_json": {"type": "path"},
     "assign_service_principal_roles": {"type": "bool", "default": False},

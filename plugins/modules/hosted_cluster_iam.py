@@ -89,14 +89,13 @@ from ..module_utils._core.plan import PLANNED_OPTIONS
 from ..module_utils._core.runner import CHANGE_OPTIONS, changing
 from ..module_utils._core.standalone import run_module
 from ..module_utils._hypershift.azure.iam import plan_iam
+from ..module_utils._hypershift.azure.options import OUTPUT_OPTIONS, RESOURCE_OPTIONS
 
 SPEC = {
-    "cluster": {"type": "str", "required": True},
-    **{name: {"type": "str"} for name in ("infra_id", "location", "resource_group_name", "oidc_issuer_url")},
-    "resource_group_tags": {"type": "dict"},
+    **RESOURCE_OPTIONS,
+    "oidc_issuer_url": {"type": "str"},
     "enable_kms": {"type": "bool", "default": False},
-    "output_file": {"type": "path"},
-    "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
+    **OUTPUT_OPTIONS,
     "delete_untagged": {"type": "bool", "default": False},
     **MANAGEMENT_OPTIONS,
     **AZURE_OPTIONS,

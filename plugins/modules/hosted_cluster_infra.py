@@ -71,13 +71,12 @@ from ..module_utils._clients.management import MANAGEMENT_OPTIONS
 from ..module_utils._core.plan import PLANNED_OPTIONS
 from ..module_utils._core.runner import CHANGE_OPTIONS, changing
 from ..module_utils._core.standalone import run_module
-from ..module_utils._hypershift.azure.infra import INFRA_OPTIONS, plan_infra
+from ..module_utils._hypershift.azure.infra import plan_infra
+from ..module_utils._hypershift.azure.options import INFRA_OPTIONS, OUTPUT_OPTIONS
 
 SPEC = {
-    "cluster": {"type": "str", "required": True},
     "assign_identity_roles": {"type": "bool", "default": False},
-    "output_file": {"type": "path"},
-    "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
+    **OUTPUT_OPTIONS,
     **INFRA_OPTIONS,
     **MANAGEMENT_OPTIONS,
     **AZURE_OPTIONS,

@@ -84,7 +84,8 @@ from ..module_utils._core.input_files import secret_file_options
 from ..module_utils._core.runner import CHANGE_OPTIONS, WAIT_OPTIONS, changing
 from ..module_utils._core.standalone import run_module
 from ..module_utils._nodepools.reconcile import plan_pool
-from ..module_utils._nodepools.spec import GATE_OPTIONS, POOL_OPTIONS
+from ..module_utils._nodepools.spec import POOL_OPTIONS
+from ..module_utils._providers.base import GATE_OPTIONS
 from ..module_utils._providers.registry import provider_options
 
 SPEC = POOL_OPTIONS | GATE_OPTIONS | provider_options() | KUBE_OPTIONS | CHANGE_OPTIONS | WAIT_OPTIONS

@@ -125,8 +125,9 @@ from ..module_utils._core.standalone import run_module
 from ..module_utils._nodepools.data_loss_checks import ALLOW_OPTIONS
 from ..module_utils._nodepools.health_gate import HEALTH_OPTIONS
 from ..module_utils._nodepools.reconcile import plan_set
-from ..module_utils._nodepools.spec import GATE_OPTIONS, POOL_OPTIONS
+from ..module_utils._nodepools.spec import POOL_OPTIONS
 from ..module_utils._nodepools.stages import STAGE_OPTIONS
+from ..module_utils._providers.base import GATE_OPTIONS
 from ..module_utils._providers.registry import provider_options
 
 SPEC = {

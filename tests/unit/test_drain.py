@@ -10,7 +10,10 @@ from ansible_collections.runbook.openshift.plugins.module_utils._core.run import
 from ansible_collections.runbook.openshift.plugins.module_utils._kube_objects.local_data import data_volumes
 from ansible_collections.runbook.openshift.plugins.module_utils._nodepools import drain
 from ansible_collections.runbook.openshift.plugins.module_utils._nodepools.capacity_check import Fit, future_nodes
-from ansible_collections.runbook.openshift.plugins.module_utils._nodepools.data_loss_checks import loss_checks
+from ansible_collections.runbook.openshift.plugins.module_utils._nodepools.data_loss_checks import (
+    AllowOptions,
+    loss_checks,
+)
 from ansible_collections.runbook.openshift.plugins.module_utils._nodepools.drain_checks import cordon_refusal, slim
 from ansible_collections.runbook.openshift.plugins.module_utils._nodepools.eviction_checks import hold_checks
 from ansible_collections.runbook.openshift.plugins.module_utils._providers.model import Pool
@@ -77,11 +80,15 @@ def test_scratch_space_is_told_from_data(name, source, traits, holds_data):
     assert data_volumes(pod("a", volumes=[{"name": name, **source}], **traits)) == [name] * holds_data
 
 
+def allowed(**params):
+    return Run(params, print).options(AllowOptions)
+
+
 def test_a_waiver_covers_only_the_namespaces_that_it_names():
     pods = [pod("a", kind=None, namespace=each, volumes=[{"name": "v", **EMPTY}]) for each in ("dev-1", "ci", "shop")]
 
     def checks(**params):
-        return list(loss_checks(cluster(), pods, [], params, ours=True))
+        return list(loss_checks(cluster(), pods, [], allowed(**params), ours=True))
 
     unmanaged, data = checks(allow_local_data_namespaces=[" Dev-*; ci"], allow_unmanaged_pods=True)
     assert (unmanaged.status, data.status, data.evidence) == ("pass", "fail", {"pods": ["shop/a"]})
@@ -101,7 +108,7 @@ def test_a_volume_that_is_tied_to_a_node_is_local_data_even_without_a_pod(key, v
     }
     kube = cluster(persistentvolumes=[{"spec": spec, "status": {"phase": "Bound"}}])
     for ours, status in ((True, "fail"), (False, "warn")):
-        checks = loss_checks(kube, [], [node("old")], {}, ours=ours)
+        checks = loss_checks(kube, [], [node("old")], allowed(), ours=ours)
         assert [(each.status, "claim shop/db" in each.summary) for each in checks] == [(status, True)] * found
 
 

@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import Literal
 from uuid import uuid4
 
 from .._clients.boot_driver import BootDriver, Facts, Media, server_url
@@ -32,6 +33,7 @@ from .._core.text import listing
 from .._core.wait import together
 from .addresses import plain_mac
 from .disks import ERASED, REMEDY, WARNING, disks_check, manual_check
+from .host_options import HostOptions
 from .host_state import HostStates, digest, record_name, record_object
 from .hosts import Host, named, read_hosts
 from .image_record import ImageRecord, fingerprint, record_path
@@ -51,6 +53,16 @@ MACHINES: dict[str, Callable[[Run, Json, str], BootDriver]] = {
     "nutanix": Nutanix,
     "oci": Oci,
 }
+
+
+class NodeBootOptions(HostOptions):
+    image: str | None
+    image_url: str | None
+    serve_address: str | None
+    serve_port: int
+    serve_minutes: int
+    boot_again: list[str]
+    state: Literal["present", "absent"]
 
 
 @dataclass
@@ -84,19 +96,21 @@ class _Candidate:
 
 def plan_boot(run: Run) -> Plan:
     boot = _Boot(run)
-    return boot.ejecting() if run.params["state"] == "absent" else boot.booting()
+    return boot.ejecting() if run.options(NodeBootOptions)["state"] == "absent" else boot.booting()
 
 
 class _Boot:
     def __init__(self, run: Run) -> None:
-        self._run, self._hosts = run, read_hosts(run.params)
-        self._again = named(self._hosts, run.params, "boot_again")
+        options = run.options(NodeBootOptions)
+        self._run, self._hosts = run, read_hosts(options)
+        self._again = named(self._hosts, options["boot_again"], "boot_again")
         self._kube = Kube(run, KubeTarget.of(run))
         self._host_states = HostStates(self._kube)
         self._states = {host.name: self._host_states.of(host, again=host.name in self._again) for host in self._hosts}
-        self._image = Path(run.params["image"].strip()).resolve() if (run.params["image"] or "").strip() else None
+        image = (options["image"] or "").strip()
+        self._image = Path(image).resolve() if image else None
         self._record = ImageRecord.read(record_path(self._image)) if self._image else None
-        self._url: str | None = (run.params["image_url"] or "").strip() or None
+        self._url: str | None = (options["image_url"] or "").strip() or None
 
     def booting(self) -> Plan:
         run, new = self._run, [host for host in self._hosts if self._states[host.name] == "new"]
@@ -266,13 +280,15 @@ class _Boot:
         return IMAGE_READY.passed(f"The image is for these hosts, and is valid until {record.expires_at}.")
 
     def _serve(self, first: Host) -> None:
-        params = self._run.params
+        options = self._run.options(NodeBootOptions)
         if not (self._image and self._record):
             raise InputError("There is no image to serve", "Give image or image_url.")
         try:
-            address = (params["serve_address"] or "").strip() or own_address(server_url(first.boot, first.method or ""))
+            address = (options["serve_address"] or "").strip() or own_address(
+                server_url(first.boot, first.method or "")
+            )
             self._url = Servers(self._image).start(
-                self._record.token, address, params["serve_port"], params["serve_minutes"] * 60
+                self._record.token, address, options["serve_port"], options["serve_minutes"] * 60
             )
         except OSError as error:
             raise RunbookError(

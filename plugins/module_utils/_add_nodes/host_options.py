@@ -4,6 +4,8 @@
 
 from __future__ import annotations
 
+from typing import TypedDict
+
 from .._core.dicts import Json
 from .._kube_objects.label_options import TAINTS_OPTION
 
@@ -48,3 +50,10 @@ HOST_OPTIONS: Json = {
     "nodes_config": {"type": "path"},
     "hosts_csv": {"type": "path"},
 }
+
+
+class HostOptions(TypedDict):
+    hosts: list[Json] | None
+    host_defaults: Json | None
+    nodes_config: str | None
+    hosts_csv: str | None

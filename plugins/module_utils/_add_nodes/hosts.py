@@ -19,7 +19,7 @@ from .._core.input_values import about, domain, one_of, text, words
 from .._core.text import listing
 from .._kube_objects.label_options import read_labels, read_taints
 from . import addresses, nmstate
-from .host_options import METHODS
+from .host_options import METHODS, HostOptions
 from .hosts_csv import read_sheet
 
 MAX_HOSTS = 500
@@ -73,14 +73,14 @@ class Host:
         return {"hostname": self.name, "interfaces": interfaces, **present(fields)}
 
 
-def read_hosts(params: Json, *, need_macs: bool = True) -> list[Host]:
+def read_hosts(options: HostOptions, *, need_macs: bool = True) -> list[Host]:
     """An entry of `hosts` adds to the entry of the same name in a file."""
-    if params["nodes_config"] and params["hosts_csv"]:
+    if options["nodes_config"] and options["hosts_csv"]:
         raise InputError("nodes_config and hosts_csv exclude each other", "Give one of them.")
-    sheet = given_bytes(params, "hosts_csv")
-    filed = read_sheet(sheet) if sheet is not None else list(map(_from_file, _file_hosts(params)))
+    sheet = given_bytes(options, "hosts_csv")
+    filed = read_sheet(sheet) if sheet is not None else list(map(_from_file, _file_hosts(options)))
     entries: dict[str, Json] = {}
-    for source in (filed, params["hosts"] or []):
+    for source in (filed, options["hosts"] or []):
         if len(source) > MAX_HOSTS:
             raise InputError(f"There are more than {MAX_HOSTS} hosts", "Add them in several runs.")
         names = [_name(entry) for entry in source]
@@ -92,28 +92,28 @@ def read_hosts(params: Json, *, need_macs: bool = True) -> list[Host]:
     hosts = []
     for name, entry in entries.items():
         with about(f"Host {name}"):
-            hosts.append(_host(name, entry, params["host_defaults"] or {}, need_macs=need_macs))
+            hosts.append(_host(name, entry, options["host_defaults"] or {}, need_macs=need_macs))
     _require_distinct("MAC address", [mac for host in hosts for mac in host.macs])
     _require_distinct("IP address", [ip for host in hosts for ip in host.ips])
     return hosts
 
 
-def named(hosts: list[Host], params: Json, option: str) -> set[str]:
-    names = {name.lower() for name in words(params[option])}
+def named(hosts: list[Host], given: list[str], option: str) -> set[str]:
+    names = {name.lower() for name in words(given)}
     if unknown := sorted(names - {host.name for host in hosts}):
         raise InputError(f"{option} names {listing(unknown)}, which is not among the hosts", "Correct it.")
     return names
 
 
-def file_settings(params: Json) -> Json:
+def file_settings(options: HostOptions) -> Json:
     """What a nodes-config.yaml says besides its hosts."""
-    document = given_document(params, "nodes_config") or {}
+    document = given_document(options, "nodes_config") or {}
     _require_known(document, ("hosts", *_IMAGE_KEYS))
     return {key: text(document[key], key) for key in _IMAGE_KEYS if document.get(key)}
 
 
-def _file_hosts(params: Json) -> list[Any]:
-    found = (given_document(params, "nodes_config") or {}).get("hosts") or []
+def _file_hosts(options: HostOptions) -> list[Any]:
+    found = (given_document(options, "nodes_config") or {}).get("hosts") or []
     if not isinstance(found, list) or not all(isinstance(each, dict) for each in found):
         raise InputError("In nodes_config, hosts is not a list of hosts", "Correct the file.")
     return found

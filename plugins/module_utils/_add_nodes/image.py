@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Literal
 
 from .._clients.kube import Kube
 from .._clients.kube_config import KubeTarget
@@ -27,6 +28,7 @@ from .._core.text import listing, timestamp
 from .._core.versions import Version
 from .build import Build, OutputLostError
 from .cluster_checks import TargetCluster
+from .host_options import HostOptions
 from .host_state import HostStates
 from .hosts import Host, file_settings, named, read_hosts
 from .image_record import ImageRecord, checksum, fingerprint, record_path
@@ -44,24 +46,36 @@ _FAMILIES = "IP version"
 _ROOM_BYTES = 2 * 1024**3
 
 
+class NodeImageOptions(HostOptions):
+    dest: str
+    pxe: bool
+    boot_artifacts_base_url: str | None
+    cpu_architecture: str | None
+    min_validity_minutes: int
+    boot_again: list[str]
+    state: Literal["present", "absent"]
+
+
 def plan_image(run: Run) -> Plan:
     image = _Image(run)
-    return image.removal() if run.params["state"] == "absent" else image.plan()
+    return image.removal() if run.options(NodeImageOptions)["state"] == "absent" else image.plan()
 
 
 class _Image:
     def __init__(self, run: Run) -> None:
-        self._run, self._pxe = run, run.params["pxe"]
-        dest = Path(run.params["dest"].strip()).expanduser().resolve()
-        in_folder = not self._pxe and (dest.is_dir() or run.params["dest"].strip().endswith("/"))
+        self._options = options = run.options(NodeImageOptions)
+        self._run, self._pxe = run, options["pxe"]
+        dest = Path(options["dest"].strip()).expanduser().resolve()
+        in_folder = not self._pxe and (dest.is_dir() or options["dest"].strip().endswith("/"))
         self._dest = dest / "node.iso" if in_folder else dest
         self._folder = self._dest if self._pxe else self._dest.parent
         self._record_path = record_path(self._dest, pxe=self._pxe)
         self._record = ImageRecord.read(self._record_path)
 
     def plan(self) -> Plan:
-        run, hosts = self._run, read_hosts(self._run.params)
-        config, again = _settings(run.params), named(hosts, run.params, "boot_again")
+        run, hosts = self._run, read_hosts(self._options)
+        config = _settings(self._options)
+        again = named(hosts, self._options["boot_again"], "boot_again")
         given_document(run.params, "registry_config")
         kube = Kube(run, KubeTarget.of(run))
         target, host_states = TargetCluster(kube), HostStates(kube)
@@ -136,7 +150,7 @@ class _Image:
             return f"built with another {listing(changed)}"
         if {name: value for name, value in record.hosts.items() if name not in nodes} != entries:
             return "built for other hosts"
-        if not record.lasts(self._run.params["min_validity_minutes"]):
+        if not record.lasts(self._options["min_validity_minutes"]):
             return f"valid only until {record.expires_at}"
         return None if record.intact(self._folder) else "damaged"
 
@@ -217,11 +231,11 @@ class _Image:
         }
 
 
-def _settings(params: Json) -> Json:
-    config = file_settings(params)
-    given = {"cpuArchitecture": params["cpu_architecture"], "bootArtifactsBaseURL": params["boot_artifacts_base_url"]}
-    config |= {key: value.strip() for key, value in given.items() if (value or "").strip()}
-    if key := given_bytes(params, "ssh_key") or config.get("sshKey", "").encode():
+def _settings(options: NodeImageOptions) -> Json:
+    config = file_settings(options)
+    given = {"cpuArchitecture": options["cpu_architecture"], "bootArtifactsBaseURL": options["boot_artifacts_base_url"]}
+    config |= {key: value.strip() for key, value in given.items() if value and value.strip()}
+    if key := given_bytes(options, "ssh_key") or config.get("sshKey", "").encode():
         config["sshKey"] = public_keys(key).decode().strip()
     if kind := config.get("cpuArchitecture", "").lower():
         config["cpuArchitecture"] = one_of("cpu_architecture", "amd64", "arm64", "ppc64le", "s390x")(

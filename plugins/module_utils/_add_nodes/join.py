@@ -26,6 +26,7 @@ from .._core.wait import Waiting, until
 from .._kube_objects.nodes import name_of
 from .._kube_objects.taints import taint_text
 from .csr import CLIENT, CSRS, SERVING, Csr
+from .host_options import HostOptions
 from .host_state import HostStates, addresses_of
 from .hosts import Host, named, read_hosts
 from .join_progress import UNINITIALIZED, JoinProgress
@@ -47,15 +48,25 @@ _SECONDS_TO_SETTLE = 5
 _INSTALL_FAILED = re.compile(r"updated status from \S+ to error\b")
 
 
+class NodeJoinOptions(HostOptions):
+    approve_csrs: bool
+    monitor: bool
+    csr_window_minutes: int
+    remove_cloud_taint: bool
+    except_hosts: list[str]
+
+
 def plan_join(run: Run) -> Plan:
-    hosts = read_hosts(run.params, need_macs=False)
-    left_out = named(hosts, run.params, "except_hosts")
+    options = run.options(NodeJoinOptions)
+    hosts = read_hosts(options, need_macs=False)
+    left_out = named(hosts, options["except_hosts"], "except_hosts")
     return _Join(run, [host for host in hosts if host.name not in left_out]).plan()
 
 
 class _Join:
     def __init__(self, run: Run, hosts: list[Host]) -> None:
         self._run, self._hosts, self._kube = run, hosts, Kube(run, KubeTarget.of(run))
+        self._options = run.options(NodeJoinOptions)
         self._host_states = HostStates(self._kube)
         self._view = self._host_states.view
         self._parsed: dict[str, Csr] = {}
@@ -69,7 +80,7 @@ class _Join:
         coming = [each.host for each in progress_of_hosts if each.stage()[0] != "joined"]
         checks = [self._host_states.distinct(self._hosts), *self._checks(progress_of_hosts, changes)]
         watched = [host.node_ip for host in coming if host.node_ip and host.name not in self._host_states.nodes]
-        monitored = run.params["monitor"] and run.params["wait"] and changes and watched
+        monitored = self._options["monitor"] and run.waits and changes and watched
         if monitored and (oc := oc_check(run, Version(4, 17, 0))).status != "pass":
             checks.append(
                 OC.warned(f"{oc.summary} So an install's progress and failed validations cannot be shown.", oc.remedy)
@@ -105,7 +116,7 @@ class _Join:
     def _join_progress(self, host: Host) -> JoinProgress:
         node = next((each for each in self._view.items(NODES) if name_of(each) == host.name), None)
         requests = [each for each in self._requests() if each.node == host.name]
-        window = timedelta(minutes=self._run.params["csr_window_minutes"])
+        window = timedelta(minutes=self._options["csr_window_minutes"])
         asking = any(each.kind == SERVING and not each.issued for each in requests)
         leased = self._leased(host, node) if node and asking else []
         return JoinProgress(
@@ -128,19 +139,19 @@ class _Join:
             return ClusterNetwork()
 
     def _changes(self, progress: JoinProgress) -> Iterator[Change]:
-        approving, (stage, _) = self._run.params["approve_csrs"], progress.stage()
+        approving, (stage, _) = self._options["approve_csrs"], progress.stage()
         if approving and stage in ("install", "client_csr"):
             yield _approval(CLIENT, progress.host)
         if change := self._marking(progress):
             yield change
-        readdressed = progress.uninitialized and not self._run.params["remove_cloud_taint"]
+        readdressed = progress.uninitialized and not self._options["remove_cloud_taint"]
         if approving and (readdressed or not progress.serves):
             yield _approval(SERVING, progress.host)
 
     def _marking(self, progress: JoinProgress) -> Change | None:
         marks = progress.marks
         shown = marks | ({"taints": list(map(taint_text, marks["taints"]))} if "taints" in marks else {})
-        if self._run.params["remove_cloud_taint"] and progress.uninitialized:
+        if self._options["remove_cloud_taint"] and progress.uninitialized:
             shown["without"] = UNINITIALIZED
         return Change("update", "node", progress.host.name, {}, shown) if shown else None
 
@@ -154,7 +165,7 @@ class _Join:
             )
 
     def _follow(self, host: Host) -> Waiting[str]:
-        params, settled_at = self._run.params, 0.0
+        settled_at = 0.0
 
         def pending() -> str | None:
             nonlocal settled_at
@@ -162,14 +173,14 @@ class _Join:
             self._act(progress)
             if refusal := progress.refusal():
                 raise _cannot_join(host, refusal)
-            if not params["wait"]:
+            if not self._run.waits:
                 return None
             stage, words = progress.stage()
-            if progress.uninitialized and not params["remove_cloud_taint"]:
+            if progress.uninitialized and not self._options["remove_cloud_taint"]:
                 settled_at = time.monotonic() + _SECONDS_TO_SETTLE
             elif time.monotonic() < settled_at:
                 return "the cloud controller is setting its addresses"
-            if params["approve_csrs"] and progress.at_impasse:
+            if self._options["approve_csrs"] and progress.at_impasse:
                 raise _cannot_join(host, words)
             if stage == "install" and (heard := self._hear(host)):
                 # Whoever boots a host by hand may be about to do so again.
@@ -179,11 +190,11 @@ class _Join:
             return None if stage == "joined" else words
 
         yield from until(pending)
-        return "joined" if self._run.params["wait"] else "looked at"
+        return "joined" if self._run.waits else "looked at"
 
     def _act(self, progress: JoinProgress) -> None:
         host = progress.host
-        for request in progress.approvable() if self._run.params["approve_csrs"] else []:
+        for request in progress.approvable() if self._options["approve_csrs"] else []:
             # The watch may not show a Node that has just come.
             if request.uid not in self._approved and not (request.kind == CLIENT and self._kube.get(NODES, host.name)):
                 self._kube.approve(CSRS, request.document, f"Expected as {host.name} by runbook.openshift.node_join")
@@ -201,7 +212,7 @@ class _Join:
         if not self._marking(progress):
             return None
         replaced = {(each["key"], each["effect"]) for each in host.taints}
-        dropped = UNINITIALIZED if self._run.params["remove_cloud_taint"] else None
+        dropped = UNINITIALIZED if self._options["remove_cloud_taint"] else None
         kept = [
             each
             for each in node["spec"].get("taints") or []

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypedDict
 
 from .._clients.kube import NAMESPACES, SECRETS, Kube, secret_value
 from .._clients.program import Running, find_program, run_program, write_kubeconfig
@@ -31,10 +32,17 @@ OC_OPTIONS: Json = {
 CONFIG = "openshift-config"
 
 
+class OcOptions(TypedDict):
+    oc_binary: str
+    registry_ca_cert: str | None
+    registry_insecure: bool
+
+
 def oc_check(run: Run, oldest: Version) -> Check:
     remedy = f"Install oc {oldest.series} or later, best that of the cluster's release, or give oc_binary."
-    if not (binary := find_program(run.params["oc_binary"])):
-        return OC.failed(f"The program {run.params['oc_binary']} was not found.", remedy)
+    name = run.options(OcOptions)["oc_binary"]
+    if not (binary := find_program(name)):
+        return OC.failed(f"The program {name} was not found.", remedy)
     try:
         said = json.loads(run_program([binary, "version", "--client", "--output=json"], 60))
     except (RunbookError, ValueError) as error:
@@ -84,7 +92,7 @@ def node_image_command(
         for name, text in files.items():
             (folder / name).write_text(text, encoding="utf-8")
         command = [
-            find_program(run.params["oc_binary"]) or "",
+            find_program(run.options(OcOptions)["oc_binary"]) or "",
             "adm",
             "node-image",
             *arguments,
@@ -101,10 +109,11 @@ def node_image_command(
 
 def _registry_flags(run: Run, kube: Kube, folder: Path) -> list[str]:
     """oc itself pulls the release, unless the cluster names its installer's image."""
-    given = given_document(run.params, "registry_config")
-    flags = ["--insecure"] * run.params["registry_insecure"]
-    if run.params["registry_ca_cert"]:
-        flags.append(f"--certificate-authority={Path(run.params['registry_ca_cert']).resolve()}")
+    options = run.options(OcOptions)
+    given = given_document(options, "registry_config")
+    flags = ["--insecure"] if options["registry_insecure"] else []
+    if options["registry_ca_cert"]:
+        flags.append(f"--certificate-authority={Path(options['registry_ca_cert']).resolve()}")
     if credentials := json.dumps(given).encode() if given else _own_credentials(kube):
         (folder / "registry.json").write_bytes(credentials)
         flags.append(f"--registry-config={folder / 'registry.json'}")

@@ -15,15 +15,16 @@ from .._core.checks import Check
 from .._core.dicts import Json, dig
 from .._core.errors import ApiError, InputError
 from .._core.run import Run
-from .._providers.base import Provider
+from .._providers.base import ClusterOptions, Provider
 from .._providers.registry import provider_of
 from . import judge
 
 
 def prove_boundary(run: Run) -> tuple[Json, list[Check]]:
-    if run.params["cluster"] and not run.params["provider"]:
+    options = run.options(ClusterOptions)
+    if options["cluster"] and not options["provider"]:
         raise InputError("cluster was given without provider", "Give both, or neither.")
-    provider = provider_of(run) if run.params["provider"] else None
+    provider = provider_of(run) if options["provider"] else None
     if provider:
         provider.cluster  # noqa: B018 - a cluster that the provider does not show is an error, not a finding
     facts: Json = {"hosted": None, "topology": None, "platform": None, "api_url": None}

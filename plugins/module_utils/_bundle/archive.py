@@ -19,16 +19,17 @@ from .._core.files import private_folder
 from .._core.plan import Change, Plan
 from .._core.run import Run
 from .._core.text import count
-from .contents import contents
+from .contents import BundleOptions, contents
 
 FOLDER, RECORD = "runbook-openshift", "bundle.json"
 
 
 def plan_bundle(run: Run) -> Plan:
-    dest, files, target = Path(run.params["dest"]), contents(run.params), _pip_options(run.params)
+    options = run.options(BundleOptions)
+    dest, files, target = Path(options["dest"]), contents(options), _pip_options(options)
     sums = {name: hashlib.sha256(data).hexdigest() for name, data in sorted(files.items())}
     record = {"version": 1, "inputs": hashlib.sha256(json.dumps([sums, target]).encode()).hexdigest()}
-    stored, secrets = _stored(dest), run.params["contents"]["secrets"]
+    stored, secrets = _stored(dest), options["contents"]["secrets"]
     result: Json = {"dest": str(dest), "withheld": secrets}
     if stored == record:
         return Plan([], [], result, lambda: result)
@@ -43,7 +44,7 @@ def plan_bundle(run: Run) -> Plan:
                 (root / name).parent.mkdir(parents=True, exist_ok=True)
                 (root / name).write_bytes(data)
             run.progress("downloading the Python packages")
-            _download(root, target, run.params["wait_timeout"])
+            _download(root, target, run.wait_timeout)
             run.progress(f"packing {count(len(list((root / 'wheels').iterdir())), 'wheel')}")
             _pack(root).replace(dest)
         run.record_change(change)
@@ -53,9 +54,9 @@ def plan_bundle(run: Run) -> Plan:
     return Plan(checks, [change], result, apply)
 
 
-def _pip_options(params: Json) -> list[str]:
-    version = (params["python_version"] or "").strip()
-    platforms = [f"--platform={each.strip()}" for each in params["platforms"] if each.strip()]
+def _pip_options(options: BundleOptions) -> list[str]:
+    version = (options["python_version"] or "").strip()
+    platforms = [f"--platform={each.strip()}" for each in options["platforms"] if each.strip()]
     return [*([f"--python-version={version}"] if version else []), *platforms]
 
 

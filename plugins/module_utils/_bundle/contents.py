@@ -6,7 +6,7 @@ from __future__ import annotations
 
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from .._core.dicts import Json, present
 from .._core.errors import InputError, needs
@@ -57,12 +57,26 @@ For Ansible Automation Platform, see [its page]({home}/docs/aap.md) and the fold
 """
 
 
-def contents(params: Json) -> dict[str, bytes]:
-    given, python = params["contents"], (params["python_version"] or "").strip() or "{}.{}".format(*sys.version_info)
+class BundleOptions(TypedDict):
+    dest: str
+    playbooks: list[str]
+    title: str | None
+    customer: str | None
+    logo: str | None
+    python_version: str | None
+    platforms: list[str]
+    boot_sdks: bool
+    # The action plugin always gives this.
+    contents: Any
+
+
+def contents(options: BundleOptions) -> dict[str, bytes]:
+    given = options["contents"]
+    python = (options["python_version"] or "").strip() or "{}.{}".format(*sys.version_info)
     if not python.replace(".", "").isdigit():
         raise InputError(f"python_version cannot be '{python}'", "Give it in quotes, as in '3.12'.")
     source = Path(given["collection"])
-    titles = _playbooks(source, words(params["playbooks"]))
+    titles = _playbooks(source, words(options["playbooks"]))
     shipped = {
         str(path.relative_to(source)): path.read_bytes()
         for pattern in _SHIPPED
@@ -74,12 +88,12 @@ def contents(params: Json) -> dict[str, bytes]:
     files |= {name: data for name, data in shipped.items() if name.startswith("aap/") and "/playbooks/" not in name}
     files |= {f"playbooks/{name}.yml": shipped[f"aap/playbooks/{name}.yml"] for name in titles}
     files["requirements.txt"] = shipped["requirements.txt"] + (
-        shipped["requirements-boot.txt"] if params["boot_sdks"] else b""
+        shipped["requirements-boot.txt"] if options["boot_sdks"] else b""
     )
 
-    report: Json = {"report_title": params["title"] or None, "report_customer": params["customer"] or None}
-    if logo := given_bytes(params, "logo"):
-        report["report_logo"] = f"logo{Path(params['logo']).suffix}"
+    report: Json = {"report_title": options["title"] or None, "report_customer": options["customer"] or None}
+    if logo := given_bytes(options, "logo"):
+        report["report_logo"] = f"logo{Path(options['logo'] or '').suffix}"
         files[report["report_logo"]] = logo
     inventory = given["inventory"] | {"all": given["inventory"]["all"] | {"vars": present(report)}}
     secrets = "".join(f"# {one_line(what)}\n{name}:\n" for name, what in given["secrets"].items())
@@ -87,7 +101,7 @@ def contents(params: Json) -> dict[str, bytes]:
         "inventory.yml": _yaml(inventory),
         "ansible.cfg": _CONFIG,
         "install.sh": _INSTALL.format(python=python),
-        "GUIDE.md": _guide(params, python, titles),
+        "GUIDE.md": _guide(options, python, titles),
         **({"secrets.example.yml": secrets} if secrets else {}),
     }
     return files | {name: text.encode() for name, text in texts.items()}
@@ -105,15 +119,15 @@ def _playbooks(source: Path, names: list[str]) -> dict[str, str]:
     return {name: known[name] for name in wanted}
 
 
-def _guide(params: Json, python: str, titles: dict[str, str]) -> str:
-    withheld = params["contents"]["secrets"]
+def _guide(options: BundleOptions, python: str, titles: dict[str, str]) -> str:
+    withheld = options["contents"]["secrets"]
     flags = " -e @secrets.yml --ask-vault-pass" if withheld else ""
     rows = [f"| {title} | `ansible-playbook playbooks/{name}.yml{flags}` |" for name, title in titles.items()]
     return _GUIDE.format(
-        title=markdown_text(params["title"] or "OpenShift runbooks"),
-        customer=f"For {markdown_text(params['customer'])}. " if params["customer"] else "",
+        title=markdown_text(options["title"] or "OpenShift runbooks"),
+        customer=f"For {markdown_text(options['customer'])}. " if options["customer"] else "",
         python=python,
-        hosts=listing(map(markdown_text, params["contents"]["inventory"]["all"]["hosts"]), 20),
+        hosts=listing(map(markdown_text, options["contents"]["inventory"]["all"]["hosts"]), 20),
         secrets="Copy `secrets.example.yml` to `secrets.yml`, fill it in, and run `ansible-vault encrypt secrets.yml`."
         if withheld
         else "The inventory needs no secret.",

@@ -6,10 +6,11 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict, cast
 
 from ansible.module_utils.parsing.convert_bool import boolean
 
@@ -63,6 +64,26 @@ _FILE_KEYS = {
 _PROOFS = ("secret", "x509_certificate", "x509_certificate_path", "oidc_token", "oidc_token_file_path")
 
 
+class AzureOptions(TypedDict, total=False):
+    """Those that are set, by the task or else by the environment."""
+
+    auth_source: str
+    subscription_id: str
+    tenant: str
+    client_id: str
+    secret: str
+    x509_certificate_path: str
+    x509_certificate: str
+    x509_certificate_password: str
+    oidc_token: str
+    oidc_token_file_path: str
+    cloud_environment: str
+    authority_host: str
+    disable_instance_discovery: bool | str
+    azure_ca_cert: str
+    aro_api_version: str
+
+
 @dataclass(frozen=True)
 class Cloud:
     endpoint: str
@@ -94,12 +115,12 @@ class SignIn:
     """`method` is `cli`, `msi`, or the option that holds a service principal's proof."""
 
     method: str
-    settings: Json
+    settings: AzureOptions
     cloud: Cloud
 
     @classmethod
     def of(cls, run: Run) -> SignIn:
-        options, environment = _from_file(run.params) | run.options(VARIABLES), from_environment(VARIABLES)
+        options, environment = _from_file(run) | run.given_options(VARIABLES), from_environment(VARIABLES)
         settings = environment | options
         run.secrets.update(value for name, value in settings.items() if AZURE_OPTIONS[name].get("no_log"))
         method = _method(options, environment)
@@ -112,7 +133,8 @@ class SignIn:
                 f"Give it as an option, or set {' and '.join(VARIABLES[name][0] for name in missing)}.",
                 code="no_credentials",
             )
-        return cls(method, settings, _cloud(settings))
+        complete = cast(AzureOptions, settings)
+        return cls(method, complete, _cloud(complete))
 
     @cached_property
     def transport(self) -> Json:
@@ -157,11 +179,11 @@ class SignIn:
 
     def _proof(self) -> bytes:
         """Read on each use: a projected token file is rotated during a long wait."""
-        value: str = self.settings[self.method]
+        value = str(self.settings.get(self.method))
         return Path(value).expanduser().read_bytes() if self.method.endswith("_path") else value.encode()
 
 
-def read_credentials(params: Json, option: str) -> dict[str, str]:
+def read_credentials(params: Mapping[str, Any], option: str) -> dict[str, str]:
     """The `hypershift` program's credentials file, under its own keys. Empty when the option was not given."""
     if (document := given_document(params, option)) is None:
         return {}
@@ -171,8 +193,8 @@ def read_credentials(params: Json, option: str) -> dict[str, str]:
     return {key: values[key.lower()] for key in _FILE_KEYS}
 
 
-def _from_file(params: Json) -> Json:
-    return {_FILE_KEYS[key]: value for key, value in read_credentials(params, "azure_creds").items()}
+def _from_file(run: Run) -> Json:
+    return {_FILE_KEYS[key]: value for key, value in read_credentials(run.params, "azure_creds").items()}
 
 
 def _method(options: Json, environment: Json) -> str:
@@ -213,7 +235,7 @@ def _cli_account(subscription: str | None) -> Json:
     return {}
 
 
-def _cloud(settings: Json) -> Cloud:
+def _cloud(settings: AzureOptions) -> Cloud:
     authority = settings.get("authority_host", "").rstrip("/")
     if authority and "://" not in authority:
         authority = f"https://{authority}"

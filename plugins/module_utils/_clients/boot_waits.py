@@ -18,7 +18,7 @@ class MachineWaits:
 
     def __init__(self, run: Run, hostname: str) -> None:
         self._say, self._hostname = run.progress, hostname
-        self._deadline = time.monotonic() + run.params["wait_timeout"]
+        self._deadline = time.monotonic() + run.wait_timeout
 
     def until(self, pending: Callable[[], str | None], remedy: str, seconds: float = math.inf) -> None:
         """`pending` gives the service's own account of what is not done yet, and raises once that has failed.

@@ -9,7 +9,7 @@ import re
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict, cast
 
 from ansible.module_utils.parsing.convert_bool import boolean
 
@@ -42,11 +42,31 @@ _ATTRIBUTES = {"host": "host", "ca_cert": "ssl_ca_cert", "client_cert": "cert_fi
 _HOW_TO_NAME = "Give {0}kubeconfig, or {0}host and {0}api_key (in roles: the host variable openshift_{0}kubeconfig)."
 
 
+class KubeOptions(TypedDict, total=False):
+    """Those that are set, by the task or else by the environment."""
+
+    kubeconfig: Any
+    kubeconfig_content: str
+    context: str
+    host: str
+    api_key: str
+    validate_certs: bool | str
+    ca_cert: str
+    client_cert: str
+    client_key: str
+    proxy: str
+
+
+class KubeSettings(KubeOptions, total=False):
+    # Whether to leave the kubeconfig's client certificate unused.
+    no_certificate: bool
+
+
 @dataclass(frozen=True)
 class KubeTarget:
     """Connection settings. `stated` is false when nobody named a cluster and the machine's default is meant."""
 
-    settings: Json
+    settings: KubeSettings
     stated: bool = True
     # What the names of its options begin with.
     prefix: str = ""
@@ -55,10 +75,10 @@ class KubeTarget:
 
     @classmethod
     def of(cls, run: Run) -> KubeTarget:
-        options, environment = run.options(VARIABLES), from_environment(VARIABLES)
+        options, environment = run.given_options(VARIABLES), from_environment(VARIABLES)
         if _ENDPOINTS & options.keys():
             environment = _fitting(options, environment)
-        settings = environment | options
+        settings = cast(KubeSettings, environment | options)
         if "api_key" in settings:
             run.secrets.add(settings["api_key"])
         return cls(settings, stated=bool(_ENDPOINTS & settings.keys() or os.environ.get("KUBECONFIG")))
@@ -78,7 +98,7 @@ class KubeTarget:
             configuration.cert_file = configuration.key_file = None
         for option, attribute in _ATTRIBUTES.items():
             if option in settings:
-                setattr(configuration, attribute, settings[option])
+                setattr(configuration, attribute, settings.get(option))
         host = configuration.host.rstrip("/")
         configuration.host = host = host if "://" in host else f"https://{host}"
         if "api_key" in settings:

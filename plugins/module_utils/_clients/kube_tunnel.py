@@ -8,14 +8,14 @@ import socket
 import threading
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypedDict, cast
 
 from .._core.dicts import Json, dig
 from .._core.errors import ApiError, needs
 from .._core.run import Run
 from .._kube_objects.nodes import is_ready, name_of
 from .kube import PODS, SERVICES
-from .kube_config import VARIABLES, KubeTarget
+from .kube_config import VARIABLES, KubeSettings, KubeTarget
 from .kube_transport import open_websocket
 from .management import MANAGEMENT_OPTIONS, Hosted
 
@@ -23,19 +23,24 @@ TUNNEL_OPTIONS: Json = {"port_forward": {"type": "bool"}, "namespace": {"type": 
 API_SERVICE = "kube-apiserver"
 
 
+class TunnelOptions(TypedDict):
+    port_forward: bool | None
+    namespace: str | None
+
+
 def target_of(run: Run) -> KubeTarget:
     """The cluster that a task means, through a tunnel if it asks for one."""
-    if not run.params.get("port_forward"):
+    if not run.options(TunnelOptions)["port_forward"]:
         return KubeTarget.of(run)
     hosted = Hosted.of(run)
     # The environment's credentials are for some other address.
-    settings = run.options(VARIABLES)
+    settings = run.given_options(VARIABLES)
     if not settings.keys() & {"kubeconfig", "kubeconfig_content", "host"}:
         if not (admin := hosted.admin_kubeconfig(hosted.read())):
             raise _not_up(hosted, "has no admin kubeconfig yet")
         # With a token of the task's own, the Secret supplies only the address and its CA.
         settings = {"kubeconfig_content": admin.decode(), "no_certificate": "api_key" in settings} | settings
-    return replace(KubeTarget(settings), tunnel=_Tunnel(hosted).url)
+    return replace(KubeTarget(cast(KubeSettings, settings)), tunnel=_Tunnel(hosted).url)
 
 
 class _Tunnel:

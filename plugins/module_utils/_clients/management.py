@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import TypedDict, cast
 
 from .._core.dicts import Json, dig
 from .._core.errors import InputError, RunbookError
@@ -12,7 +13,7 @@ from .._core.input_values import DNS_LABEL
 from .._core.run import Run
 from .._core.text import listing
 from .kube import SECRETS, Kube, Resource, secret_value
-from .kube_config import KubeTarget
+from .kube_config import KubeSettings, KubeTarget
 
 HOSTED_CLUSTERS = Resource("hostedclusters", "hypershift.openshift.io", "v1beta1")
 NODE_POOLS = Resource("nodepools", "hypershift.openshift.io", "v1beta1")
@@ -30,6 +31,11 @@ MANAGEMENT_OPTIONS: Json = {
 HOSTED_OPTIONS: Json = {"cluster": {"type": "str", "required": True}, "namespace": {"type": "str"}}
 
 
+class HostedOptions(TypedDict):
+    cluster: str
+    namespace: str | None
+
+
 def dns_label(value: str | None, option: str) -> str:
     label = (value or "").strip().lower()
     if not DNS_LABEL.fullmatch(label):
@@ -40,9 +46,9 @@ def dns_label(value: str | None, option: str) -> str:
 
 def management_target(run: Run) -> KubeTarget | None:
     """Only options name it. The machine's own kubeconfig could be that of any cluster."""
-    given = run.options(dict.fromkeys(MANAGEMENT_OPTIONS, ()))
+    given = run.given_options(MANAGEMENT_OPTIONS)
     settings = {name.removeprefix("management_"): value for name, value in given.items()}
-    return KubeTarget(settings, prefix="management_") if settings else None
+    return KubeTarget(cast(KubeSettings, settings), prefix="management_") if settings else None
 
 
 def open_management(run: Run) -> Kube:
@@ -68,8 +74,9 @@ class Hosted:
 
     @classmethod
     def of(cls, run: Run) -> Hosted:
-        namespace = dns_label((run.params["namespace"] or "").strip() or DEFAULT_NAMESPACE, "namespace")
-        return cls(open_management(run), namespace, dns_label(run.params["cluster"], "cluster"))
+        options = run.options(HostedOptions)
+        namespace = dns_label((options["namespace"] or "").strip() or DEFAULT_NAMESPACE, "namespace")
+        return cls(open_management(run), namespace, dns_label(options["cluster"], "cluster"))
 
     def __str__(self) -> str:
         return f"{self.namespace}/{self.name}"

@@ -9,7 +9,7 @@ import json
 import os
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict, cast
 
 from .._core.dicts import Json, dig
 from .._core.errors import ApiError, InputError
@@ -45,9 +45,20 @@ _HOW = (
 )
 
 
-def settings_of(run: Run) -> Json:
+class OcmOptions(TypedDict, total=False):
+    """Those that are set, by the task, the environment or a saved login."""
+
+    ocm_client_id: str
+    ocm_client_secret: str
+    ocm_token: str
+    ocm_url: str
+    ocm_token_url: str
+    ocm_ca_cert: str
+
+
+def settings_of(run: Run) -> OcmOptions:
     """The options, then the environment, then an existing login. A credential comes whole from one of them."""
-    options, environment = run.options(VARIABLES), from_environment(VARIABLES)
+    options, environment = run.given_options(VARIABLES), from_environment(VARIABLES)
     if "ocm_token" in options:
         environment = {name: value for name, value in environment.items() if not name.startswith("ocm_client")}
     settings = environment | options
@@ -62,7 +73,7 @@ def settings_of(run: Run) -> Json:
     url = _address(settings.get("ocm_url", "production"))
     token_url, client = _GOVCLOUD if url.endswith(".openshiftusgov.com") else _COMMERCIAL
     settings = {"ocm_token_url": token_url, "ocm_client_id": client} | settings
-    return settings | {"ocm_url": url, "ocm_token_url": _address(settings["ocm_token_url"])}
+    return cast(OcmOptions, settings | {"ocm_url": url, "ocm_token_url": _address(settings["ocm_token_url"])})
 
 
 def _address(given: str) -> str:
@@ -103,7 +114,7 @@ def _is_access_token(token: str) -> bool:
 class Tokens:
     """Access tokens last 15 minutes, less than a wait for a pool, so one is asked for before every request."""
 
-    def __init__(self, run: Run, settings: Json, session: Any) -> None:
+    def __init__(self, run: Run, settings: OcmOptions, session: Any) -> None:
         self._run, self._settings, self._session = run, settings, session
         self._refresh = "" if "ocm_client_secret" in settings else settings["ocm_token"]
         self.renewable = not _is_access_token(self._refresh)

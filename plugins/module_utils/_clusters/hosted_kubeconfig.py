@@ -7,7 +7,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from .._clients.kube import SERVICES
-from .._clients.kube_tunnel import API_SERVICE
+from .._clients.kube_tunnel import API_SERVICE, TunnelOptions
 from .._clients.management import Hosted
 from .._core.checks import Check, Rule
 from .._core.destination import writable
@@ -61,7 +61,7 @@ def _unpublished(run: Run, hosted: Hosted) -> Check:
 
 def _addressed(run: Run, hosted: Hosted, cluster: Json, document: Json) -> Json:
     """As with the hypershift program, a Public cluster keeps its address."""
-    if run.params["port_forward"] and read_cluster(cluster).details["endpoint_access"] != "Public":
+    if run.options(TunnelOptions)["port_forward"] and read_cluster(cluster).details["endpoint_access"] != "Public":
         service = hosted.kube.get(SERVICES.within(hosted.control_plane), API_SERVICE)
         for entry in document["clusters"]:
             entry["cluster"]["server"] = f"https://localhost:{service['spec']['ports'][0]['port'] if service else 6443}"

@@ -6,6 +6,7 @@ from __future__ import annotations
 
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import TypedDict
 
 from .._clients.kube import NODES, Kube
 from .._clients.kube_config import KubeTarget
@@ -25,8 +26,14 @@ from .listing import state_check
 CREDENTIAL_ACCEPTED = Rule("credential_accepted", "The cluster still accepts the credential in the file.")
 
 
+class ClusterKubeconfigOptions(TypedDict):
+    dest: str
+    min_validity_minutes: int
+
+
 def plan_kubeconfig(run: Run) -> Plan:
-    dest = Path(run.params["dest"]).resolve()
+    options = run.options(ClusterKubeconfigOptions)
+    dest = Path(options["dest"]).resolve()
     provider = provider_of(run)
     if hosted := provider.on_management_cluster():
         return plan_hosted_kubeconfig(run, hosted, dest)
@@ -35,7 +42,7 @@ def plan_kubeconfig(run: Run) -> Plan:
     stored = file.read(dest, provider.cluster.id)
     checks = [file.ownership(dest, stored)]
     result = {"dest": str(dest), "server": provider.cluster.api_url, "expires_at": stored.expires_at}
-    soon = datetime.now(UTC) + timedelta(minutes=run.params["min_validity_minutes"])
+    soon = datetime.now(UTC) + timedelta(minutes=options["min_validity_minutes"])
     if stored.expires_at and datetime.fromisoformat(stored.expires_at) > soon and (probe := _probe(run, dest)):
         return file.keep(run, dest, [*checks, probe], result)
 

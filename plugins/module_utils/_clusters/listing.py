@@ -7,7 +7,7 @@ from __future__ import annotations
 from dataclasses import asdict
 
 from .._clients.kube import NODES, Kube
-from .._clients.kube_tunnel import target_of
+from .._clients.kube_tunnel import TunnelOptions, target_of
 from .._core.checks import Check
 from .._core.dicts import Json
 from .._core.run import Run
@@ -24,7 +24,7 @@ def list_clusters(run: Run) -> tuple[Json, list[Check]]:
     clusters = [provider.cluster] if provider.cluster_name else provider.clusters()
     clusters.sort(key=lambda cluster: cluster.name)
     checks = [state_check(provider, cluster) for cluster in clusters]
-    if run.params["port_forward"] and provider.cluster_name:
+    if run.options(TunnelOptions)["port_forward"] and provider.cluster_name:
         checks.append(CLUSTER_ACCESS.read(_answers, run))
     return {"clusters": [describe(cluster) for cluster in clusters]}, checks
 

@@ -5,13 +5,15 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Mapping
+from typing import Any
 
-from .dicts import Json, dig
+from .dicts import dig
 from .errors import InputError
 from .input_files import given_document, parse
 
 
-def read_pull_secret(params: Json, option: str = "pull_secret") -> bytes | None:
+def read_pull_secret(params: Mapping[str, Any], option: str = "pull_secret") -> bytes | None:
     if (document := given_document(params, option)) is None:
         return None
     registries = document.get("auths")

@@ -5,7 +5,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from .dicts import Json
@@ -26,7 +26,7 @@ def secret_file_options(*options: str) -> Json:
     return paths | {content_option(option): {"type": "str", "no_log": True} for option in options}
 
 
-def given_bytes(params: Json, option: str) -> bytes | None:
+def given_bytes(params: Mapping[str, Any], option: str) -> bytes | None:
     if content := (params.get(content_option(option)) or "").strip():
         return _limited(f"{content}\n".encode(), option)
     if not (path := (params.get(option) or "").strip()):
@@ -41,7 +41,7 @@ def given_bytes(params: Json, option: str) -> bytes | None:
         ) from None
 
 
-def given_document(params: Json, option: str) -> Json | None:
+def given_document(params: Mapping[str, Any], option: str) -> Json | None:
     data = given_bytes(params, option)
     return None if data is None else parse(data, option)
 

@@ -5,9 +5,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from .checks import Check
 from .dicts import Json, dig
@@ -15,9 +15,12 @@ from .errors import RunbookError
 from .plan import Change
 from .wait import Waiter
 
+OptionsT = TypeVar("OptionsT", bound=Mapping[str, object])
+
 
 @dataclass
 class Run:
+    # The task's options. Read one by its name through `options`, so that mypy knows the name and the type.
     params: Json
     progress: Callable[[str], None]
     secrets: set[str] = field(default_factory=set)
@@ -44,9 +47,24 @@ class Run:
             self.on_change(change)
             self.progress(change.sentence())
 
+    def options(self, shape: type[OptionsT]) -> OptionsT:
+        """The task's options as the TypedDict `shape`. One that this module does not take is None.
+
+        A unit test holds `NodeBootOptions` to the `SPEC` of `node_boot`, and `HostOptions` to `HOST_OPTIONS` beside it.
+        """
+        return cast(OptionsT, dict.fromkeys(shape.__annotations__) | self.params)
+
+    @property
+    def waits(self) -> bool:
+        return bool(self.params["wait"])
+
+    @property
+    def wait_timeout(self) -> int:
+        return int(self.params["wait_timeout"])
+
     def waiter(self) -> Waiter:
         """Its time limit begins now."""
-        return Waiter(self.progress, self.params["wait_timeout"])
+        return Waiter(self.progress, self.wait_timeout)
 
     def planned(self, kind: str, *actions: str) -> list[Json]:
         """Changes that earlier tasks would have made, had this not been check mode."""
@@ -69,7 +87,7 @@ class Run:
     def overrides(self, check_id: str) -> bool:
         return check_id in {name.strip().lower() for name in self.params["skip_checks"]}
 
-    def options(self, names: Mapping[str, Sequence[str]]) -> Json:
+    def given_options(self, names: Iterable[str]) -> Json:
         """The named options that the task gave. A blank one, as from an empty survey answer, counts as not given."""
         values = {name: self.params.get(name) for name in names}
         trimmed = {name: value.strip() if isinstance(value, str) else value for name, value in values.items()}

@@ -23,7 +23,15 @@ from .._kube_objects.forecast import planned_nodes
 from .._kube_objects.nodes import annotations_of, is_ready, labels_of, name_of, taints_of, uid_of
 from .._kube_objects.taints import taint_text
 from . import objects, olm, preflight
-from .install_state import KataState, admit, is_installed, release, release_change, selector_of
+from .install_state import (
+    KataState,
+    SandboxedContainersOptions,
+    admit,
+    is_installed,
+    release,
+    release_change,
+    selector_of,
+)
 from .objects import PROVEN, STATE_LABEL, Part
 from .pull_secret import Merge
 
@@ -73,20 +81,22 @@ def _future_nodes(run: Run) -> list[Json]:
     """In check mode: those that earlier tasks would have added, relabelled or replaced."""
     changed = run.planned("nodepool", "create", "update", "upgrade")
     anew = {each["name"] for each in changed if {"version", "labels"} & set(each.get("after") or {})}
-    pools = run.params["planned_nodepools"] if run.check_mode else []
+    pools = run.options(SandboxedContainersOptions)["planned_nodepools"] if run.check_mode else []
     return planned_nodes([pool | ({"ready_nodes": 0} if pool.get("name") in anew else {}) for pool in pools])
 
 
 class _Install:
     def __init__(self, run: Run, kata_state: KataState, merge: Merge | None) -> None:
         self._merge = merge
-        self._run, self._kata_state, self._kube, self._isolate = run, kata_state, kata_state.kube, run.params["isolate"]
-        self.future, self.catalog = _future_nodes(run), run.params["catalog_source"].strip()
+        self._run, self._kata_state, self._kube = run, kata_state, kata_state.kube
+        self._options = options = run.options(SandboxedContainersOptions)
+        self._isolate = options["isolate"]
+        self.future, self.catalog = _future_nodes(run), options["catalog_source"].strip()
         parts = [
             (kata_state.namespace, objects.namespace()),
             (kata_state.group, objects.operator_group()),
             (kata_state.config or dig(kata_state.gates, "data", objects.MODE_KEY), objects.feature_gates()),
-            (not kata_state.subscribes, objects.subscription(run.params["channel"].strip(), self.catalog)),
+            (not kata_state.subscribes, objects.subscription(options["channel"].strip(), self.catalog)),
         ]
         self._operator = [part for live, part in parts if not live]
         self._config = objects.kata_config(kata_state.selector)
@@ -203,7 +213,7 @@ class _Install:
     def _admit(self, node: Json) -> Waiting[str]:
         """The mark comes last, so that a node whose test was interrupted is tested again."""
         if PROVEN not in annotations_of(node):
-            probe = objects.probe(node, (self._run.params["probe_image"] or "").strip() or self._installer_image())
+            probe = objects.probe(node, (self._options["probe_image"] or "").strip() or self._installer_image())
             self._make(probe)
             deadline = time.monotonic() + PROBE_SECONDS
             try:

@@ -4,6 +4,8 @@
 
 from __future__ import annotations
 
+from typing import Literal, TypedDict
+
 from .._clients.kube import NAMESPACES, NODES, Kube
 from .._clients.kube_tunnel import target_of
 from .._clusters.kata_operator import NAMESPACE, PACKAGE, items_if_served, subscription_in
@@ -22,9 +24,19 @@ from .objects import PROVEN, STATE_LABEL
 TAINTED, OPEN = "tainted", "open"
 
 
+class SandboxedContainersOptions(TypedDict):
+    state: Literal["present", "absent"]
+    node_selector: Json | None
+    isolate: bool
+    channel: str
+    catalog_source: str
+    probe_image: str | None
+    planned_nodepools: list[Json]
+
+
 class KataState:
     def __init__(self, run: Run) -> None:
-        given = run.params["node_selector"]
+        given = run.options(SandboxedContainersOptions)["node_selector"]
         self.selector = {kata.LABEL: "true"} if given is None else read_labels(given)
         if not self.selector:
             raise InputError("node_selector is empty, which would install Kata on every worker", "Give a label.")

@@ -9,7 +9,7 @@ from .._core.errors import ApiError
 from .._core.plan import Plan
 from .._core.run import Run
 from .install import plan_install
-from .install_state import KataState
+from .install_state import KataState, SandboxedContainersOptions
 from .removal import plan_removal
 
 
@@ -21,4 +21,6 @@ def plan_kata(run: Run) -> Plan:
         if not (run.check_mode and error.code == "no_kubeconfig"):
             raise
         return Plan([CLUSTER_ACCESS.unreadable(error)], [], {"kata_nodes": [], "runtime_class": None}, dict)
-    return (plan_install if run.params["state"] == "present" else plan_removal)(run, kata_state)
+    if run.options(SandboxedContainersOptions)["state"] == "absent":
+        return plan_removal(run, kata_state)
+    return plan_install(run, kata_state)

@@ -7,6 +7,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from typing import TypedDict
 
 from .._clients.kube import Kube
 from .._clusters.volumes import VOLUMES
@@ -35,6 +36,13 @@ ALLOW_OPTIONS: Json = {
 }
 
 
+class AllowOptions(TypedDict):
+    allow_unmanaged_pods: bool
+    allow_unmanaged_pods_namespaces: list[str]
+    allow_local_data: bool
+    allow_local_data_namespaces: list[str]
+
+
 @dataclass(frozen=True)
 class _Loss:
     """`name` is a pod's or a claim's, with its namespace."""
@@ -43,22 +51,32 @@ class _Loss:
     name: str
     text: str
 
-    def waiver(self, params: Json) -> str | None:
+    def waiver(self, allowed: AllowOptions) -> str | None:
         """The option that accepts it."""
-        everywhere, some = f"allow_{self.rule.id}", f"allow_{self.rule.id}_namespaces"
-        if params.get(everywhere):
-            return everywhere
+        if self.rule is UNMANAGED_PODS:
+            everywhere, namespaces = allowed["allow_unmanaged_pods"], allowed["allow_unmanaged_pods_namespaces"]
+        else:
+            everywhere, namespaces = allowed["allow_local_data"], allowed["allow_local_data_namespaces"]
+        if everywhere:
+            return f"allow_{self.rule.id}"
         namespace = self.name.partition("/")[0]
-        return some if any(fnmatchcase(namespace, each.lower()) for each in words(params.get(some))) else None
+        if any(fnmatchcase(namespace, pattern.lower()) for pattern in words(namespaces)):
+            return f"allow_{self.rule.id}_namespaces"
+        return None
 
 
 def unwaived_loss(run: Run, pod: Json) -> str | None:
     """What evicting a pod would lose against the user's will."""
-    losses = (each for each in _losses_of(pod) if not each.waiver(run.params) and not run.overrides(each.rule.id))
-    return next((each.text for each in losses), None)
+    allowed = run.options(AllowOptions)
+    for loss in _losses_of(pod):
+        if not loss.waiver(allowed) and not run.overrides(loss.rule.id):
+            return loss.text
+    return None
 
 
-def loss_checks(kube: Kube, pods: list[Json], nodes: list[Json], params: Json, *, ours: bool) -> Iterator[Check]:
+def loss_checks(
+    kube: Kube, pods: list[Json], nodes: list[Json], allowed: AllowOptions, *, ours: bool
+) -> Iterator[Check]:
     """`pods` have to leave `nodes`. `ours` is false where the service drains them, which cannot spare a pod."""
     losses = [loss for pod in pods for loss in _losses_of(pod)]
     try:
@@ -68,7 +86,7 @@ def loss_checks(kube: Kube, pods: list[Json], nodes: list[Json], params: Json, *
         yield (LOCAL_DATA.unknown if ours else LOCAL_DATA.warned)(summary, error.remedy)
     for rule in (UNMANAGED_PODS, LOCAL_DATA):
         if own := [each for each in losses if each.rule is rule]:
-            yield _judge(rule, own, params, ours)
+            yield _judge(rule, own, allowed, ours)
     if stores := [full_name(pod) for pod in pods if keeps_history(pod)]:
         yield METRICS_HISTORY.warned(
             f"Monitoring keeps its metrics and silences in emptyDir volumes, so {listing(stores)} will start empty.",
@@ -77,11 +95,11 @@ def loss_checks(kube: Kube, pods: list[Json], nodes: list[Json], params: Json, *
         )
 
 
-def _judge(rule: Rule, losses: list[_Loss], params: Json, ours: bool) -> Check:
-    refused = [each for each in losses if not each.waiver(params)]
+def _judge(rule: Rule, losses: list[_Loss], allowed: AllowOptions, ours: bool) -> Check:
+    refused = [each for each in losses if not each.waiver(allowed)]
     names = [each.name for each in refused or losses]
     if not refused:
-        return rule.passed(f"Allowed by {losses[0].waiver(params)}: {listing(names)}.", pods=names[:50])
+        return rule.passed(f"Allowed by {losses[0].waiver(allowed)}: {listing(names)}.", pods=names[:50])
     summary = f"This would be lost: {listing(each.text for each in refused)}."
     if not ours:
         return rule.warned(summary, "Save what you need.", pods=names[:50])

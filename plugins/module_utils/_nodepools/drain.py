@@ -35,6 +35,7 @@ from .._kube_objects.workloads import UNFINISHED, Workload, full_name, is_live, 
 from .data_loss_checks import unwaived_loss
 from .drain_checks import slim
 from .eviction_checks import DO_NOT_EVICT, RUNNING_JOBS, webhook_words
+from .health_gate import HealthOptions
 
 CORDONED = "runbook.openshift/cordoned"
 # How long a controller may take to make the pod that follows an evicted one.
@@ -125,7 +126,7 @@ class Drain:
         obstacles = dict.fromkeys(hold.text for hold in holds if hold.kind != "running")
         if not obstacles or any(_migrates(pod, families[workload_of(pod)]) for pod in left):
             self._progressed = now
-        if now - self._progressed > self._run.params["settle_timeout"]:
+        if now - self._progressed > self._run.options(HealthOptions)["settle_timeout"]:
             raise blocked(listing(obstacles))
         stalled = now - self._progressed > REACTION_SECONDS
         shown = list(obstacles) if stalled else [hold.text for hold in holds if hold.kind == "running"]

@@ -9,7 +9,7 @@ that the change broke stops a second run too.
 from __future__ import annotations
 
 import time
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from .._clients.kube import CLUSTER_OPERATORS, DAEMON_SETS, DEPLOYMENTS, NODES, STATEFUL_SETS, Kube
 from .._core.checks import Check, Rule
@@ -28,6 +28,11 @@ HEALTH_OPTIONS: Json = {
     "soak_seconds": {"type": "int", "default": 60},
     "settle_timeout": {"type": "int", "default": 600},
 }
+
+
+class HealthOptions(TypedDict):
+    soak_seconds: int
+    settle_timeout: int
 
 
 class HealthProblem(NamedTuple):
@@ -96,12 +101,12 @@ class Gate:
 
     def passing(self, known: dict[str, int], after: str, consequence: str, *, soak: bool = True) -> Waiting[str]:
         """Whatever is unhealthy after the soak must be seen to recover. What breaks later is not this change's."""
-        kube, params = self._kube, self._run.params
+        kube, options = self._kube, self._run.options(HealthOptions)
         if not kube or self._run.overrides(HEALTH_GATE.id):
             return "health gate skipped"
-        soaked = time.monotonic() + params["soak_seconds"]
+        soaked = time.monotonic() + options["soak_seconds"]
         while soak and time.monotonic() < soaked:
-            yield f"soaking for {params['soak_seconds']}s"
+            yield f"soaking for {options['soak_seconds']}s"
         suspects: list[set[str]] = []
 
         def pending() -> str | None:
@@ -116,5 +121,5 @@ class Gate:
                 code="health_gate",
             )
 
-        yield from within(params["settle_timeout"], Polled(pending), error)
+        yield from within(options["settle_timeout"], Polled(pending), error)
         return "health gate passed"

@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 from dataclasses import asdict, replace
+from typing import TypedDict
 
 from .._clusters.access import open_access
 from .._core.checks import Check
@@ -16,9 +17,13 @@ from .._providers.registry import provider_of
 from .health import describe, diagnose, lacks_nodes, machines_of
 
 
+class NodepoolInfoOptions(TypedDict):
+    name: str | None
+
+
 def list_pools(run: Run) -> tuple[Json, list[Check]]:
     provider = provider_of(run)
-    name = (run.params["name"] or "").strip().lower()
+    name = (run.options(NodepoolInfoOptions)["name"] or "").strip().lower()
     pools = [pool for pool in provider.pools() if name in ("", pool.name.lower())]
     pools.sort(key=lambda pool: pool.name)
     access = open_access(run, provider)

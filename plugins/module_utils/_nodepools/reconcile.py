@@ -24,6 +24,13 @@ from .rollout import PoolRollout
 from .spec import DEFAULT_OWNER, PoolSpec, read_requests
 
 
+class NodepoolSetOptions(stages.StageOptions):
+    pools: list[Json]
+    prune: bool
+    owner: str | None
+    report_unlisted: bool
+
+
 def plan_pool(run: Run) -> Plan:
     requests = read_requests([run.params])
     cluster_state = ClusterState(run)
@@ -31,8 +38,8 @@ def plan_pool(run: Run) -> Plan:
 
     def apply() -> Json:
         rollout = PoolRollout(cluster_state)
-        rollout.converge(pools.staying, pools.marks, wait=run.params["wait"])
-        rollout.delete(pools.leaving, wait=run.params["wait"])
+        rollout.converge(pools.staying, pools.marks, wait=run.waits)
+        rollout.delete(pools.leaving, wait=run.waits)
         return {"nodepool": next(iter(pools.outcome(rollout)), None)}
 
     checks = [*pools.checks([]), *upgrade.budget_checks(cluster_state, pools.staying)]
@@ -42,14 +49,18 @@ def plan_pool(run: Run) -> Plan:
 
 def plan_set(run: Run) -> Plan:
     """One order: create and scale, replace, upgrade pool by pool, delete."""
-    params, requests, asked = run.params, read_requests(run.params["pools"]), stages.stages_of(run.params)
+    options = run.options(NodepoolSetOptions)
+    requests = read_requests(options["pools"])
+    asked = stages.stages_of(options)
     refuse_conflicts(requests)
     cluster_state = ClusterState(run)
-    requests, findings = reversed_requests(cluster_state, requests, _owner(run)) if params["undo"] else (requests, [])
+    findings: list[Check] = []
+    if options["undo"]:
+        requests, findings = reversed_requests(cluster_state, requests, _owner(options))
     order = stages.upgrade_order(cluster_state, requests)
     requests = stages.with_upgrade_version(cluster_state, requests, order)
     replaced = {request.replaces.lower() for request in requests if request.present and request.replaces}
-    replacement = Replacement(cluster_state, requests if "replace" in asked else [], settles=not params["undo"])
+    replacement = Replacement(cluster_state, requests if "replace" in asked else [], settles=not options["undo"])
     # Only its replacement deletes a replaced pool, after the drain.
     staged = {
         each.key: stages.within_stages(cluster_state, each, asked) for each in requests if each.key not in replaced
@@ -59,7 +70,8 @@ def plan_set(run: Run) -> Plan:
     halves = list(map(upgrade.split, pools.staying))
     first = [step for step, _ in halves if step]
     turns = [step for _, step in halves if step]
-    turns.sort(key=lambda step: order.index(name) if (name := step.name.lower()) in order else len(order))
+    position = {name: order.index(name) for name in order}
+    turns.sort(key=lambda step: position.get(step.name.lower(), len(order)))
     level = [step for step in pools.staying if not step.upgrades and "version" in pools.wanted[step.name.lower()]]
     upgrades = upgrade.Upgrade(cluster_state, turns, level)
 
@@ -71,25 +83,27 @@ def plan_set(run: Run) -> Plan:
         rollout = PoolRollout(cluster_state)
         replacement.begin()
         more = bool(replacement.old or upgrades.active or pools.leaving)
-        rollout.converge(first, pools.marks, wait=params["wait"] or more)
+        rollout.converge(first, pools.marks, wait=run.waits or more)
         replacement.carry_out(rollout, pools.steps)
         upgrades.carry_out(rollout)
-        rollout.delete(pools.leaving, wait=params["wait"])
+        rollout.delete(pools.leaving, wait=run.waits)
         return {"nodepools": pools.outcome(rollout)}
 
     changes = [*pools.changes(first), *pools.node_changes(), *replacement.changes(), *upgrades.changes()]
     return Plan(distinct(checks), changes + pools.changes(pools.leaving), {"nodepools": pools.expected()}, apply)
 
 
-def _owner(run: Run) -> str:
-    return (run.params["owner"] or "").strip() or DEFAULT_OWNER
+def _owner(options: NodepoolSetOptions) -> str:
+    return (options["owner"] or "").strip() or DEFAULT_OWNER
 
 
 class _Pools:
     """What the service has to be told, and the labels and taints that have to reach live nodes."""
 
     def __init__(self, cluster_state: ClusterState, requests: list[PoolSpec], listed: set[str] | None = None) -> None:
-        self._cluster_state, provider, params = cluster_state, cluster_state.provider, cluster_state.run.params
+        self._cluster_state, provider = cluster_state, cluster_state.provider
+        # Of these, the module `nodepool` has only `owner`.
+        options = cluster_state.run.options(NodepoolSetOptions)
         requests = [resolve_spec.resolved(cluster_state, request) for request in requests]
         policy = planner.Policy(
             provider.traits,
@@ -97,9 +111,9 @@ class _Pools:
                 cluster_state.run.approved_value("nodepool", name, "version")
                 or preflight.default_version(provider, cluster_state.pools, settings)
             ),
-            report_unlisted=params.get("report_unlisted", False),
-            prune=params.get("prune", False),
-            owner=_owner(cluster_state.run),
+            report_unlisted=options["report_unlisted"],
+            prune=options["prune"],
+            owner=_owner(options),
             listed=frozenset(listed or ()),
         )
         self._planned = planner.plan(requests, cluster_state.pools, policy)

@@ -22,10 +22,10 @@ from .._providers.model import Pool, PoolAction
 from . import drain_checks
 from .capacity_check import PODS_FIT, Fit, future_nodes, without
 from .cluster_state import ClusterState
-from .data_loss_checks import loss_checks
+from .data_loss_checks import AllowOptions, loss_checks
 from .drain import Drain, uncordon
 from .eviction_checks import hold_checks
-from .health_gate import workload_key
+from .health_gate import HealthOptions, workload_key
 from .planner import change_of
 from .rollout import PoolRollout
 from .spec import PoolSpec
@@ -151,7 +151,9 @@ class Replacement:
             try:
                 leaving = self._leaving(cluster_state.nodes)
                 moving = drain_checks.pods_to_evict(cluster_state.pods, leaving)
-                yield from loss_checks(cluster_state.kube, moving, leaving, cluster_state.run.params, ours=True)
+                yield from loss_checks(
+                    cluster_state.kube, moving, leaving, cluster_state.run.options(AllowOptions), ours=True
+                )
                 yield from hold_checks(cluster_state.run, cluster_state.kube, moving, cluster_state.pods, ours=True)
                 yield self._fit(cluster_state.kube, cluster_state.pods, cluster_state.nodes, steps, cluster_state.pools)
             except ApiError as error:
@@ -231,7 +233,7 @@ class Replacement:
         def error(state: str) -> RunbookError:
             return RunbookError(f"{names} was not drained. [{PODS_FIT.id}] {state}", code="preflight")
 
-        yield from within(self._cluster_state.run.params["settle_timeout"], Polled(misfit), error)
+        yield from within(self._cluster_state.run.options(HealthOptions)["settle_timeout"], Polled(misfit), error)
 
     @property
     def _unhealthy(self) -> dict[str, int]:

@@ -52,7 +52,6 @@ SETTING_OPTIONS: Json = {
     "tuning_configs": {"type": "list", "elements": "str"},
     "kubelet_configs": {"type": "list", "elements": "str"},
 }
-GATE_OPTIONS: Json = {"agree_to_version_gates": {"type": "bool", "default": False}}
 POOL_OPTIONS: Json = {
     "name": {"type": "str", "required": True},
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},

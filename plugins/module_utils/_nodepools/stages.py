@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import TypedDict
 
 from .._core.dicts import Json
 from .._core.errors import InputError
@@ -23,14 +24,21 @@ STAGE_OPTIONS: Json = {
 }
 
 
-def stages_of(params: Json) -> set[str]:
-    return set(map(one_of("stages", *STAGES), words(params["stages"])))
+class StageOptions(TypedDict):
+    stages: list[str]
+    upgrade_version: object
+    upgrade_pools: list[str]
+    undo: bool
+
+
+def stages_of(options: StageOptions) -> set[str]:
+    return set(map(one_of("stages", *STAGES), words(options["stages"])))
 
 
 def upgrade_order(cluster_state: ClusterState, requests: list[PoolSpec]) -> list[str]:
     """The pools that `upgrade_pools` names, or else the list's, or with no list all from the smallest up."""
     listed = [request.key for request in requests if request.present]
-    named = [name.lower() for name in words(cluster_state.run.params["upgrade_pools"])]
+    named = [name.lower() for name in words(cluster_state.run.options(StageOptions)["upgrade_pools"])]
     if unknown := [name for name in named if name not in listed and not cluster_state.pool(name)]:
         raise InputError(
             f"upgrade_pools names {listing(unknown)}, which is no pool",
@@ -45,7 +53,7 @@ def upgrade_order(cluster_state: ClusterState, requests: list[PoolSpec]) -> list
 
 def with_upgrade_version(cluster_state: ClusterState, requests: list[PoolSpec], order: list[str]) -> list[PoolSpec]:
     """A version in the list stands, or the next run of the list would ask for it back."""
-    given = str(cluster_state.run.params["upgrade_version"] or "").strip()
+    given = str(cluster_state.run.options(StageOptions)["upgrade_version"] or "").strip()
     if not given:
         return requests
     with about("upgrade_version"):

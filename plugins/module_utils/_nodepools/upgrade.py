@@ -15,7 +15,7 @@ from .._core.text import listing
 from .._providers.model import PoolAction
 from . import drain_checks
 from .cluster_state import ClusterState
-from .data_loss_checks import loss_checks
+from .data_loss_checks import AllowOptions, loss_checks
 from .eviction_checks import DISRUPTION_BUDGETS, hold_checks
 from .planner import change_of
 from .rollout import PoolRollout
@@ -39,7 +39,9 @@ def budget_checks(cluster_state: ClusterState, steps: list[PoolAction], *, under
     if cluster_state.kube and nodes:
         try:
             moving = drain_checks.pods_to_evict(cluster_state.pods, nodes)
-            yield from loss_checks(cluster_state.kube, moving, nodes, cluster_state.run.params, ours=False)
+            yield from loss_checks(
+                cluster_state.kube, moving, nodes, cluster_state.run.options(AllowOptions), ours=False
+            )
             yield from hold_checks(
                 cluster_state.run, cluster_state.kube, moving, cluster_state.pods, ours=False, under_way=under_way
             )

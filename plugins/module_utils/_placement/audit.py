@@ -7,6 +7,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any, TypedDict
 
 from .._clients.kube import DAEMON_SETS, Kube
 from .._clients.kube_tunnel import target_of
@@ -35,12 +36,19 @@ _FACTS = (
 _POD_FACTS = ("pods_not_tolerating", "pods_on_infra")
 
 
+class InfraPlacementInfoOptions(TypedDict):
+    taints: list[Any] | None
+    node_selector: Json | None
+    list_pods: bool
+
+
 def audit_placement(run: Run) -> tuple[Json, list[Check]]:
+    options = run.options(InfraPlacementInfoOptions)
     with about("node_selector"):
-        selector = read_labels(run.params["node_selector"] or {})
+        selector = read_labels(options["node_selector"] or {})
     with about("taints"):
-        taints = read_taints(run.params["taints"]) if run.params["taints"] else None
-    facts: Json = dict.fromkeys(_FACTS + (_POD_FACTS if run.params["list_pods"] else ()))
+        taints = read_taints(options["taints"]) if options["taints"] else None
+    facts: Json = dict.fromkeys(_FACTS + (_POD_FACTS if options["list_pods"] else ()))
     try:
         audit = _Audit(View(Kube(run, target_of(run))), facts)
         audit.look(selector, taints)

@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any, Literal, TypedDict
 
 from .._core.dicts import Json, present
 from .._core.errors import InputError
@@ -21,14 +22,24 @@ INFRA_TAINT: Json = {"key": INFRA, "value": "", "effect": "NoSchedule"}
 _RESERVED = (f"{ROLE_PREFIX}master", f"{ROLE_PREFIX}control-plane", "node.ocs.openshift.io/storage")
 
 
-def read_options(params: Json) -> tuple[dict[str, str], list[Json] | None]:
+class InfraPlacementOptions(TypedDict):
+    state: Literal["present", "absent"]
+    components: list[str]
+    ingress_controllers: list[str] | None
+    node_selector: Json | None
+    tolerations: list[Any] | None
+    rollback_on_timeout: bool
+    planned_nodepools: list[Json]
+
+
+def read_options(options: InfraPlacementOptions) -> tuple[dict[str, str], list[Json] | None]:
     """The selector, and the tolerations if any were given."""
     with about("node_selector"):
-        selector = {INFRA: ""} if params["node_selector"] is None else read_labels(params["node_selector"])
+        selector = {INFRA: ""} if options["node_selector"] is None else read_labels(options["node_selector"])
         if not selector:
             raise InputError("it is empty", "Give the infra nodes' labels, or leave it out.")
     with about("tolerations"):
-        return selector, None if params["tolerations"] is None else read_tolerations(params["tolerations"])
+        return selector, None if options["tolerations"] is None else read_tolerations(options["tolerations"])
 
 
 @dataclass(frozen=True)

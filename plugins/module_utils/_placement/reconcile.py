@@ -21,7 +21,7 @@ from .._kube_objects.fit import has_labels
 from .._kube_objects.forecast import planned_nodes
 from .._kube_objects.workloads import Workload, pod_spec_of
 from . import planner, preflight, scope, zones
-from .desired import DesiredPlacement, read_options
+from .desired import DesiredPlacement, InfraPlacementOptions, read_options
 from .fields import Placement
 from .flavor import CLUSTER_FLAVOR, WHY_NOT_CLASSIC, flavor_of, versions_of
 from .go_yaml import Unreadable
@@ -36,10 +36,11 @@ STILL_PINNED = Rule("still_pinned", "After `state: absent`, no setting of anyone
 
 
 def plan_placement(run: Run) -> Plan:
+    options = run.options(InfraPlacementOptions)
     with about("components"):
         pick = one_of("a component", *COMPONENTS)
-        given = {pick(name.replace("-", "_")) for name in run.params["components"] if name.strip()}
-    selector, tolerations = read_options(run.params)
+        given = {pick(name.replace("-", "_")) for name in options["components"] if name.strip()}
+    selector, tolerations = read_options(options)
     view = View(Kube(run, target_of(run)))
     flavor = flavor_of(view)
     if flavor == "classic":
@@ -47,7 +48,7 @@ def plan_placement(run: Run) -> Plan:
         result = {"flavor": flavor, "placement": [], "platform_workloads": [], "msg": check.summary}
         return Plan([check], [], result, lambda: result)
     with about("planned_nodepools"):
-        planned = planned_nodes(run.params["planned_nodepools"]) if run.check_mode else []
+        planned = planned_nodes(options["planned_nodepools"]) if run.check_mode else []
     nodes = view.items(NODES) + planned
     desired = DesiredPlacement(selector, tolerations, [node for node in nodes if has_labels(node, selector)])
     components = [name for name in COMPONENTS if name in given]
@@ -59,7 +60,8 @@ def plan_placement(run: Run) -> Plan:
 class _Placing:
     def __init__(self, run: Run, view: View, desired: DesiredPlacement) -> None:
         self._run, self._view, self._desired = run, view, desired
-        self._present = run.params["state"] == "present"
+        self._options = run.options(InfraPlacementOptions)
+        self._present = self._options["state"] == "present"
         self._action = "update" if self._present else "revert"
         self._versions = versions_of(view)
         self._checks: list[Check] = []
@@ -88,10 +90,10 @@ class _Placing:
             rollout = PlacementRollout(self._run, self._view)
             written = [rollout.write(outcome, self._decide, self._action) for outcome in outcomes]
             try:
-                if self._run.params["wait"]:
+                if self._run.waits:
                     rollout.wait([each for each in map(self._watched, written) if each[1]])
             except RunbookError as error:
-                if error.code == "timeout" and self._present and self._run.params["rollback_on_timeout"]:
+                if error.code == "timeout" and self._present and self._options["rollback_on_timeout"]:
                     raise rollout.roll_back(written, error) from error
                 raise
             return describe(rollout.view, written)
@@ -100,7 +102,7 @@ class _Placing:
         return Plan(distinct(self._checks), changes, describe(self._view, outcomes), apply)
 
     def _targets(self, components: list[str]) -> list[Target]:
-        given = self._run.params["ingress_controllers"]
+        given = self._options["ingress_controllers"]
         named = None if given is None else sorted({name.strip().lower() for name in given} - {""})
         if named and "ingress" in components and self._present:
             existing = scope.ingress_controllers(self._view)

@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar, Protocol, runtime_checkable
+from typing import ClassVar, Protocol, TypedDict, runtime_checkable
 
 from .._clients.management import Hosted
 from .._core.checks import Check
@@ -18,6 +18,18 @@ from .._core.run import Run
 from .._core.wait import Waiting
 from .model import Cluster, Machine, Pool, PoolAction, Settings
 from .rules import CLUSTER_STATE
+
+CLUSTER_OPTIONS: Json = {"provider": {"type": "str"}, "cluster": {"type": "str"}}
+GATE_OPTIONS: Json = {"agree_to_version_gates": {"type": "bool", "default": False}}
+
+
+class GateOptions(TypedDict):
+    agree_to_version_gates: bool
+
+
+class ClusterOptions(TypedDict):
+    provider: str | None
+    cluster: str | None
 
 
 @runtime_checkable
@@ -69,7 +81,7 @@ class Provider(ABC):
 
     def __init__(self, run: Run) -> None:
         self.run = run
-        self.cluster_name: str = (run.params.get("cluster") or "").strip()
+        self.cluster_name: str = (run.options(ClusterOptions)["cluster"] or "").strip()
 
     @cached_property
     def cluster(self) -> Cluster:

@@ -7,7 +7,7 @@ from __future__ import annotations
 from .._core.dicts import Json
 from .._core.run import Run
 from .aro_hcp.provider import AroHcp
-from .base import Provider
+from .base import CLUSTER_OPTIONS, ClusterOptions, Provider
 from .hypershift.provider import HyperShift
 from .rosa.provider import Rosa
 
@@ -16,10 +16,8 @@ PROVIDERS: dict[str, type[Provider]] = {provider.name: provider for provider in 
 
 def provider_options(*, required: tuple[str, ...] = ("provider", "cluster")) -> Json:
     """The options that name a cluster at a provider, and those that sign in there."""
-    options: Json = {
-        "provider": {"type": "str", "choices": list(PROVIDERS), "required": "provider" in required},
-        "cluster": {"type": "str", "required": "cluster" in required},
-    }
+    options = {name: spec | {"required": name in required} for name, spec in CLUSTER_OPTIONS.items()}
+    options["provider"]["choices"] = list(PROVIDERS)
     for provider in PROVIDERS.values():
         options |= provider.option_spec
     return options
@@ -31,4 +29,5 @@ def inventory_groups() -> dict[str, str]:
 
 
 def provider_of(run: Run) -> Provider:
-    return PROVIDERS[run.params["provider"]](run)
+    """For a task that names one."""
+    return PROVIDERS[run.options(ClusterOptions)["provider"] or ""](run)

@@ -18,13 +18,14 @@ from ..._core.plan import Change
 from ..._core.run import Run
 from ..._core.text import listing
 from ..private_link.rules import region
+from .options import ResourceOptions
 from .tags import tags_for
 
 NOT_DELETING = Rule("not_being_deleted", "Nothing that the cluster needs is being deleted.")
 
 
-def location_of(params: Json) -> str:
-    if not (location := region(params["location"] or "")):
+def location_of(options: ResourceOptions) -> str:
+    if not (location := region(options["location"] or "")):
         raise InputError(
             "location was not given", "Give an Azure region. For a private cluster, the management cluster's."
         )
@@ -45,9 +46,8 @@ class Builder:
         self.live |= zip(unread, in_parallel(self._azure.get, unread), strict=True)
 
     def group(self, group: ResourceId) -> Job | None:
-        tags = {
-            key.strip(): text(value, key) for key, value in (self._run.params.get("resource_group_tags") or {}).items()
-        }
+        given = self._run.options(ResourceOptions)["resource_group_tags"] or {}
+        tags = {key.strip(): text(value, key) for key, value in given.items()}
         return self.ensure(group, {"tags": tags | tags_for(self._owner)})
 
     def ensure(self, resource: ResourceId, body: Json, *after: Job | None, **shown: object) -> Job | None:

@@ -5,9 +5,10 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ..._core.checks import Check
 from ..._core.destination import owned, writable
@@ -20,9 +21,10 @@ from ..._core.plan import LATER, Change
 from ..._core.run import Run
 from ..._core.text import listing
 from .naming import COMPONENTS, KMS_KEY
+from .options import OutputOptions
 
 
-def given_mapping(params: Json, option: str, file_option: str) -> Json | None:
+def given_mapping(params: Mapping[str, Any], option: str, file_option: str) -> Json | None:
     """What an earlier task returned, or else the file that it or the program wrote."""
     if params[option] and (params[file_option] or "").strip():
         raise InputError(f"{option} and {file_option} exclude each other", "Give one of them.")
@@ -69,7 +71,7 @@ class Output:
 
     @property
     def _path(self) -> Path | None:
-        given = (self.run.params["output_file"] or "").strip()
+        given = (self.run.options(OutputOptions)["output_file"] or "").strip()
         return Path(given).resolve() if given else None
 
     def plan(self, document: Json) -> tuple[list[Check], list[Change]]:

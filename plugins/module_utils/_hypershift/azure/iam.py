@@ -20,6 +20,7 @@ from ..cluster.issuer import check_issuer, issuer_url
 from .builder import Builder, location_of
 from .files import Output, as_json, identities_document
 from .naming import COMPONENTS, KMS, KMS_KEY, Component, Naming
+from .options import HostedClusterIamOptions
 from .teardown import plan_iam_removal
 
 FEDERATION = Rule("federation", "Federated credentials that exist already trust the issuer that the task names.")
@@ -28,18 +29,19 @@ AUDIENCE = "openshift"
 
 
 def plan_iam(run: Run) -> Plan:
+    options = run.options(HostedClusterIamOptions)
     azure = Resources(run)
-    naming = Naming.of(run.params, azure.subscription)
-    group = naming.group(given=run.params["resource_group_name"])
-    if run.params["state"] == "absent":
+    naming = Naming.of(options, azure.subscription)
+    group = naming.group(given=options["resource_group_name"])
+    if options["state"] == "absent":
         return plan_iam_removal(run, azure, naming, group)
-    if not (issuer := issuer_url(run.params)):
+    if not (issuer := issuer_url(options["oidc_issuer_url"])):
         raise InputError("oidc_issuer_url was not given", "Give the address of the cluster's OIDC issuer.")
 
-    builder = Builder(run, azure, naming.owner, location_of(run.params))
+    builder = Builder(run, azure, naming.owner, location_of(options))
     builder.read([group])
     found = {id_of(identity): identity for identity in azure.within(group, ids.IDENTITY)} if builder.live[group] else {}
-    wanted = COMPONENTS | ({KMS_KEY: KMS} if run.params["enable_kms"] or naming.identity(group, KMS) in found else {})
+    wanted = COMPONENTS | ({KMS_KEY: KMS} if options["enable_kms"] or naming.identity(group, KMS) in found else {})
     names = {key: naming.identity(group, component) for key, component in wanted.items()}
     builder.live |= {name: found.get(name) for name in names.values()}
     trusted = in_parallel(lambda name: azure.within(name, ids.CREDENTIAL) if name in found else [], names.values())

@@ -25,6 +25,7 @@ from .builder import Builder, location_of
 from .files import Output, as_yaml, given_mapping, identities_document, read_identities
 from .layout import Layout
 from .naming import KMS_KEY, Naming
+from .options import HostedClusterInfraOptions, InfraOptions
 from .roles import Assignments, role_table
 from .teardown import plan_infra_removal
 
@@ -32,27 +33,17 @@ PUBLIC_ZONE = Rule("public_zone", "The subscription has a public DNS zone for th
 GIVEN_EXIST = Rule("given_resources", "The resource group, VNet, subnet and security group that the task names exist.")
 NETWORK_FITS = Rule("network_unchanged", "A VNet that exists already has the location and ranges that the task gives.")
 
-_TEXTS = (
-    *("infra_id", "location", "base_domain", "dns_zone_rg_name", "resource_group_name"),
-    *("vnet_id", "subnet_id", "network_security_group_id", "vnet_cidr", "subnet_cidr"),
-)
-INFRA_OPTIONS: Json = {
-    **{name: {"type": "str"} for name in _TEXTS},
-    **{name: {"type": "dict"} for name in ("resource_group_tags", "workload_identities", "role_definitions")},
-    "workload_identities_file": {"type": "path"},
-    "disable_cluster_capabilities": {"type": "list", "elements": "str"},
-    "delete_resource_groups": {"type": "list", "elements": "str", "default": []},
-}
 _DEFAULT_SPACE = IPv4Network("10.0.0.0/16")
 
 
 def plan_infra(run: Run) -> Plan:
+    options = run.options(HostedClusterInfraOptions)
     azure = Resources(run)
-    naming = Naming.of(run.params, azure.subscription)
-    if run.params["state"] == "absent":
+    naming = Naming.of(options, azure.subscription)
+    if options["state"] == "absent":
         return plan_infra_removal(run, azure, naming)
-    identities = given_mapping(run.params, "workload_identities", "workload_identities_file")
-    infra = Infra(run, azure, naming, identities, assign=run.params["assign_identity_roles"])
+    identities = given_mapping(options, "workload_identities", "workload_identities_file")
+    infra = Infra(run, azure, naming, identities, assign=options["assign_identity_roles"])
     output = Output(run, as_yaml, lambda stored: stored.get("infraID") == naming.infra_id)
     checks, writes = output.plan(infra.document)
 
@@ -68,16 +59,18 @@ class Infra:
     """`document` is the infra file."""
 
     def __init__(self, run: Run, azure: Resources, naming: Naming, identities: Json | None, *, assign: bool) -> None:
-        self._params, self._azure, self._naming = run.params, azure, naming
+        self._options = options = run.options(InfraOptions)
+        self._azure, self._naming = azure, naming
         client_ids = read_identities(identities)
         if not client_ids:
             raise InputError(
                 "No workload identities were given", "Give workload_identities or workload_identities_file."
             )
-        if not (run.params["base_domain"] or "").strip():
+        base_domain = options["base_domain"] or ""
+        if not base_domain.strip():
             raise InputError("base_domain was not given", "Give the name of a public DNS zone in the subscription.")
-        self._domain, self._location = domain(run.params["base_domain"], "base_domain"), location_of(run.params)
-        self._layout = layout = Layout.of(run.params, naming)
+        self._domain, self._location = domain(base_domain, "base_domain"), location_of(options)
+        self._layout = layout = Layout.of(options, naming)
         self._builder = builder = Builder(run, azure, naming.owner, self._location)
         zone = layout.main.child(ids.PRIVATE_ZONE, f"{naming.name}.{self._domain}")
         legacy = layout.main.child(ids.PRIVATE_ZONE, f"{naming.name}-azurecluster.{self._domain}")
@@ -94,7 +87,7 @@ class Infra:
         if assign and public:
             assignments = Assignments(azure, naming, layout.scopes | {"dns": public.scope}, client_ids)
             absent = {group: groups.get(group) for group in layout.groups if not builder.live[group]}
-            self.jobs += assignments.jobs(role_table(run.params), absent)
+            self.jobs += assignments.jobs(role_table(options), absent)
             self.checks += assignments.checks
         self.document: Json = {
             "baseDomain": self._domain,
@@ -115,7 +108,7 @@ class Infra:
         } | ({KMS_KEY: kms} if (kms := dig(identities, KMS_KEY)) else {})
 
     def _public_zone(self) -> tuple[ResourceId | None, Check]:
-        group = (self._params["dns_zone_rg_name"] or "").strip()
+        group = (self._options["dns_zone_rg_name"] or "").strip()
         zones = list(map(id_of, self._azure.everywhere(self._naming.subscription, ids.PUBLIC_ZONE)))
         found = [
             zone for zone in zones if zone.name.lower() == self._domain and group.lower() in ("", zone.group.lower())
@@ -138,7 +131,7 @@ class Infra:
     def _ranges(self) -> tuple[IPv4Network | None, IPv4Network | None]:
         found = []
         for option in ("vnet_cidr", "subnet_cidr"):
-            given = (self._params.get(option) or "").strip()
+            given = (self._options[option] or "").strip()
             block = network(given, option) if given else None
             if block and not (isinstance(block, IPv4Network) and block.prefixlen <= 28):
                 raise InputError(f"{option} cannot be {block}", "Give an IPv4 range of /28 or larger.")

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 from ..._clients import azure_ids as ids
 from ..._clients.azure_ids import ResourceId
-from ..._core.dicts import Json
 from ..._core.errors import InputError
 from ..._core.input_values import about
 from .naming import Naming
+from .options import InfraOptions
 
 
 @dataclass(frozen=True)
@@ -23,11 +23,14 @@ class Layout:
     given: tuple[ResourceId, ...] = ()
 
     @classmethod
-    def of(cls, params: Json, naming: Naming) -> Layout:
+    def of(cls, options: InfraOptions, naming: Naming) -> Layout:
         """A resource group that the user names also holds the network."""
-        named = (params["resource_group_name"] or "").strip()
-        vnet, subnet = _given(params, "vnet_id", ids.VNET), _given(params, "subnet_id", ids.SUBNET)
-        secured = _given(params, "network_security_group_id", ids.SECURITY_GROUP)
+        named = (options["resource_group_name"] or "").strip()
+        vnet, subnet = (
+            _given(options["vnet_id"], "vnet_id", ids.VNET),
+            _given(options["subnet_id"], "subnet_id", ids.SUBNET),
+        )
+        secured = _given(options["network_security_group_id"], "network_security_group_id", ids.SECURITY_GROUP)
         if vnet and (not subnet or subnet.parent != vnet):
             raise InputError(f"No subnet of VNet {vnet.short} was given", "Give one as subnet_id.")
         main = naming.group(given=named)
@@ -73,6 +76,6 @@ class Layout:
         return [self.balancer, self.public_ip, self.subnet, self.vnet, self.security_group]
 
 
-def _given(params: Json, option: str, kind: str) -> ResourceId | None:
+def _given(value: str | None, option: str, kind: str) -> ResourceId | None:
     with about(option):
-        return ResourceId.of(params[option], kind) if (params[option] or "").strip() else None
+        return ResourceId.of(value, kind) if value and value.strip() else None

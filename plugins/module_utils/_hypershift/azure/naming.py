@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from ..._clients import azure_ids as ids
 from ..._clients.azure_ids import ResourceId
 from ..._clients.management import dns_label
-from ..._core.dicts import Json
 from ..._core.errors import InputError
+from .options import ResourceOptions
 from .tags import owner_of
 
 CONTRIBUTOR = "b24988ac-6180-42a0-ab88-20f7382dd24c"
@@ -94,9 +94,9 @@ class Naming:
     infra_id: str
 
     @classmethod
-    def of(cls, params: Json, subscription: str, infra_id: str | None = None) -> Naming:
-        name = dns_label(params["cluster"], "cluster")
-        naming = cls(subscription, name, dns_label((params["infra_id"] or "").strip() or infra_id or name, "infra_id"))
+    def of(cls, options: ResourceOptions, subscription: str, infra_id: str | None = None) -> Naming:
+        name = dns_label(options["cluster"], "cluster")
+        naming = cls(subscription, name, dns_label((options["infra_id"] or "").strip() or infra_id or name, "infra_id"))
         if len(naming.stem) > _MAX_VNET_NAME:
             remedy = "Together they may have 63 characters, as they name the VNet. Give a short infra_id."
             raise InputError("cluster and infra_id are too long", remedy)

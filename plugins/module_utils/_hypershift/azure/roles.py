@@ -18,6 +18,7 @@ from ..._core.jobs import Job, in_parallel
 from ..._core.plan import LATER, Change
 from ..._core.text import listing
 from .naming import COMPONENTS, Naming
+from .options import InfraOptions
 
 IDENTITIES_EXIST = Rule("identities_exist", "Each client ID is that of a managed identity in the subscription.")
 ROLE_RIGHTS = Rule("role_rights", "The Azure identity may assign roles on each resource group that needs one.")
@@ -25,12 +26,12 @@ ROLE_RIGHTS = Rule("role_rights", "The Azure identity may assign roles on each r
 KIND = "role assignment"
 
 
-def role_table(params: Json) -> dict[str, str]:
+def role_table(options: InfraOptions) -> dict[str, str]:
     """Each component's role definition."""
     roles = {key: component.role for key, component in COMPONENTS.items()}
-    for key, role in (params.get("role_definitions") or {}).items():
+    for key, role in (options["role_definitions"] or {}).items():
         roles[one_of("A key of role_definitions", *COMPONENTS)(key)] = guid(str(role).rpartition("/")[2], key)
-    if "imageregistry" in map(str.lower, words(params["disable_cluster_capabilities"])):
+    if "imageregistry" in map(str.lower, words(options["disable_cluster_capabilities"])):
         del roles["imageRegistry"]
     return roles
 

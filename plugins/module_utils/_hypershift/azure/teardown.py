@@ -26,6 +26,7 @@ from . import blockers
 from .layout import Layout
 from .management_network import find_management_network
 from .naming import COMPONENTS, KMS, Naming
+from .options import HostedClusterIamOptions, InfraOptions
 from .roles import KIND as ASSIGNMENT
 from .tags import owner
 
@@ -41,7 +42,7 @@ _ORDER = (ids.PRIVATE_ZONE, ids.LOAD_BALANCER, ids.PUBLIC_IP, ids.VNET, ids.SECU
 
 
 def plan_infra_removal(run: Run, azure: Resources, naming: Naming) -> Plan:
-    layout, kube = Layout.of(run.params, naming), _management(run)
+    layout, kube = Layout.of(run.options(InfraOptions), naming), _management(run)
     teardown = Teardown(run, azure, naming)
     teardown.infrastructure(layout.groups, teardown.dns_groups(), kube)
     return teardown.plan([layout.main], kube)
@@ -73,7 +74,7 @@ class Teardown:
     def dns_groups(self, known: ResourceId | None = None) -> list[ResourceId]:
         """Where the ingress identity may have a role. If nothing says, every group with a public zone."""
         subscription = self._naming.subscription
-        if named := (self._run.params.get("dns_zone_rg_name") or "").strip():
+        if named := (self._run.options(InfraOptions)["dns_zone_rg_name"] or "").strip():
             return [ResourceId(subscription, named)]
         zones = [known] if known else map(id_of, self._azure.everywhere(subscription, ids.PUBLIC_ZONE))
         return list(dict.fromkeys(zone.scope for zone in zones))
@@ -124,7 +125,11 @@ class Teardown:
             return
         names = {self._naming.identity(group, component) for component in (*COMPONENTS.values(), KMS)}
         found = [each for each in self._azure.within(group, ids.IDENTITY) if id_of(each) in names]
-        ours = [each for each in found if owner(each) == self._naming.owner or self._run.params["delete_untagged"]]
+        ours = [
+            each
+            for each in found
+            if owner(each) == self._naming.owner or self._run.options(HostedClusterIamOptions)["delete_untagged"]
+        ]
         if kept := [each["name"] for each in found if each not in ours]:
             summary = f"Identity {listing(kept)} stays, since it lacks our tag, as those of the hypershift program do."
             self.checks.append(LEFT_BEHIND.warned(summary, "Set delete_untagged to delete it."))
@@ -152,7 +157,7 @@ class Teardown:
             self.checks.append(blockers.NETWORK_UNUSED.read(blockers.unused, self._azure, self._networks, groups))
 
     def _named(self, groups: list[ResourceId], protected: Collection[ResourceId]) -> list[ResourceId]:
-        names = words(self._run.params["delete_resource_groups"])
+        names = words(self._run.options(InfraOptions)["delete_resource_groups"])
         allowed = {group.group.lower(): group for group in groups if group not in protected}
         if wrong := [name for name in names if name.lower() not in allowed]:
             self.checks.append(

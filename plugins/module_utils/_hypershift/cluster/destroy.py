@@ -24,6 +24,7 @@ from ..._kube_objects.nodes import name_of
 from ..._providers.hypershift.wire import AzureCluster
 from ..._providers.rules import IMMUTABLE
 from ..azure.naming import Naming
+from ..azure.options import ResourceOptions
 from ..azure.teardown import Teardown
 from ..private_link.peer import unlink
 from ..private_link.rules import linked_vnet
@@ -43,7 +44,7 @@ def plan_destroy(run: Run, hosted: Hosted) -> Plan:
     if live := hosted.find():
         return _Destroy(run, hosted, azure, live).plan()
     # A creation that was interrupted leaves its Secrets.
-    infra_id = Naming.of(run.params, azure.subscription).infra_id
+    infra_id = Naming.of(run.options(ResourceOptions), azure.subscription).infra_id
     used = any(each["spec"].get("infraID") == infra_id for each in all_hosted_clusters(hosted.kube, hosted.namespace))
     jobs = [] if used else _secrets(hosted, infra_id)
     result = {"exists": False, "infra_id": infra_id}
@@ -97,7 +98,7 @@ class _Destroy:
         return Plan(checks, [*changes_of(links), change, *changes_of(teardown.jobs + secrets)], result, apply)
 
     def _same_infra(self) -> list[Check]:
-        given, own = (self._run.params["infra_id"] or "").strip().lower(), self._cluster.infra_id
+        given, own = (self._run.options(ResourceOptions)["infra_id"] or "").strip().lower(), self._cluster.infra_id
         if given in ("", own):
             return []
         return [

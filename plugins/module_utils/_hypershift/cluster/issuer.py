@@ -6,11 +6,12 @@ from __future__ import annotations
 
 import base64
 import hashlib
+from collections.abc import Mapping
 from typing import Any
 
 from ..._clients.https import Https
 from ..._core.checks import Check, Rule
-from ..._core.dicts import Json, dig
+from ..._core.dicts import dig
 from ..._core.errors import InputError, needs
 from ..._core.input_files import given_bytes
 
@@ -22,15 +23,15 @@ KEY_OPTION = "sa_token_issuer_private_key_path"
 _PUBLISH = "Publish the discovery document and the keys there first, as 'ccoctl azure create-oidc-issuer' does."
 
 
-def issuer_url(params: Json) -> str | None:
+def issuer_url(given: str | None) -> str | None:
     """As given but for spaces, since Azure compares it letter by letter."""
-    url = (params.get("oidc_issuer_url") or "").strip()
+    url = (given or "").strip()
     if url and not url.startswith("https://"):
         raise InputError(f"oidc_issuer_url cannot be '{url}'", "Give the issuer's https:// address.")
     return url or None
 
 
-def read_signing_key(params: Json) -> bytes | None:
+def read_signing_key(params: Mapping[str, Any]) -> bytes | None:
     """The key in PEM with plain line ends, however it was saved."""
     if (data := given_bytes(params, KEY_OPTION)) is None:
         return None

@@ -29,19 +29,24 @@ from .destroy import plan_destroy
 from .issuer import check_issuer
 from .pools import Pools
 from .render import KIND, Rendering
-from .request import NAT_SUBNET, SUBSCRIPTIONS, infra_settings, read_settings
+from .request import NAT_SUBNET, SUBSCRIPTIONS, HostedClusterOptions, infra_settings, read_settings
 from .secrets import Secrets
 from .wait_ready import Readiness
 
 
 def plan_cluster(run: Run) -> Plan:
     hosted = Hosted.of(run)
-    return plan_destroy(run, hosted) if run.params["state"] == "absent" else _Cluster(run, hosted).plan()
+    return (
+        plan_destroy(run, hosted)
+        if run.options(HostedClusterOptions)["state"] == "absent"
+        else _Cluster(run, hosted).plan()
+    )
 
 
 class _Cluster:
     def __init__(self, run: Run, hosted: Hosted) -> None:
         self._run, self._hosted, self._kube = run, hosted, hosted.kube
+        self._options = run.options(HostedClusterOptions)
         self._settings = read_settings(run.params)
         self._azure, self._live = Resources(run), hosted.find()
         self._checks: list[Check] = []
@@ -51,14 +56,14 @@ class _Cluster:
     def plan(self) -> Plan:
         run, hosted, live = self._run, self._hosted, self._live
         self._gather()
-        initial = read_settings(run.params["initial"] or {})
+        initial = read_settings(self._options["initial"] or {})
         if not live:
             if (initial | self._settings).get("endpoint_access", "Public") == "Public":
                 initial.pop(NAT_SUBNET, None)
             self._settings = initial | self._settings
             self._require_enough()
         rendering = Rendering(hosted.namespace, hosted.name, self._settings)
-        secrets = Secrets(run.params, hosted, rendering, live)
+        secrets = Secrets(self._options, hosted, rendering, live)
         self._checks += secrets.checks
         if not live and not self._kube.get(NAMESPACES, hosted.namespace):
             self._create("namespace", NAMESPACES, {"metadata": {"name": hosted.namespace}}, {})
@@ -80,7 +85,7 @@ class _Cluster:
                 return _describe(live, exists=True)
             waiter = run.waiter()
             waiter.finish({"objects": carry_out(run, self._jobs)})
-            if run.params["wait"]:
+            if run.waits:
                 readiness.wait(waiter)
             return _describe(hosted.read(), exists=True)
 
@@ -88,12 +93,12 @@ class _Cluster:
 
     def _gather(self) -> None:
         """Add what the infrastructure, the identities and the sign-in say to what the options do."""
-        params, settings, live = self._run.params, self._settings, self._live
-        identities = given_mapping(params, "workload_identities", "workload_identities_file")
-        infra = given_mapping(params, "infra", "infra_json")
+        options, settings, live = self._options, self._settings, self._live
+        identities = given_mapping(options, "workload_identities", "workload_identities_file")
+        infra = given_mapping(options, "infra", "infra_json")
         if not infra and (not live or (identities and "base_domain" in settings and "location" in settings)):
-            naming = Naming.of(params, self._azure.subscription, dig(live, "spec", "infraID"))
-            made = Infra(self._run, self._azure, naming, identities, assign=params["assign_service_principal_roles"])
+            naming = Naming.of(options, self._azure.subscription, dig(live, "spec", "infraID"))
+            made = Infra(self._run, self._azure, naming, identities, assign=options["assign_service_principal_roles"])
             self._checks += made.checks
             self._jobs += made.jobs
             infra = made.document

@@ -17,6 +17,7 @@ from ..._core.input_files import secret_file_options
 from ..._core.input_values import about, domain, guid, network, one_of, text, words
 from ..._core.text import listing
 from ..._kube_objects.label_options import TOLERATIONS_OPTION, read_labels, read_tolerations
+from ..azure.options import InfraOptions
 from ..private_link.rules import region
 from .issuer import KEY_OPTION, issuer_url
 from .render import INFRA_KEYS, MARKETPLACE
@@ -28,6 +29,14 @@ SUBSCRIPTIONS = "endpoint_access_private_additional_allowed_subscriptions"
 _MEBIBYTE = 2**20
 _AVAILABILITY = ("SingleReplica", "HighlyAvailable")
 _CAPABILITIES = ("ImageRegistry", "openshift-samples", "Insights", "baremetal", "Console", "NodeTuning", "Ingress")
+
+
+class HostedClusterOptions(InfraOptions):
+    """`read_settings` reads those that go into the HostedCluster, each by its entry in `_READERS`."""
+
+    initial: Json | None
+    generate_ssh: bool
+    assign_service_principal_roles: bool
 
 
 def _choice(*choices: str) -> Reader:
@@ -145,7 +154,7 @@ def read_settings(params: Json) -> Json:
         name: value.strip() if isinstance(value, str) else value for name, value in params.items() if name in _READERS
     }
     settings = {name: _READERS[name](value, name) for name, value in given.items() if value not in (None, "")}
-    if issuer := issuer_url(params):
+    if issuer := issuer_url(params.get("oidc_issuer_url")):
         settings["oidc_issuer_url"] = issuer
     offer = [f"marketplace_{part}" for part in MARKETPLACE]
     if 0 < len(settings.keys() & offer) < len(offer):

@@ -22,6 +22,7 @@ from ..._providers.rules import IMMUTABLE
 from . import render
 from .issuer import modulus, read_signing_key
 from .render import Rendering
+from .request import HostedClusterOptions
 
 PULL_SECRET = Rule("pull_secret", "The pull secret can be read, and names a registry.")
 SECRET_OWNED = Rule(
@@ -33,21 +34,21 @@ KEYS_PRESENT = Rule("keys_present", "The generated keys of a cluster that exists
 class Secrets:
     """`references` has each field of the HostedCluster that names one."""
 
-    def __init__(self, params: Json, hosted: Hosted, rendering: Rendering, live: Json | None) -> None:
+    def __init__(self, options: HostedClusterOptions, hosted: Hosted, rendering: Rendering, live: Json | None) -> None:
         self._hosted, self._rendering, self._live = hosted, rendering, live
         self._secrets = SECRETS.within(hosted.namespace)
         self.jobs: list[Job] = []
         self.checks: list[Check] = []
         self.references: dict[str, str] = {}
-        self.signing_key = read_signing_key(params)
-        public = given_bytes(params, "ssh_key")
-        if public and params["generate_ssh"]:
+        self.signing_key = read_signing_key(options)
+        public = given_bytes(options, "ssh_key")
+        if public and options["generate_ssh"]:
             raise InputError("ssh_key and generate_ssh exclude each other", "Give one of them.")
 
-        self._pull_secret(params)
+        self._pull_secret(options)
         if public:
             self._given(render.SSH_KEY, "id_rsa.pub", public_keys(public), same_content)
-        elif params["generate_ssh"] or live:
+        elif options["generate_ssh"] or live:
             self._generated(render.SSH_KEY, _ssh_pair)
         if self.signing_key:
             self._given(render.SIGNING_KEY, "key", self.signing_key, lambda one, other: modulus(one) == modulus(other))
@@ -59,13 +60,13 @@ class Secrets:
                 self._create(
                     name, lambda: {key: rendering.settings[setting].encode() for key, setting in owner.items()}
                 )
-            self._trust_bundle(given_bytes(params, "additional_trust_bundle"))
+            self._trust_bundle(given_bytes(options, "additional_trust_bundle"))
 
-    def _pull_secret(self, params: Json) -> None:
+    def _pull_secret(self, options: HostedClusterOptions) -> None:
         # So that the dry run does not report the same fault again.
         self._name(render.PULL_SECRET)
         try:
-            data = read_pull_secret(params)
+            data = read_pull_secret(options)
         except InputError as error:
             self.checks.append(PULL_SECRET.failed(error.cause, error.remedy))
             return

@@ -7,6 +7,7 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import TypedDict
 
 from ..._clients.azure_signin import read_credentials
 from ..._core.credential_files import read_pull_secret
@@ -56,6 +57,14 @@ IDENTITY_MODE = ("azure-pls-managed-identity-client-id", "azure-pls-subscription
 _ONLY_WITH = {"external-dns-aws-zones-cache-duration": "aws", "external-dns-google-project": "google"}
 
 
+class HypershiftOperatorOptions(TypedDict):
+    """The options in `_TEXTS` and `_SWITCHES` become flags, and are not read one by one."""
+
+    hypershift_binary: str
+    limit_crd_install: list[str] | None
+    additional_operator_env_vars: Json
+
+
 @dataclass(frozen=True)
 class InstallRequest:
     flags: dict[str, str]
@@ -63,23 +72,24 @@ class InstallRequest:
     variables: dict[str, str]
 
     @classmethod
-    def of(cls, params: Json) -> InstallRequest:
-        given = {name: (params[name] or "").strip() for name in (*_TEXTS, "private_platform")}
+    def of(cls, options: HypershiftOperatorOptions) -> InstallRequest:
+        by_name: Json = dict(options)
+        given = {name: (by_name[name] or "").strip() for name in (*_TEXTS, "private_platform")}
         flags = {name: _SPELLINGS.get(name, str)(value) for name, value in given.items() if value}
-        flags |= {name: show(params[name]) for name in _SWITCHES if params[name] is not None}
-        if platforms := words(params["limit_crd_install"]):
+        flags |= {name: show(by_name[name]) for name in _SWITCHES if by_name[name] is not None}
+        if platforms := words(options["limit_crd_install"]):
             flags["limit_crd_install"] = ",".join(platforms)
         files = {
-            "azure-private-creds": _json(read_credentials(params, "azure_private_creds")),
-            "external-dns-credentials": given_bytes(params, "external_dns_credentials"),
-            "pull-secret": read_pull_secret(params),
-            TRUST_BUNDLE: given_bytes(params, "additional_trust_bundle"),
+            "azure-private-creds": _json(read_credentials(options, "azure_private_creds")),
+            "external-dns-credentials": given_bytes(options, "external_dns_credentials"),
+            "pull-secret": read_pull_secret(options),
+            TRUST_BUNDLE: given_bytes(options, "additional_trust_bundle"),
         }
         if flags.get("external_dns_provider", "azure") == "azure":
-            files["external-dns-credentials"] = _json(tidied(given_document(params, "external_dns_credentials") or {}))
+            files["external-dns-credentials"] = _json(tidied(given_document(options, "external_dns_credentials") or {}))
         named = {name.replace("_", "-"): value for name, value in flags.items()}
         request = cls(named, {name: data for name, data in files.items() if data}, {})
-        for name, value in params["additional_operator_env_vars"].items():
+        for name, value in options["additional_operator_env_vars"].items():
             request._add_variable(name.strip(), text(value, name))
         request._require_one_mode()
         return request

@@ -27,7 +27,15 @@ from ..._core.text import listing
 from ..._core.versions import Version
 from ..azure.management_network import ManagementNetwork, find_management_network
 from . import external_dns
-from .install_request import IDENTITY_MODE, SECRET_MODE, STORED, TRUST_BUNDLE, InstallRequest, about_external_dns
+from .install_request import (
+    IDENTITY_MODE,
+    SECRET_MODE,
+    STORED,
+    TRUST_BUNDLE,
+    HypershiftOperatorOptions,
+    InstallRequest,
+    about_external_dns,
+)
 from .installed import EXTERNAL_DNS, NAMESPACE, OPERATOR, Installed, stored_secret
 from .release import UNKNOWN, matching, rank, release_in
 from .rollout import is_up, rollout
@@ -51,7 +59,7 @@ _ABOUT_SIGN_IN = ("private-platform", "azure-private-", "azure-pls-", "AZURE_")
 
 
 def plan_operator(run: Run) -> Plan:
-    request, kube = InstallRequest.of(run.params), open_management(run)
+    request, kube = InstallRequest.of(run.options(HypershiftOperatorOptions)), open_management(run)
     management_network, platform = find_management_network(kube)
     if not management_network:
         return Plan([platform], [], {"flags": {}}, lambda: {"flags": {}})
@@ -80,7 +88,7 @@ def plan_operator(run: Run) -> Plan:
                 # Another run may have done it while we waited.
                 decide().carry_out()
                 decide().require_settled()
-        if run.params["wait"]:
+        if run.waits:
             waiter.finish({name: rollout(kube, name) for name in awaited})
         return {"flags": Installed.read(kube).flags}
 
@@ -229,11 +237,11 @@ class _Install:
             pairs = [*flags.items(), *(("hcp-egress-block-cidrs", each) for each in ranges)]
             command = [self._binary or "", "install", *(f"--{name}={value}" for name, value in pairs)]
             self.run.progress("running hypershift install")
-            run_program(command, self.run.params["wait_timeout"], write_kubeconfig(self.kube, folder))
+            run_program(command, self.run.wait_timeout, write_kubeconfig(self.kube, folder))
 
     @property
     def _binary(self) -> str | None:
-        return find_program(self.run.params["hypershift_binary"])
+        return find_program(self.run.options(HypershiftOperatorOptions)["hypershift_binary"])
 
     def _unmanaged(self) -> Check:
         if service := self.installed.flags.get("managed-service"):
@@ -295,7 +303,7 @@ class _Install:
     def _program(self) -> _Program | str:
         """Or why it cannot be used."""
         if not (binary := self._binary):
-            return f"The program {self.run.params['hypershift_binary']} was not found."
+            return f"The program {self.run.options(HypershiftOperatorOptions)['hypershift_binary']} was not found."
         try:
             known = set(re.findall(r"--([\w-]+)", run_program([binary, "install", "--help"], 60)))
             return _Program(release_in(run_program([binary, "version", "--client-only"], 60)), known)

@@ -133,7 +133,7 @@ def _workload_identity(kube: Kube) -> Check:
 
 def _as_operator(run: Run, management_network: ManagementNetwork, principal: dict[str, str]) -> Run:
     """The task's own credentials are left out. Its way to Azure stays."""
-    options = run.options(dict.fromkeys(CLOUD_OPTIONS, ()))
+    options = run.given_options(CLOUD_OPTIONS)
     if not (options | from_environment(VARIABLES)).keys() & {"cloud_environment", "authority_host"}:
         options["cloud_environment"] = _CLOUDS.get(management_network.cloud or _PUBLIC_CLOUD, management_network.cloud)
     credentials = {

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from ipaddress import IPv4Network
+from typing import Literal, TypedDict
 
 from ..._clients import azure_ids as ids
 from ..._clients.azure_ids import ResourceId
@@ -40,6 +41,11 @@ KIND = "DNS link"
 MAX_VNETS = 100
 
 
+class PrivateLinkPeerOptions(TypedDict):
+    vnets: list[str]
+    state: Literal["present", "absent"]
+
+
 @dataclass(frozen=True)
 class _Guest:
     """What linking needs to know of a cluster, be it real or only planned."""
@@ -57,7 +63,9 @@ def link_body(vnet: ResourceId, own: str) -> Json:
 
 def plan_peers(run: Run) -> Plan:
     with about("vnets"):
-        peers = list(dict.fromkeys(ResourceId.of(text, ids.VNET) for text in words(run.params["vnets"])))
+        peers = list(
+            dict.fromkeys(ResourceId.of(text, ids.VNET) for text in words(run.options(PrivateLinkPeerOptions)["vnets"]))
+        )
     if len(peers) > MAX_VNETS:
         raise InputError(f"vnets has more than {MAX_VNETS} entries", "Use Azure DNS Private Resolver for so many.")
     azure, guest = Resources(run), _guest(run, Hosted.of(run))
@@ -71,7 +79,7 @@ def plan_peers(run: Run) -> Plan:
         for link in own or []
     }
     pairs = [(zone, peer) for peer in peers for zone in guest.zones]
-    if run.params["state"] == "absent":
+    if run.options(PrivateLinkPeerOptions)["state"] == "absent":
         to_delete = [links[pair] for pair in pairs if pair in links]
         checks, jobs, rows = [_owned(to_delete, guest.owner)], [unlink(azure, link) for link in to_delete], []
     else:

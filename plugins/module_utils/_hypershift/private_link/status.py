@@ -28,7 +28,7 @@ def look_at_private_link(run: Run) -> tuple[Json, list[Check]]:
     facts: Json = {"endpoint_access": cluster.topology, "ready": False, "services": [], "path": [], "dns_zones": []}
     if cluster.topology == "Public":
         return facts, [PRIVATE_LINK.warned(f"{hosted} is Public, and has no Private Link.", "That cannot be changed.")]
-    if run.params["wait"]:
+    if run.waits:
         try:
             run.waiter().finish({"Private Link": Follower(run, hosted).private_link()})
         except RunbookError as error:

@@ -8,6 +8,7 @@ import re
 from copy import deepcopy
 from dataclasses import dataclass, field
 from ipaddress import IPv4Network
+from typing import Literal, TypedDict
 
 from ..._clients import azure_ids as ids
 from ..._clients.azure_ids import ResourceId
@@ -40,6 +41,14 @@ _RECORD = "nat-subnets"
 _TRIES = 5
 
 
+class PrivateLinkOptions(TypedDict):
+    name: str
+    address_prefix: str | None
+    grow_address_space: bool
+    vnet_name: str | None
+    state: Literal["present", "absent"]
+
+
 @dataclass
 class _Decision:
     checks: list[Check]
@@ -65,10 +74,11 @@ def plan_subnet(run: Run) -> Plan:
 class _NatSubnet:
     def __init__(self, run: Run, kube: Kube) -> None:
         self._run, self.kube, self._azure = run, kube, Resources(run)
-        self._name: str = run.params["name"].strip()
+        self._options = run.options(PrivateLinkOptions)
+        self._name = self._options["name"].strip()
         if not re.fullmatch(r"[A-Za-z0-9]([-\w.]{0,78}\w)?", self._name):
             raise InputError(f"A subnet cannot be named '{self._name}'", "Use up to 80 letters, digits and hyphens.")
-        given = (run.params["address_prefix"] or "").strip()
+        given = (self._options["address_prefix"] or "").strip()
         prefix = network(given, "address_prefix") if given else None
         if prefix and not (isinstance(prefix, IPv4Network) and prefix.prefixlen <= 29):
             raise InputError(f"address_prefix cannot be {prefix}", "Give an IPv4 range of /29 or larger.")
@@ -101,7 +111,7 @@ class _NatSubnet:
         subnets = vnet["properties"].get("subnets") or []
         live = next((each for each in subnets if each["name"].lower() == self._name.lower()), None)
         target = id_of(vnet).child(ids.SUBNET, live["name"] if live else self._name)
-        if self._run.params["state"] == "absent":
+        if self._options["state"] == "absent":
             decision = self._remove(target, live) if live else self._forget(target)
         else:
             decision = self._adjust(target, live) if live else self._add(target, vnet)
@@ -115,7 +125,7 @@ class _NatSubnet:
         return decision
 
     def _vnet(self, vnets: list[Json], group: str) -> tuple[Json | None, Check]:
-        wanted = (self._run.params["vnet_name"] or "").strip()
+        wanted = (self._options["vnet_name"] or "").strip()
         found = [each for each in vnets if wanted.lower() in ("", each["name"].lower())]
         if len(found) == 1:
             summary = f"The management cluster's VNet is {found[0]['name']}, in {found[0]['location']}."
@@ -129,7 +139,7 @@ class _NatSubnet:
     def _add(self, target: ResourceId, vnet: Json) -> _Decision:
         chosen = self._run.approved_value(KIND, target.short, "address_prefix")
         wanted = self._prefix or (IPv4Network(chosen) if chosen else None)
-        prefix, check = _choose(vnet, wanted, grow=self._run.params["grow_address_space"])
+        prefix, check = _choose(vnet, wanted, grow=self._options["grow_address_space"])
         if not prefix:
             return _Decision([check])
         jobs = []

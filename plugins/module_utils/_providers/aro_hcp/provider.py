@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property, partial
-from typing import ClassVar
+from typing import ClassVar, TypedDict
 
 from ..._clients.azure import Azure, Operation
 from ..._clients.azure_compute import ComputeApi
@@ -28,6 +28,10 @@ from .credential import AdminKey
 RESOURCE_GROUP_OPTIONS: Json = {"resource_group": {"type": "str"}}
 
 
+class ResourceGroupOptions(TypedDict):
+    resource_group: str | None
+
+
 class AroHcp(Provider):
     name = "aro_hcp"
     title = "ARO HCP"
@@ -37,7 +41,7 @@ class AroHcp(Provider):
 
     def __init__(self, run: Run) -> None:
         super().__init__(run)
-        self._group: str = (run.params.get("resource_group") or "").strip()
+        self._group: str = (run.options(ResourceGroupOptions)["resource_group"] or "").strip()
         self._azure = Azure(run)
         self._api = HcpApi(self._azure)
 

@@ -12,7 +12,7 @@ from typing import ClassVar
 from ..._clients.azure import Azure
 from ..._clients.azure_compute import ComputeApi
 from ..._clients.azure_signin import AZURE_OPTIONS
-from ..._clients.kube_tunnel import TUNNEL_OPTIONS
+from ..._clients.kube_tunnel import TUNNEL_OPTIONS, TunnelOptions
 from ..._clients.management import NODE_POOLS, Hosted, all_hosted_clusters, open_management
 from ..._core.checks import Check
 from ..._core.dicts import Json, dig
@@ -79,7 +79,7 @@ class HyperShift(Provider):
         return Traits(title, nodepools.MUTABLE + fixed, frozenset(fixed), one_operation_at_a_time=False)
 
     def clusters(self) -> list[Cluster]:
-        namespace = (self.run.params["namespace"] or "").strip().lower()
+        namespace = (self.run.options(TunnelOptions)["namespace"] or "").strip().lower()
         return list(map(wire.read_cluster, all_hosted_clusters(open_management(self.run), namespace)))
 
     def read_cluster(self) -> Cluster:

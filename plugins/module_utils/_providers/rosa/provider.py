@@ -21,7 +21,7 @@ from ..._core.text import listing
 from ..._core.versions import Version
 from ..._core.wait import Polled
 from ..._kube_objects.nodes import roles_of
-from ..base import Provider, Recorded, Traits
+from ..base import GateOptions, Provider, Recorded, Traits
 from ..model import Cluster, Pool, PoolAction, Settings
 from ..rules import CLUSTER_STATE, QUOTA
 from . import limits, progress, wire
@@ -206,7 +206,7 @@ class Rosa(Provider):
 
     def explain(self, step: PoolAction, pool: Pool, status: str) -> str:
         progress.require_running(self._cluster_now(), pool.name)
-        self._launches.require_progress(pool, status, self.run.params["wait_timeout"])
+        self._launches.require_progress(pool, status, self.run.wait_timeout)
         behind = Version.of(pool.settings.get("version")) < Version.of(step.after.get("version"))
         if behind and step.action != "create" and (pending := self._upgrade(step).pending()):
             return f"{status}, {pending}"
@@ -226,7 +226,7 @@ class Rosa(Provider):
     def _upgrade(self, step: PoolAction) -> Upgrade:
         key = (step.name, step.after["version"])
         if key not in self._upgrades:
-            consent = Consent(to_all=self.run.params["agree_to_version_gates"])
+            consent = Consent(to_all=self.run.options(GateOptions)["agree_to_version_gates"])
             self._upgrades[key] = Upgrade(self._ocm, self._path, *key, consent)
         return self._upgrades[key]
 
