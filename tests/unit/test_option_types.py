@@ -9,6 +9,8 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints, is
 import pytest
 
 from ansible_collections.runbook.openshift.plugins.module_utils._core.run import Run
+from ansible_collections.runbook.openshift.plugins.module_utils._nodepools.spec import SETTING_OPTIONS
+from ansible_collections.runbook.openshift.plugins.module_utils._providers.settings import Settings, as_settings
 from tools.reference import PACKAGE, ROOT
 
 PLUGINS = ROOT / "plugins"
@@ -89,6 +91,34 @@ def test_each_file_is_asked_for_by_the_name_of_an_option():
     assert "ssh_key" in names
     specs = [*SPECS.values(), SPECS["node_image"]["hosts"]["options"]]
     assert names - {name for spec in specs for name in spec} == set()
+
+
+def test_a_pools_settings_are_its_options():
+    assert Settings.__annotations__.keys() == SETTING_OPTIONS.keys()
+    with pytest.raises(KeyError, match="disk_size"):
+        as_settings({"replicas": 1, "disk_size": 64})
+
+
+def optional_reads(path):
+    """The dict and the key of each `x.get("key")` and `"key" in x`."""
+    for node in nodes_of(path):
+        match node:
+            case ast.Call(func=ast.Attribute(value=owner, attr="get"), args=[ast.Constant(value=key), *_]):
+                yield ast.unparse(owner), key
+            case ast.Compare(left=ast.Constant(value=key), ops=[ast.In() | ast.NotIn()], comparators=[owner]):
+                yield ast.unparse(owner), key
+
+
+def test_no_setting_is_misspelt_where_mypy_takes_any_key():
+    keys = {
+        key
+        for path in SOURCES
+        if {"_nodepools", "_providers"} & set(path.parts)
+        for owner, key in optional_reads(path)
+        if owner.rpartition(".")[2] in ("settings", "fields", "wanted", "before", "after")
+    }
+    assert "disk_size_gib" in keys
+    assert keys - SETTING_OPTIONS.keys() == set()
 
 
 def test_an_option_that_a_module_does_not_take_is_none():

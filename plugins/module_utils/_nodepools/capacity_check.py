@@ -20,7 +20,8 @@ from .._kube_objects.nodes import HOSTNAME_LABEL, ZONE_LABEL, is_ready, labels_o
 from .._kube_objects.packing import unschedulable_pods
 from .._kube_objects.spread import hard_constraints
 from .._kube_objects.workloads import full_name, is_live, unschedulable, workload_of
-from .._providers.model import Pool, Settings, bounds
+from .._providers.model import Pool
+from .._providers.settings import Settings, bounds
 from .drain_checks import pods_to_evict
 from .health_gate import workload_key
 

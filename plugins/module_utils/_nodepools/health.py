@@ -15,7 +15,8 @@ from .._core.versions import Version
 from .._kube_objects import kata
 from .._kube_objects.nodes import is_ready, kubelet_of, name_of
 from .._providers.base import Provider
-from .._providers.model import Machine, Pool, PoolAction, bounds
+from .._providers.model import Machine, Pool, PoolAction
+from .._providers.settings import bounds
 from .spec import SETTING_OPTIONS
 
 POOL_HEALTH = Rule("pool_health", "The pool's last operation succeeded, and its nodes are Ready at its version.")

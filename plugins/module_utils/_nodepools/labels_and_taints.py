@@ -21,7 +21,8 @@ from .._core.text import count, listing
 from .._kube_objects import kata
 from .._kube_objects.nodes import labels_of, name_of, taints_of
 from .._kube_objects.taints import taint_text, untolerated
-from .._providers.model import PoolAction, Settings
+from .._providers.model import PoolAction
+from .._providers.settings import Settings
 
 NODE_RIGHTS = Rule("node_rights", "The Kubernetes user may patch nodes, when labels or taints have to reach them.")
 EVICTION = Rule("eviction", "A NoExecute taint on live nodes evicts no pod. It would ignore disruption budgets.")

@@ -9,13 +9,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .._core.checks import Check, Rule
-from .._core.dicts import present
+from .._core.dicts import Json, present
 from .._core.plan import Change
 from .._core.text import listing, show
 from .._kube_objects.taints import taint_text
 from .._providers.base import Traits
-from .._providers.model import Pool, PoolAction, Settings
+from .._providers.model import Pool, PoolAction
 from .._providers.rules import IMMUTABLE
+from .._providers.settings import Settings, as_settings, without_none
 from .spec import DEFAULT_OWNER, PoolSpec
 
 POOL_OWNER = Rule("pool_owner", "A pool is deleted for an `owner`, or pruned, only if that owner created it.")
@@ -62,23 +63,26 @@ def change_of(step: PoolAction) -> Change | None:
     if step.action == "create":
         return Change("create", "nodepool", step.name, None, _shown(step.fields))
     if step.action == "delete":
-        return Change("delete", "nodepool", step.name, _shown(present(step.before)), None)
+        return Change("delete", "nodepool", step.name, _shown(without_none(step.before)), None)
     if step.action == "retry":
         return Change("retry", "nodepool", step.name, {"state": "failed"}, {"state": "succeeded"})
-    before = {key: step.before[key] for key in step.fields}
+    before = as_settings({key: step.before.get(key) for key in step.fields})
     action = "upgrade" if step.fields.keys() == {"version"} else "update"
     return Change(action, "nodepool", step.name, _shown(before), _shown(step.fields))
 
 
-def _shown(settings: Settings) -> Settings:
-    return {key: sorted(map(taint_text, value)) if key == "taints" else value for key, value in settings.items()}
+def _shown(settings: Settings) -> Json:
+    shown: Json = dict(settings)
+    if "taints" in settings:
+        shown["taints"] = sorted(map(taint_text, settings["taints"]))
+    return shown
 
 
 def _create(request: PoolSpec, leaving: Pool | None, replaced: Pool | None, policy: Policy) -> PoolAction:
-    inherited = dict(replaced.settings) if replaced else {}
+    inherited: Settings = replaced.settings.copy() if replaced else {}
     if policy.traits.zonal_subnets and request.wanted.keys() & {"zone", "subnet"}:
         inherited |= {"zone": None, "subnet": None}
-    fields = present(inherited | _resolved(request.wanted, inherited))
+    fields = without_none(inherited | _resolved(request.wanted, inherited))
     if "version" not in fields and (version := policy.default_version(request.name, fields)):
         fields["version"] = version
     return PoolAction(
@@ -91,23 +95,22 @@ def _update(request: PoolSpec, pool: Pool, policy: Policy, planned: Planned) -> 
     wanted = _resolved(request.wanted, current)
     differing = {key: value for key, value in wanted.items() if not _equal(key, current.get(key), value)}
     if fixed := {key: differing.pop(key) for key in sorted(differing.keys() & policy.traits.immutable)}:
-        planned.checks.append(_immutable(pool, fixed))
+        planned.checks.append(_immutable(pool, as_settings(fixed)))
     if differing:
-        planned.steps.append(PoolAction("update", pool.name, pool, differing))
+        planned.steps.append(PoolAction("update", pool.name, pool, as_settings(differing)))
     elif pool.state == "failed":
         # The service stores what was asked before it acts. Asked again, it looks whether that has come about since.
-        planned.steps.append(
-            PoolAction("retry", pool.name, pool, {key: current[key] for key in ("replicas", "autoscaling")})
-        )
+        size: Settings = {"replicas": current["replicas"], "autoscaling": current["autoscaling"]}
+        planned.steps.append(PoolAction("retry", pool.name, pool, size))
     else:
         planned.steps.append(PoolAction("keep", pool.name, pool))
 
 
 def _resolved(wanted: Settings, current: Settings) -> Settings:
     """The wanted values in full: each kind of size ends the other, and tags add to those that are there."""
-    resolved = dict(wanted)
+    resolved = wanted.copy()
     if wanted.keys() & {"replicas", "autoscaling"}:
-        resolved = {"replicas": None, "autoscaling": None} | resolved
+        resolved = {"replicas": None, "autoscaling": None, **wanted}
     if "tags" in wanted:
         tags = current.get("tags") or {}
         spelling = {key.lower(): key for key in tags}

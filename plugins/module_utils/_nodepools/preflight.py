@@ -15,7 +15,8 @@ from .._core.text import listing
 from .._core.versions import Version
 from .._kube_objects import kata
 from .._providers.base import Provider
-from .._providers.model import Pool, PoolAction, Settings, bounds
+from .._providers.model import Pool, PoolAction
+from .._providers.settings import Settings, bounds
 from .health import failed_pool_check, machines_of
 
 REQUIRED_SETTINGS = Rule("required_settings", "A new pool has a VM size, and a node count or autoscaling.")
@@ -101,7 +102,7 @@ def _required(step: PoolAction, pools: list[Pool]) -> Iterator[Check]:
 
 
 def _version(provider: Provider, step: PoolAction, *, named: bool) -> Iterator[Check]:
-    text, old = step.fields["version"], step.before.get("version")
+    text, old = step.version, step.before.get("version")
     wanted, control_plane = Version.of(text), Version.of(provider.cluster.version)
     if old and wanted < Version.of(old):
         yield DOWNGRADE.failed(
@@ -125,7 +126,7 @@ def _version(provider: Provider, step: PoolAction, *, named: bool) -> Iterator[C
 
 
 def _offered(provider: Provider, step: PoolAction, named: bool) -> Check:
-    text, channel = step.fields["version"], _channel(provider, step.after)
+    text, channel = step.version, _channel(provider, step.after)
     offered = sorted(provider.versions(channel), key=Version.of, reverse=True)
     if text in offered:
         return VERSION_AVAILABLE.passed(f"{step.name}: {text} is offered in the {channel} channel group.")

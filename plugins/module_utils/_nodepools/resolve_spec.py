@@ -13,7 +13,8 @@ from .._core.text import listing
 from .._core.versions import Version
 from .._kube_objects import kata
 from .._kube_objects.taints import taint_text
-from .._providers.model import Pool, Settings
+from .._providers.model import Pool
+from .._providers.settings import Settings
 from . import preflight
 from .cluster_state import ClusterState
 from .spec import CONTROL_PLANE, LATEST_PATCH, PoolSpec
@@ -28,9 +29,10 @@ def resolved(cluster_state: ClusterState, request: PoolSpec) -> PoolSpec:
     model = cluster_state.pool(request.name) or cluster_state.pool(request.replaces)
     current = model.settings if model else {}
     wanted = with_kata(provider.normalize(request.wanted), current, request.kata)
-    if wanted.get("version") in (LATEST_PATCH, CONTROL_PLANE):
+    word = wanted.get("version") or ""
+    if word in (LATEST_PATCH, CONTROL_PLANE):
         chosen = cluster_state.run.approved_value("nodepool", request.name, "version")
-        wanted["version"] = chosen or _release(cluster_state, wanted["version"], current | wanted, model)
+        wanted["version"] = chosen or _release(cluster_state, word, current | wanted, model)
     return replace(request, wanted=wanted)
 
 
@@ -38,13 +40,17 @@ def with_kata(wanted: Settings, current: Settings, asked: bool | None) -> Settin
     """Kata's label and taint come beside the pool's own, and stay until `kata` is false."""
     has = kata.LABEL in current.get("labels", {})
     if asked is None and not has:
-        return dict(wanted)
+        return wanted.copy()
     labels = {key: value for key, value in (current | wanted).get("labels", {}).items() if key != kata.LABEL}
     taints = [each for each in (current | wanted).get("taints", []) if taint_text(each) != taint_text(kata.SOFT_TAINT)]
     if asked is False:
-        return wanted | ({"labels": labels, "taints": taints} if has else {})
-    marks = {"labels": dict(sorted((labels | {kata.LABEL: "true"}).items())), "taints": [*taints, kata.SOFT_TAINT]}
-    return wanted | {key: value for key, value in marks.items() if asked or key in wanted}
+        return wanted | {"labels": labels, "taints": taints} if has else wanted.copy()
+    marked = wanted.copy()
+    if asked or "labels" in wanted:
+        marked["labels"] = dict(sorted((labels | {kata.LABEL: "true"}).items()))
+    if asked or "taints" in wanted:
+        marked["taints"] = [*taints, kata.SOFT_TAINT]
+    return marked
 
 
 def _release(cluster_state: ClusterState, word: str, settings: Settings, model: Pool | None) -> str:

@@ -18,7 +18,8 @@ from .._core.text import count, listing
 from .._core.versions import Version
 from .._core.wait import Polled, Waiting, until, when_free
 from .._kube_objects.nodes import is_ready, kubelet_of, name_of, uid_of
-from .._providers.model import Machine, Pool, PoolAction, bounds
+from .._providers.model import Machine, Pool, PoolAction
+from .._providers.settings import bounds
 from .cluster_state import ClusterState
 from .health import complaints, diagnose, is_overdue, vm_count, was_refused
 from .labels_and_taints import NO_MARKS, Marks

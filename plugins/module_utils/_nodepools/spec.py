@@ -15,7 +15,7 @@ from .._core.errors import InputError
 from .._core.input_values import about, one_of, text
 from .._core.text import listing
 from .._kube_objects.label_options import TAINTS_OPTION, read_labels, read_taints
-from .._providers.model import Settings
+from .._providers.settings import Autoscaling, Settings, as_settings
 
 MAX_POOLS = 200
 MAX_DRAIN_MINUTES = 10080
@@ -97,7 +97,9 @@ def _read_request(pool: Json) -> PoolSpec:
         if "replicas" in wanted and "autoscaling" in wanted:
             raise InputError("replicas and autoscaling were both given", "Give one of them.")
     present = given.get("state") != "absent"
-    return PoolSpec(given["name"], wanted, present, given.get("owner"), given.get("replaces"), pool.get("kata"))
+    return PoolSpec(
+        given["name"], as_settings(wanted), present, given.get("owner"), given.get("replaces"), pool.get("kata")
+    )
 
 
 def _same(value: Any) -> Any:
@@ -122,7 +124,7 @@ def _replicas(number: int) -> int:
     return number
 
 
-def _autoscaling(scaling: Json) -> Json:
+def _autoscaling(scaling: Autoscaling) -> Autoscaling:
     if not 0 <= scaling["min"] <= scaling["max"]:
         raise InputError(f"autoscaling is from {scaling['min']} to {scaling['max']}", "Make 0 <= min <= max.")
     return {"min": scaling["min"], "max": scaling["max"]}

@@ -11,7 +11,7 @@ from .._core.dicts import Json
 from .._core.errors import InputError
 from .._core.input_values import about, one_of, words
 from .._core.text import listing
-from .._providers.model import bounds
+from .._providers.settings import bounds, without
 from .cluster_state import ClusterState
 from .spec import PoolSpec, read_version
 
@@ -76,9 +76,9 @@ def within_stages(cluster_state: ClusterState, request: PoolSpec, stages: set[st
     if not request.present:
         return request if "delete" in stages else None
     exists = cluster_state.pool(request.name) is not None
-    wanted = {
-        key: value for key, value in request.wanted.items() if key != "version" or "upgrade" in stages or not exists
-    }
+    wanted = request.wanted
+    if exists and "upgrade" not in stages:
+        wanted = without(wanted, "version")
     if "create" in stages or ("replace" in stages and request.replaces):
         return replace(request, wanted=wanted)
     if exists and "version" in wanted:

@@ -13,6 +13,7 @@ from .._core.errors import ApiError
 from .._core.plan import Change
 from .._core.text import listing
 from .._providers.model import PoolAction
+from .._providers.settings import without
 from . import drain_checks
 from .cluster_state import ClusterState
 from .data_loss_checks import AllowOptions, loss_checks
@@ -25,7 +26,7 @@ def split(step: PoolAction) -> tuple[PoolAction | None, PoolAction | None]:
     """A pool's other changes, and then its upgrade."""
     if not (step.upgrades and step.pool):
         return step, None
-    rest = {key: value for key, value in step.fields.items() if key != "version"}
+    rest = without(step.fields, "version")
     first = PoolAction("update" if rest else "keep", step.name, step.pool, rest)
     upgrade = PoolAction(
         "update", step.name, replace(step.pool, settings=first.after), {"version": step.fields["version"]}

@@ -11,7 +11,7 @@ from .._core.dicts import Json
 from .._core.errors import RunbookError
 from .._kube_objects.nodes import INFRA
 from .._kube_objects.taints import lasting
-from .._providers.model import bounds
+from .._providers.settings import bounds
 from .desired import INFRA_TAINT
 
 OWNER = "infra_nodes"

@@ -13,8 +13,9 @@ from .._core.checks import Check, Rule
 from .._core.dicts import Json, dig
 from .._core.errors import ApiError
 from .._core.text import listing
-from .model import PoolAction, bounds
+from .model import PoolAction
 from .rules import QUOTA
+from .settings import bounds
 
 SIZE_AVAILABLE = Rule("size_available", "Azure offers the VM size to the subscription in the region and the zone.")
 
@@ -47,7 +48,7 @@ def checks(compute: ComputeApi, region: str, steps: list[PoolAction], running: M
         return
     needed, spare = Counter[str](), Counter[str]()
     for step in steps:
-        sku = skus.get(step.after["instance_type"].lower())
+        sku = skus.get((step.after["instance_type"] or "").lower())
         yield _availability(step, sku, region)
         if sku:
             vcpus, quotas = int(_capability(sku, "vCPUs") or 0), (sku["family"], "cores")

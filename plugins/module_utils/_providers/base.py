@@ -16,8 +16,9 @@ from .._core.dicts import Json
 from .._core.jobs import Operation
 from .._core.run import Run
 from .._core.wait import Waiting
-from .model import Cluster, Machine, Pool, PoolAction, Settings
+from .model import Cluster, Machine, Pool, PoolAction
 from .rules import CLUSTER_STATE
+from .settings import Settings
 
 CLUSTER_OPTIONS: Json = {"provider": {"type": "str"}, "cluster": {"type": "str"}}
 GATE_OPTIONS: Json = {"agree_to_version_gates": {"type": "bool", "default": False}}

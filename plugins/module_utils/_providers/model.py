@@ -10,14 +10,12 @@ from typing import Literal
 
 from .._core.dicts import Json
 from .._kube_objects.nodes import POOL_LABEL, labels_of, made_by
+from .settings import Settings
 
 State = Literal["succeeded", "creating", "updating", "deleting", "failed"]
 Action = Literal["create", "update", "retry", "delete", "keep"]
 
 OWNER_TAG = "runbook-openshift-owner"
-
-# A pool's settings, under the names of the `nodepool` module's options.
-Settings = Json
 
 
 @dataclass(frozen=True)
@@ -103,7 +101,7 @@ class PoolAction:
     action: Action
     name: str
     pool: Pool | None
-    fields: Settings = field(default_factory=dict)
+    fields: Settings = field(default_factory=Settings)
     owner: str | None = None
     # The pool from which a new one takes what the task leaves out.
     replaces: str | None = None
@@ -117,13 +115,10 @@ class PoolAction:
         return {} if self.action == "delete" else self.before | self.fields
 
     @property
+    def version(self) -> str:
+        """The release that the pool is to have. Empty where the service shows none."""
+        return self.after.get("version") or ""
+
+    @property
     def upgrades(self) -> bool:
         return self.action == "update" and "version" in self.fields
-
-
-def bounds(settings: Settings) -> tuple[int, int]:
-    """The fewest and the most nodes that a pool may have."""
-    if scaling := settings.get("autoscaling"):
-        return scaling["min"], scaling["max"]
-    replicas = settings.get("replicas") or 0
-    return replicas, replicas

@@ -7,7 +7,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from .._core.checks import Check, Rule
-from .model import Settings
+from .settings import Settings
 
 CLUSTER_STATE = Rule("cluster_state", "The cluster is installed, and the service's last operation on it succeeded.")
 IMMUTABLE = Rule("immutable", "No setting that is fixed at creation differs. If overridden, those are left alone.")

@@ -11,8 +11,9 @@ from difflib import get_close_matches
 from ..._core.checks import Check, Rule
 from ..._core.text import listing
 from ..._core.versions import Version
-from ..model import Cluster, PoolAction, bounds
+from ..model import Cluster, PoolAction
 from ..rules import INSTANCE_TYPE, POOL_NAME, limits_check
+from ..settings import bounds
 from .sizes import SIZES
 
 SCALE_FROM_ZERO = Rule(
@@ -82,16 +83,17 @@ def _faults(step: PoolAction, cluster: Cluster) -> Iterator[str]:
     largest_disk = 2040 if ephemeral else 4095
     if bounds(after)[1] > 200 and not after.get("zone"):
         yield "a pool without a zone has at most 200 nodes"
-    if not 64 <= fields.get("disk_size_gib", 64) <= largest_disk:
+    disk, subnet = fields.get("disk_size_gib"), fields.get("subnet")
+    if disk is not None and not 64 <= disk <= largest_disk:
         yield f"disk_size_gib must be from 64 to {largest_disk}"
     if ephemeral and after.get("auto_repair") is False:
         yield "an ephemeral disk needs auto_repair"
     if Version.of(fields.get("version", OLDEST_VERSION)) < Version.of(OLDEST_VERSION):
         yield f"the oldest version for a pool is {OLDEST_VERSION}"
-    if "subnet" in fields and _network(fields["subnet"]) != _network(cluster.details["subnet"]):
+    if subnet is not None and _network(subnet) != _network(cluster.details["subnet"]):
         yield f"the subnet must be in the cluster's virtual network, as {cluster.details['subnet']} is"
     # The API accepts these two. They are refused behind it, and the operation then never ends.
-    if "subnet" in fields and fields["subnet"].lower() == (cluster.details["integration_subnet"] or "").lower():
+    if subnet is not None and subnet.lower() == (cluster.details["integration_subnet"] or "").lower():
         yield "the cluster's integration subnet cannot hold nodes"
     if (total := cluster.details["max_nodes_total"]) and fields.get("autoscaling") and bounds(after)[0] > total:
         yield f"autoscaling's min is above the cluster's maxNodesTotal, which is {total}"

@@ -20,8 +20,9 @@ from ..._core.text import listing
 from ..._core.wait import Polled, Waiting, until, when_free
 from .. import azure_capacity
 from ..base import Provider, Traits
-from ..model import Cluster, Machine, Pool, PoolAction, Settings
+from ..model import Cluster, Machine, Pool, PoolAction
 from ..rules import CLUSTER_STATE
+from ..settings import Settings
 from . import limits, sizes, wire
 from .credential import AdminKey
 

@@ -4,7 +4,8 @@
 
 from __future__ import annotations
 
-from ..model import Cluster, Settings
+from ..model import Cluster
+from ..settings import Settings
 
 _SERIES = {
     "D{}s_v3": (4, 8, 16, 32),
@@ -47,11 +48,12 @@ SIZES = [f"Standard_{series.format(vcpus)}" for series, counts in _SERIES.items(
 
 def spelt(wanted: Settings, cluster: Cluster) -> Settings:
     """As Azure spells them: a size in its own letter case, a zone by its number, a subnet by its id."""
-    spelt = dict(wanted)
+    spelt = wanted.copy()
     if size := wanted.get("instance_type"):
         spelt["instance_type"] = next((known for known in SIZES if known.lower() == size.lower()), size)
-    if "zone" in wanted:
-        spelt["zone"] = wanted["zone"].lower().removeprefix(f"{cluster.region}-")
-    if "subnet" in wanted and "/" not in wanted["subnet"]:
-        spelt["subnet"] = f"{cluster.details['subnet'].rpartition('/')[0]}/{wanted['subnet']}"
+    if zone := wanted.get("zone"):
+        spelt["zone"] = zone.lower().removeprefix(f"{cluster.region}-")
+    subnet = wanted.get("subnet")
+    if subnet and "/" not in subnet:
+        spelt["subnet"] = f"{cluster.details['subnet'].rpartition('/')[0]}/{subnet}"
     return spelt

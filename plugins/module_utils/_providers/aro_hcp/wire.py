@@ -9,7 +9,8 @@ from datetime import datetime, timedelta
 
 from ..._core.dicts import Json, condition, dig, present, put
 from ..._core.versions import Version
-from ..model import OWNER_TAG, Cluster, Machine, Pool, PoolAction, Settings, State
+from ..model import OWNER_TAG, Cluster, Machine, Pool, PoolAction, State
+from ..settings import Settings, as_settings, without_none
 
 # Where each plain setting lives under `properties`.
 _PATHS = {
@@ -83,7 +84,7 @@ def read_pool(document: Json, cluster: Cluster) -> Pool:
         requested_at=modified,
         queued=queued,
         settings={
-            **{setting: dig(properties, *path) for setting, path in _PATHS.items()},
+            **as_settings({setting: dig(properties, *path) for setting, path in _PATHS.items()}),
             "replicas": None if scaling else properties.get("replicas", 0),
             "autoscaling": {"min": scaling.get("min", 0), "max": scaling.get("max", 0)} if scaling else None,
             "labels": dict(sorted((label["key"], label.get("value", "")) for label in properties.get("labels") or [])),
@@ -119,7 +120,7 @@ def read_machine(document: Json, pools: list[Pool]) -> Machine:
 
 def create_body(step: PoolAction, cluster: Cluster) -> Json:
     tags = present({**step.fields.get("tags", {}), OWNER_TAG: step.owner})
-    return {"location": cluster.region, "tags": tags, "properties": present(_properties(present(step.fields)))}
+    return {"location": cluster.region, "tags": tags, "properties": present(_properties(without_none(step.fields)))}
 
 
 def update_patch(step: PoolAction) -> Json:
@@ -135,7 +136,7 @@ def update_patch(step: PoolAction) -> Json:
 def _properties(fields: Settings) -> Json:
     properties: Json = {}
     for setting in fields.keys() & _PATHS.keys():
-        put(properties, _PATHS[setting], fields[setting])
+        put(properties, _PATHS[setting], fields.get(setting))
     # The two go together: a count left beside autoscaling is refused, and none left without it means 0.
     if fields.get("autoscaling"):
         properties |= {"replicas": 0, "autoScaling": fields["autoscaling"]}

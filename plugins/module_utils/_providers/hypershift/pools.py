@@ -9,7 +9,8 @@ from copy import deepcopy
 
 from ..._core.dicts import Json, condition, dig, present, put
 from ..._core.versions import Version
-from ..model import OWNER_TAG, Pool, PoolAction, Settings, State, bounds
+from ..model import OWNER_TAG, Pool, PoolAction, State
+from ..settings import Settings, as_settings, bounds
 from .refusals import is_invalid, pool_complaints, pool_refusal
 from .releases import Releases
 from .wire import current_conditions
@@ -38,7 +39,8 @@ _MINUTES = {"h": 60, "m": 1, "s": 1 / 60, "ms": 0}
 
 def read_pool(document: Json, releases: Releases) -> Pool:
     metadata, spec = document["metadata"], document["spec"]
-    settings = _settings(spec) | {"version": releases.version(document)}
+    settings = _settings(spec)
+    settings["version"] = releases.version(document)
     in_use = [each["ocpVersion"] for each in dig(document, "status", "nodesInfo", "nodeVersions") or []]
     return Pool(
         name=metadata["name"],
@@ -62,9 +64,10 @@ def _settings(spec: Json) -> Settings:
     azure, scaling = dig(spec, *_AZURE), spec.get("autoScaling")
     rolling = (dig(spec, *_ROLLING) if spec["management"]["upgradeType"] == "Replace" else None) or {}
     timeout = re.findall(r"([\d.]+)(h|ms|m|s)", spec.get("nodeDrainTimeout") or "")
+    plain = {setting: dig(spec, *path) for setting, path in _PATHS.items()}
+    shares = {setting: str(rolling[key]) if key in rolling else None for setting, key in _SHARES.items()}
     return {
-        **{setting: dig(spec, *path) for setting, path in _PATHS.items()},
-        **{setting: str(rolling[key]) if key in rolling else None for setting, key in _SHARES.items()},
+        **as_settings(plain | shares),
         "instance_type": dig(azure, "vmSize") or dig(spec, "platform", "aws", "instanceType"),
         "disk_type": azure and ("Ephemeral" if dig(azure, "osDisk", "persistence") == "Ephemeral" else "Managed"),
         "encryption_at_host": azure and azure.get("encryptionAtHost") != "Disabled",
@@ -95,7 +98,8 @@ def _state(document: Json, settings: Settings) -> State:
 
 def new_pool(step: PoolAction, cluster: Json, others: list[Json], releases: Releases) -> Json:
     """A replacement keeps all of the old pool's spec, also what we have no option for."""
-    arch = "arm64" if re.match(r"standard_[a-z]+\d+p", step.fields["instance_type"].lower()) else "amd64"
+    size = step.fields["instance_type"] or ""
+    arch = "arm64" if re.match(r"standard_[a-z]+\d+p", size.lower()) else "amd64"
     model = next((each["spec"] for each in others if each["metadata"]["name"] == step.replaces), None)
     spec = deepcopy(model) if model else _first_spec(cluster)
     spec.pop("pausedUntil", None)

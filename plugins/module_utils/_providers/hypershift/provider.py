@@ -25,8 +25,9 @@ from .. import azure_capacity
 from ..aro_hcp import sizes
 from ..aro_hcp.wire import read_machine
 from ..base import Provider, Recorded, Traits
-from ..model import Cluster, Machine, Pool, PoolAction, Settings, bounds
+from ..model import Cluster, Machine, Pool, PoolAction
 from ..rules import CLUSTER_STATE, POOL_NAME, QUOTA, limits_check, surge_faults
+from ..settings import Settings, bounds
 from . import capacity, wire
 from . import pools as nodepools
 from .refusals import Patience, pool_refusal
@@ -177,12 +178,13 @@ class HyperShift(Provider):
             yield "pools can be created only on Azure"
         if fields.get("autoscaling") and not bounds(after)[1]:
             yield "autoscaling needs a max of 1 or more"
-        if fields.get("disk_size_gib", 16) < 16:
+        disk = fields.get("disk_size_gib")
+        if disk is not None and disk < 16:
             yield "disk_size_gib must be 16 or more"
-        if "version" in fields and not self._releases.image(fields["version"]):
-            yield f"no release image is known for {fields['version']}"
+        if "version" in fields and not self._releases.image(step.version):
+            yield f"no release image is known for {step.version}"
         completed = self._releases.completed
-        if "version" in fields and completed and minor_of(fields["version"]) > minor_of(completed):
+        if "version" in fields and completed and minor_of(step.version) > minor_of(completed):
             yield f"the control plane has completed only {completed}, so give that as version, or wait for its upgrade"
         if step.pool and step.pool.in_place and fields.keys() & {"max_surge", "max_unavailable"}:
             yield "a pool that is upgraded in place has no max_surge or max_unavailable"

@@ -9,10 +9,12 @@ import unicodedata
 from collections.abc import Iterator
 
 from ..._core.checks import Check, Rule
+from ..._core.dicts import present
 from ..._core.text import listing
 from ..._core.versions import Version
-from ..model import OWNER_TAG, Cluster, Pool, PoolAction, Settings, bounds
+from ..model import OWNER_TAG, Cluster, Pool, PoolAction
 from ..rules import POOL_NAME, limits_check, surge_faults
+from ..settings import Settings, bounds
 from .wire import HCP, SYSTEM_TAGS, kind_of
 
 UNTAINTED_POOL = Rule("untainted_pool", "ROSA keeps two untainted nodes (three on multi-AZ Classic) at every step.")
@@ -44,8 +46,15 @@ def subnet_in(zone: str, pools: list[Pool]) -> str | None:
 def zones_of(settings: Settings, pools: list[Pool], cluster: Cluster) -> list[str]:
     """Where a new pool's nodes will be. Empty for a subnet that no pool shows the zone of."""
     if subnet := settings.get("subnet"):
-        return sorted({pool.settings["zone"] for pool in pools if pool.settings["subnet"] == subnet} - {None})
-    return [settings["zone"]] if settings.get("zone") else list(cluster.details["zones"])
+        return _zones([pool for pool in pools if pool.settings["subnet"] == subnet])
+    if zone := settings.get("zone"):
+        return [zone]
+    return list(cluster.details["zones"])
+
+
+def _zones(pools: list[Pool]) -> list[str]:
+    zones = {pool.settings["zone"] for pool in pools}
+    return sorted(zone for zone in zones if zone is not None)
 
 
 def _name(name: str, cluster: Cluster) -> Check:
@@ -62,15 +71,16 @@ def _name(name: str, cluster: Cluster) -> Check:
 def _faults(step: PoolAction, cluster: Cluster) -> Iterator[str]:
     fields, after = step.fields, step.after
     smallest_disk = 75 if kind_of(cluster) is HCP else 128
-    if "instance_type" in fields and not _INSTANCE_TYPE.fullmatch(fields["instance_type"]):
-        yield f"{fields['instance_type']} is not an EC2 instance type such as m5.xlarge"
-    if not smallest_disk <= fields.get("disk_size_gib", smallest_disk) <= MAX_DISK_GIB:
+    instance_type, disk, price = fields.get("instance_type"), fields.get("disk_size_gib"), fields.get("spot_max_price")
+    if instance_type is not None and not _INSTANCE_TYPE.fullmatch(instance_type):
+        yield f"{instance_type} is not an EC2 instance type such as m5.xlarge"
+    if disk is not None and not smallest_disk <= disk <= MAX_DISK_GIB:
         yield f"disk_size_gib must be from {smallest_disk} to {MAX_DISK_GIB}"
     if len(fields.get("security_groups", [])) > MAX_SECURITY_GROUPS:
         yield f"a pool has at most {MAX_SECURITY_GROUPS} security groups"
-    if "spot_max_price" in fields and not after.get("spot"):
+    if price is not None and not after.get("spot"):
         yield "spot_max_price needs spot"
-    if fields.get("spot_max_price", 1) <= 0:
+    if price is not None and price <= 0:
         yield "spot_max_price must be more than 0"
     if fields.keys() & {"replicas", "autoscaling"} and bounds(after)[1] > _most_nodes(cluster):
         yield f"a pool of this cluster has at most {_most_nodes(cluster)} nodes"
@@ -84,7 +94,9 @@ def _most_nodes(cluster: Cluster) -> int:
 
 
 def _tag_faults(step: PoolAction) -> Iterator[str]:
-    tags = step.fields.get("tags", {}) | ({OWNER_TAG: step.owner} if step.owner else {})
+    tags = present(step.fields.get("tags", {}))
+    if step.owner:
+        tags[OWNER_TAG] = step.owner
     if len(tags) > MAX_TAGS:
         yield f"a pool has at most {MAX_TAGS} tags, one of which names its owner"
     for key, value in tags.items():
@@ -105,7 +117,7 @@ def _place_faults(step: PoolAction, pools: list[Pool], cluster: Cluster) -> Iter
         if step.action == "create" and zone and not after.get("subnet") and zone not in zones:
             yield f"the cluster's zones are {listing(zones)}"
     elif step.action == "create" and not after.get("subnet"):
-        known = sorted({pool.settings["zone"] for pool in pools} - {None})
+        known = _zones(pools)
         if zone and not subnet_in(zone, pools):
             yield f"no pool is in {zone} yet, so its subnet must be given (the pools are in {listing(known)})"
         elif not zone and len(known) > 1:

@@ -22,8 +22,9 @@ from ..._core.versions import Version
 from ..._core.wait import Polled
 from ..._kube_objects.nodes import roles_of
 from ..base import GateOptions, Provider, Recorded, Traits
-from ..model import Cluster, Pool, PoolAction, Settings
+from ..model import Cluster, Pool, PoolAction
 from ..rules import CLUSTER_STATE, QUOTA
+from ..settings import Settings, without
 from . import limits, progress, wire
 from .gates import Consent
 from .instance_types import InstanceTypes
@@ -150,9 +151,14 @@ class Rosa(Provider):
         return self._releases[channel_group]
 
     def normalize(self, wanted: Settings) -> Settings:
-        spelt = wanted | {key: wanted[key].lower() for key in wanted.keys() & {"instance_type", "zone", "subnet"}}
-        if len(spelt.get("zone", "")) == 1:
-            spelt["zone"] = self.cluster.region + spelt["zone"]
+        spelt = wanted.copy()
+        if instance_type := wanted.get("instance_type"):
+            spelt["instance_type"] = instance_type.lower()
+        if subnet := wanted.get("subnet"):
+            spelt["subnet"] = subnet.lower()
+        if zone := wanted.get("zone"):
+            letter_only = len(zone) == 1
+            spelt["zone"] = self.cluster.region + zone.lower() if letter_only else zone.lower()
         if "tags" in spelt:
             # The pool has those of the cluster anyway.
             spelt["tags"] = dict(sorted(spelt["tags"].items() - self._cluster_tags.items()))
@@ -163,7 +169,7 @@ class Rosa(Provider):
             return step
         if not policy.due and not self.run.overrides(UPGRADE_POLICY.id):
             return step
-        fields = _without_version(step.fields)
+        fields = without(step.fields, "version")
         pool = replace(step.pool, settings=step.before | {"version": policy.version}) if policy.due else step.pool
         return PoolAction("update" if fields else "keep", step.name, pool, fields)
 
@@ -176,9 +182,10 @@ class Rosa(Provider):
         yield from limits.checks(steps, pools, self.cluster)
         instance_types = InstanceTypes(self._ocm, self.cluster.region, self._aws)
         for step in steps:
-            if step.action == "create" and "instance_type" in step.fields:
+            instance_type = step.fields.get("instance_type")
+            if step.action == "create" and instance_type is not None:
                 zones = limits.zones_of(step.fields, pools, self.cluster)
-                yield instance_types.check(step.name, step.fields["instance_type"], zones)
+                yield instance_types.check(step.name, instance_type, zones)
         if any(step.upgrades or step.replaces for step in steps):
             yield QUOTA.warned(
                 "OCM does not show AWS's quota, so it was not checked for the nodes that will run beside the old ones.",
@@ -216,20 +223,17 @@ class Rosa(Provider):
         """The control plane's version is left out, as rosa does: OCM gives a pool that one even if it is withdrawn."""
         channel_group = step.fields.get("channel_group") or self.traits.channel_group
         own = (step.fields.get("version"), channel_group) == (self.cluster.version, self.traits.channel_group)
-        return replace(step, fields=_without_version(step.fields)) if own else step
+        return replace(step, fields=without(step.fields, "version")) if own else step
 
     def _placed(self, step: PoolAction) -> PoolAction:
-        if self._kind is wire.CLASSIC or "subnet" in step.fields or "zone" not in step.fields:
+        zone = step.fields.get("zone")
+        if self._kind is wire.CLASSIC or "subnet" in step.fields or zone is None:
             return step
-        return replace(step, fields=step.fields | {"subnet": limits.subnet_in(step.fields["zone"], self.pools())})
+        return replace(step, fields=step.fields | {"subnet": limits.subnet_in(zone, self.pools())})
 
     def _upgrade(self, step: PoolAction) -> Upgrade:
-        key = (step.name, step.after["version"])
+        key = (step.name, step.version)
         if key not in self._upgrades:
             consent = Consent(to_all=self.run.options(GateOptions)["agree_to_version_gates"])
             self._upgrades[key] = Upgrade(self._ocm, self._path, *key, consent)
         return self._upgrades[key]
-
-
-def _without_version(fields: Settings) -> Settings:
-    return {key: value for key, value in fields.items() if key != "version"}

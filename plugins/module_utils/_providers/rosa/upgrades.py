@@ -13,7 +13,7 @@ from ..._core.errors import ApiError, RunbookError
 from ..._core.text import listing
 from ..._core.versions import Version
 from ..._core.wait import Polled
-from ..model import Settings
+from ..settings import Settings
 from .gates import VERSION_GATES, Consent, Gates
 from .policies import Policy, manual_policy, policies_at
 from .wire import read_version, version_id
@@ -35,7 +35,7 @@ def upgrades_from(ocm: Ocm, cluster_path: str, pool: str | None, settings: Setti
     own = pool and ocm.get(f"read pool {pool}", f"{cluster_path}/node_pools/{pool}")
     if targets := dig(own, "version", "available_upgrades"):
         return list(targets)
-    current = version_id(settings["version"], settings.get("channel_group"))
+    current = version_id(settings["version"] or "", settings.get("channel_group"))
     return dig(ocm.get(f"read version {current}", f"/versions/{current}"), "available_upgrades") or []
 
 

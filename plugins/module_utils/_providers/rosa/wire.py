@@ -12,7 +12,8 @@ from decimal import Decimal
 
 from ..._core.dicts import Json, dig, present, put
 from ..._core.errors import ApiError
-from ..model import OWNER_TAG, Cluster, Pool, PoolAction, Settings, State, bounds
+from ..model import OWNER_TAG, Cluster, Pool, PoolAction, State
+from ..settings import Settings, as_settings, bounds, without_none
 
 SYSTEM_TAGS = ("red-hat-", "api.openshift.com/")
 _LABEL_TAG = "api.openshift.com/nodepool-hypershift"
@@ -185,8 +186,11 @@ def _pool(document: Json, cluster: Cluster, cluster_tags: dict[str, str]) -> Poo
 def _read_settings(document: Json, kind: Kind) -> Settings:
     scaling, spot = document.get("autoscaling"), dig(document, kind.aws, "spot_market_options")
     plain = {setting: dig(document, *path) for setting, path in kind.paths.items()}
+    for setting in plain.keys() & _LISTS:
+        plain[setting] = sorted(plain[setting] or [])
+    price = dig(spot, "max_price")
     return {
-        **{setting: sorted(value or []) if setting in _LISTS else value for setting, value in plain.items()},
+        **as_settings(plain),
         "replicas": None if scaling else document.get("replicas", 0),
         "autoscaling": {"min": scaling.get(kind.bounds[0], 0), "max": scaling[kind.bounds[1]]} if scaling else None,
         "labels": dict(sorted((document.get("labels") or {}).items())),
@@ -195,7 +199,7 @@ def _read_settings(document: Json, kind: Kind) -> Settings:
             for taint in document.get("taints") or []
         ],
         "spot": spot is not None,
-        "spot_max_price": float(price) if (price := dig(spot, "max_price")) else None,
+        "spot_max_price": float(price) if price else None,
     }
 
 
@@ -211,16 +215,14 @@ def _only(values: list[str]) -> str | None:
 
 def create_body(step: PoolAction, cluster: Cluster) -> Json:
     kind = kind_of(cluster)
-    fields = {setting: value for setting, value in step.fields.items() if value not in ([], {})}
+    fields = as_settings({setting: value for setting, value in step.fields.items() if value not in ([], {})})
     body = {"id": step.name, **update_body(fields, kind)}
     put(body, (kind.aws, "tags"), present({**fields.get("tags", {}), OWNER_TAG: step.owner}))
     if fields.get("spot"):
         put(body, (kind.aws, "spot_market_options"), _spot_options(fields.get("spot_max_price"), kind))
     if kind is HCP:
-        if "version" in fields:
-            body["version"] = {
-                "id": version_id(fields["version"], fields.get("channel_group") or cluster.channel_group)
-            }
+        if version := fields.get("version"):
+            body["version"] = {"id": version_id(version, fields.get("channel_group") or cluster.channel_group)}
         return {"auto_repair": True, **body, **present({"subnet": fields.get("subnet")})}
     if "subnet" in fields:
         body["subnets"] = [fields["subnet"]]
@@ -238,16 +240,17 @@ def _spot_options(price: float | None, kind: Kind) -> Json:
 
 def patch_body(step: PoolAction, kind: Kind) -> Json:
     """Only what changes, as a fixed field is refused even unchanged. A field that is sent replaces its whole value."""
-    surge = ("max_surge", "max_unavailable")
-    both = {setting: step.after[setting] for setting in surge} if step.fields.keys() & set(surge) else {}
-    return update_body(present(step.fields | both), kind)
+    fields = step.fields
+    if "max_surge" in fields or "max_unavailable" in fields:
+        fields = fields | {"max_surge": step.after["max_surge"], "max_unavailable": step.after["max_unavailable"]}
+    return update_body(without_none(fields), kind)
 
 
 def update_body(fields: Settings, kind: Kind) -> Json:
     body: Json = {setting: fields[setting] for setting in ("replicas", "labels", "taints") if setting in fields}
     for setting, path in kind.paths.items():
         if setting in fields:
-            put(body, path, fields[setting])
+            put(body, path, fields.get(setting))
     if scaling := fields.get("autoscaling"):
         body["autoscaling"] = dict(zip(kind.bounds, (scaling["min"], scaling["max"]), strict=True))
     if "drain_timeout_minutes" in fields:
