@@ -1,45 +1,84 @@
-"""A Python that starts at once: it runs its script in a fork of a server that has imported the SDKs.
+"""A Python that starts and ends at once: each program runs in a fork of a server that has imported the SDKs.
 
-    preloaded.py serve SOCKET                      the server, until its stdin closes
-    preloaded.py SOCKET [SCRIPT | -m MODULE] ...   in place of `python`
-
-The imports are half of a task's time. The fixture `module` uses this; a playbook never does.
+Importing them and taking them apart again would be most of a module's time, and nearly half of a short playbook's.
+Molecule, the package's tests and the tests of Ctrl-C start a new Python, and so would find an import that is missing.
 """
 
+import atexit
+import gc
 import json
 import os
+import runpy
+import select
+import signal
 import socket
+import subprocess
 import sys
+import tempfile
+import threading
+import uuid
+from collections.abc import Mapping, MutableMapping
+from importlib import import_module
+from pathlib import Path
 
 PACKAGE = "ansible_collections.runbook.openshift.plugins.module_utils"
-LIBRARIES = (
-    *("kubernetes", "azure.identity", "azure.mgmt.compute", "azure.mgmt.dns", "azure.mgmt.redhatopenshifthcp"),
-    *("azure.mgmt.network.operations", "azure.mgmt.privatedns", "azure.mgmt.msi", "azure.mgmt.authorization"),
-    *("azure.mgmt.resource.resources", "ruamel.yaml", "msgspec", "sushy"),
+# Nothing of Ansible's, which reads its settings when it is imported.
+FOR_PLAYBOOKS = (
+    *("kubernetes", "azure.identity", "azure.mgmt.compute", "azure.mgmt.redhatopenshifthcp", "msal_extensions"),
+    *("azure.core.pipeline.transport._requests_basic", "azure.core.rest._requests_basic"),
+    *("ruamel.yaml", "msgspec", "jinja2.nativetypes", "jmespath"),
+)
+FOR_MODULES = (
+    *FOR_PLAYBOOKS,
+    *("azure.mgmt.network.operations", "azure.mgmt.privatedns", "azure.mgmt.dns", "azure.mgmt.resource.resources"),
+    *("azure.mgmt.msi", "azure.mgmt.msi.v2024_11_30", "azure.mgmt.authorization.v2022_04_01"),
+    *("sushy", "ansible.module_utils.basic"),
 )
 
 
-def call(address, arguments):
-    with socket.socket(socket.AF_UNIX) as server:
-        server.connect(f"\0{address}")
-        socket.send_fds(server, [b"."], [0, 1, 2])
-        server.sendall(json.dumps([arguments, dict(os.environ), os.getcwd()]).encode() + b"\n")
-        return int(server.recv(8) or 1)
+class Preloaded:
+    """The server for "modules" or for "playbooks"."""
+
+    def __init__(self, purpose):
+        self._address = f"runbook-{uuid.uuid4()}"
+        command = [sys.executable, "-P", "-W", "ignore", __file__, purpose, self._address]
+        self._server = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        assert self._server.stdout.readline()
+
+    def close(self):
+        with self._server:
+            self._server.stdin.close()
+
+    def run(self, arguments, environment, folder, given="", *, one_stream=False):
+        """As `subprocess.run` would run `python` with a script, or with -m and a module."""
+        if environment.get("PYTHONPATH") != os.environ.get("PYTHONPATH"):
+            streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT if one_stream else subprocess.PIPE}
+            command = [sys.executable, *arguments]
+            return subprocess.run(command, input=given, env=environment, cwd=folder, text=True, check=False, **streams)
+        with _scratch() as stdin, _scratch() as stdout, _scratch() as stderr, socket.socket(socket.AF_UNIX) as server:
+            stdin.write(given)
+            stdin.seek(0)
+            server.connect(f"\0{self._address}")
+            socket.send_fds(
+                server, [b"."], [each.fileno() for each in (stdin, stdout, stdout if one_stream else stderr)]
+            )
+            server.sendall(json.dumps([arguments, environment, folder], default=str).encode() + b"\n")
+            status = int(server.recv(8))
+            stdout.seek(0)
+            stderr.seek(0)
+            return subprocess.CompletedProcess(arguments, status, stdout.read(), stderr.read())
 
 
-def serve(address):
-    import gc
-    import select
-    import signal
-    from importlib import import_module
-    from pathlib import Path
+def _scratch():
+    return tempfile.TemporaryFile("w+", encoding="utf-8")
 
-    for library in (*LIBRARIES, "ansible.module_utils.basic"):
-        import_module(library)
-    shared = Path(__file__).parents[1] / "plugins" / "module_utils"
-    for path in shared.rglob("*.py"):
-        import_module(".".join([PACKAGE, *path.relative_to(shared).with_suffix("").parts]))
+
+def serve(purpose, address):
+    """Until our stdin closes."""
+    gc.disable()
+    preload(purpose)
     gc.freeze()
+    gc.enable()
     listener = socket.socket(socket.AF_UNIX)
     listener.bind(f"\0{address}")
     listener.listen(64)
@@ -50,53 +89,84 @@ def serve(address):
         if not os.fork():
             listener.close()
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-            return supervise(client)
+            supervise(client)
         client.close()
-    return None
+    os._exit(0)
+
+
+def preload(purpose):
+    for library in FOR_MODULES if purpose == "modules" else FOR_PLAYBOOKS:
+        try:
+            import_module(library)
+        except ModuleNotFoundError:
+            # Each release of an SDK has other parts.
+            if library.count(".") < 3:
+                raise
+    if purpose == "modules":
+        shared = Path(__file__).parents[1] / "plugins" / "module_utils"
+        for path in shared.rglob("*.py"):
+            import_module(".".join([PACKAGE, *path.relative_to(shared).with_suffix("").parts]))
+    # The first such question about a type visits each of the SDKs' thousands of models, and its answer is kept.
+    for kind in (str, bytes, int, float, bool, list, tuple, set, type(None)):
+        issubclass(kind, Mapping)
+        issubclass(kind, MutableMapping)
 
 
 def supervise(client):
-    """Passes the script's status back, and ends the script if its caller goes first."""
-    import select
-    import signal
-
+    """Passes the program's status back, and interrupts the program if its caller goes first."""
     streams = socket.recv_fds(client, 1, 3)[1]
     arguments, environment, folder = json.loads(client.makefile("rb").readline())
-    ended, alive = os.pipe()
     if not (child := os.fork()):
-        client.detach()
+        client.close()
         for number, stream in enumerate(streams):
             os.dup2(stream, number)
             os.close(stream)
         os.environ.clear()
         os.environ.update(environment)
         os.chdir(folder)
-        return run(arguments)
-    for stream in (*streams, alive):
-        os.close(stream)
-    if client in select.select([client, ended], [], [])[0]:
+        tempfile.tempdir = None
+        leave(run(arguments))
+    if client in select.select([client, os.pidfd_open(child)], [], [])[0]:
         os.kill(child, signal.SIGINT)
     status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    client.send(str(status if status >= 0 else 128 - status).encode(), socket.MSG_NOSIGNAL)
-    os._exit(0)
+    try:
+        client.send(str(status).encode())
+    finally:
+        os._exit(0)
 
 
 def run(arguments):
-    import runpy
-
+    """The program's exit status."""
     sys.stdin = open(0, closefd=False)  # noqa: SIM115
-    if "SANDBOX_WIRE" in os.environ:
-        from faults import wire
+    try:
+        if arguments[0] == "-m":
+            if "SANDBOX_WIRE" in os.environ:
+                wire = runpy.run_path(str(Path(__file__).parent / "faults" / "wire.py"))
+                wire["install"](json.loads(os.environ["SANDBOX_WIRE"]))
+            sys.argv = arguments[1:]
+            runpy.run_module(arguments[1], run_name="__main__")
+        else:
+            sys.argv = arguments
+            runpy.run_path(arguments[0], run_name="__main__")
+    except SystemExit as end:
+        if not isinstance(end.code, str):
+            return end.code or 0
+        print(end.code, file=sys.stderr)
+        return 1
+    except BaseException:
+        sys.excepthook(*sys.exc_info())
+        return 1
+    return 0
 
-        wire.install(json.loads(os.environ["SANDBOX_WIRE"]))
-    if arguments[:1] == ["-m"]:
-        sys.argv = arguments[1:]
-        runpy.run_module(arguments[1], run_name="__main__")
-    else:
-        sys.argv = arguments or ["/dev/stdin"]
-        with open(sys.argv[0], "rb") as script:
-            exec(compile(script.read(), sys.argv[0], "exec"), {"__name__": "__main__", "__file__": sys.argv[0]})
+
+def leave(status):
+    """As Python does, but without freeing every object, for which a fork has to copy every page."""
+    threading._shutdown()
+    atexit._run_exitfuncs()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)
 
 
 if __name__ == "__main__":
-    sys.exit(serve(sys.argv[2]) if sys.argv[1] == "serve" else call(sys.argv[1], sys.argv[2:]))
+    serve(*sys.argv[1:])

@@ -1,16 +1,13 @@
 import base64
 import json
 import os
-import shlex
 import shutil
 import signal
 import socket
 import socketserver
-import subprocess
 import sys
 import threading
-import uuid
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +15,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from preloaded import Preloaded
 from sandbox.azure.network import POLICIES
 from sandbox.gate import relay
 from sandbox.hypershift.objects import API
@@ -28,17 +26,21 @@ from sandbox.openshift.operator import rolled_out
 from sandbox.world import World
 
 ROOT = Path(__file__).parents[2]
+ANSIBLE_PLAYBOOK = Path(sys.executable).with_name("ansible-playbook")
 PACE = 0.15
 INFRA = "node-role.kubernetes.io/infra"
 
 
 @pytest.fixture(scope="session")
-def worlds():
-    """An idle control plane takes a tenth of a core. So a world lasts only for one area's tests."""
+def worlds(worker_id):
+    """An idle control plane takes a twentieth of a core. So a world lasts only while its clusters are needed."""
     current = {}
     with ExitStack() as stack:
 
         def world_of(area):
+            # A worker's next area is a matter of chance, and the tests that came before must not be.
+            if worker_id == "master":
+                area = area.partition("/")[0]
             if area not in current:
                 stack.close()
                 current.clear()
@@ -300,16 +302,15 @@ def pip_environment():
 
 
 @pytest.fixture(scope="session")
-def preloaded(tmp_path_factory):
-    """The path of a Python that has the SDKs imported."""
-    script, address = ROOT / "tests" / "preloaded.py", f"runbook-{uuid.uuid4()}"
-    python = tmp_path_factory.mktemp("preloaded") / "python"
-    python.write_text(f'#!/bin/sh\nexec {shlex.join([sys.executable, "-S", str(script), address])} "$@"\n')
-    python.chmod(0o755)
-    command = [sys.executable, "-W", "ignore", str(script), "serve", address]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
-        assert server.stdout.readline()
-        yield str(python)
+def python_for_modules():
+    with closing(Preloaded("modules")) as python:
+        yield python
+
+
+@pytest.fixture(scope="session")
+def python_for_playbooks():
+    with closing(Preloaded("playbooks")) as python:
+        yield python
 
 
 @pytest.fixture
@@ -324,7 +325,7 @@ def secrets(world):
 
 
 @pytest.fixture
-def module(environment, tmp_path, preloaded, secrets):
+def module(environment, tmp_path, python_for_modules, secrets):
     """Runs a module in a process of its own, as Ansible does, and returns its result."""
 
     def run(module_name, /, *, check=False, fails=False, **arguments):
@@ -335,10 +336,8 @@ def module(environment, tmp_path, preloaded, secrets):
             arguments.setdefault("wait_timeout", 90)
         name = f"ansible_collections.runbook.openshift.plugins.modules.{module_name}"
         given = json.dumps({"ANSIBLE_MODULE_ARGS": arguments}, default=str)
-        python = preloaded if environment.get("PYTHONPATH") == os.environ.get("PYTHONPATH") else sys.executable
-        options = {"env": environment, "cwd": tmp_path, "capture_output": True, "text": True}
-        done = subprocess.run([python, "-m", name], input=given, check=False, **options)
-        if done.returncode == 128 + signal.SIGKILL:
+        done = python_for_modules.run(["-m", name], environment, tmp_path, given)
+        if done.returncode == -signal.SIGKILL:
             raise InterruptedError(module_name)
         output, errors = done.stdout, done.stderr
         assert "Traceback" not in output + errors, output + errors
@@ -392,7 +391,7 @@ class Played:
 
 
 @pytest.fixture
-def playbook(environment, tmp_path, secrets):
+def playbook(environment, tmp_path, python_for_playbooks, secrets):
     """Runs the real ansible-playbook on one of our playbooks, or on a list of tasks for aro-lab."""
 
     def run(what, *flags, fails=False, **variables):
@@ -402,9 +401,8 @@ def playbook(environment, tmp_path, secrets):
             )
         name = "play.yml" if isinstance(what, list) else f"runbook.openshift.{what}"
         (tmp_path / "answers.json").write_text(json.dumps(variables, default=str))
-        command = ["ansible-playbook", name, *flags, "--extra-vars=@answers.json"]
-        streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-        done = subprocess.run(command, env=environment, cwd=tmp_path, text=True, check=False, **streams)
+        command = [ANSIBLE_PLAYBOOK, name, *flags, "--extra-vars=@answers.json"]
+        done = python_for_playbooks.run(command, environment, tmp_path, one_stream=True)
         assert bool(done.returncode) == fails, done.stdout
         assert "Traceback" not in done.stdout, done.stdout
         assert secrets(done.stdout + "".join(path.read_text() for path in tmp_path.glob("reports/*"))) == []

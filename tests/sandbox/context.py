@@ -13,6 +13,9 @@ from typing import Any
 from .pki import Authority
 from .processes import Processes
 
+# How much longer a controller rests after a pass in which it had nothing to do.
+IDLE_SECONDS = 0.3
+
 
 def upstream_data() -> Path | None:
     if not (folder := os.environ.get("UPSTREAM_DATA")):
@@ -47,6 +50,17 @@ class Context:
                 self.stopped.wait(pause)
 
         threading.Thread(target=loop, daemon=True).start()
+
+    def reconcile(self, work: Callable[[], None], written: Callable[[], int]) -> None:
+        """Repeat a controller's pass. One that wrote is soon followed by the next, as its own watch would wake it."""
+
+        def one_pass() -> None:
+            before = written()
+            work()
+            if written() == before:
+                self.stopped.wait(IDLE_SECONDS)
+
+        self.repeat(one_pass, min(self.pace / 2, 0.2))
 
     def attempt(self, work: Callable[[], object]) -> None:
         try:

@@ -74,7 +74,7 @@ class Service:
         tls.load_cert_chain(*context.serving)
         self._server = make_server("127.0.0.1", 0, self.app, threaded=True, ssl_context=tls)
         self.url = f"https://127.0.0.1:{self._server.port}"
-        threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
+        threading.Thread(target=self._server.serve_forever, args=(0.2,), daemon=True).start()
 
     def writes(self) -> list[str]:
         """The requests that could store something, refused ones too. Signing in and dry runs do not."""

@@ -80,7 +80,7 @@ class World:
 
     def secrets(self) -> list[str]:
         """A part of each credential that must show nowhere."""
-        admins = [yaml.safe_load(each.admin_kubeconfig.read_bytes()) for each in list(self.clusters.values())]
+        admins = [json.loads(each.admin_kubeconfig.read_bytes()) for each in list(self.clusters.values())]
         keys = [base64.b64decode(each["users"][0]["user"]["client-key-data"]).decode() for each in admins]
         keys.append((self.folder / "signing.key").read_text())
         pull_secret = json.loads((self.folder / "pull-secret.json").read_bytes())["auths"]["registry.example"]["auth"]

@@ -49,7 +49,7 @@ class HyperShift:
         self.not_upgradeable = ""
         self._applied: dict[str, Json] = {}
         self._since: dict[tuple[str, str], float] = {}
-        site.context.repeat(self.sync, min(0.5 * site.context.pace, 0.2))
+        site.context.reconcile(self.sync, lambda: api.written)
 
     def sync(self) -> None:
         with self.turn:
@@ -58,8 +58,6 @@ class HyperShift:
                 self.announce(operator)
                 for cluster in clusters:
                     self._reconcile(cluster, operator)
-        if not clusters:
-            self._site.context.stopped.wait(0.3)
 
     def announce(self, operator: Json) -> None:
         data = {"supported-versions": json.dumps({"versions": releases.supported_by(operator)})}

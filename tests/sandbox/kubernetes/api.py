@@ -35,16 +35,13 @@ class Refused(Exception):
 
 
 class Api:
-    def __init__(self, port: int, authority: Path, identity: tuple[Path, Path]) -> None:
+    def __init__(self, port: int, authority: Path, token: str) -> None:
+        self._identity = {"Authorization": f"Bearer {token}"}
         self._pool = urllib3.HTTPSConnectionPool(
-            "127.0.0.1",
-            port,
-            maxsize=16,
-            ca_certs=str(authority),
-            cert_file=str(identity[0]),
-            key_file=str(identity[1]),
-            timeout=120,
+            "127.0.0.1", port, maxsize=16, ca_certs=str(authority), headers=self._identity, timeout=120
         )
+        # The number of writes that the server has accepted from `request`.
+        self.written = 0
 
     def request(
         self, method: str, path: str, body: Any = None, *, ignore: tuple[int, ...] = (), headers: Json | None = None
@@ -52,11 +49,13 @@ class Api:
         """The reply, or an empty one for a status to ignore."""
         kind = "application/merge-patch+json" if method == "PATCH" else "application/json"
         data = None if body is None else json.dumps(body)
-        reply = self._pool.request(method, path, body=data, headers={"Content-Type": kind, **(headers or {})})
+        headers = {"Content-Type": kind, **self._identity, **(headers or {})}
+        reply = self._pool.request(method, path, body=data, headers=headers)
         if reply.status in ignore:
             return {}
         if reply.status >= 300:
             raise Refused(reply.status, f"{method} {path}: {reply.data.decode()}")
+        self.written += method != "GET"
         document: Json = reply.json()
         return document
 
@@ -84,7 +83,7 @@ class Api:
         return self.request("PATCH", path, patch, ignore=(404, 409))
 
     def apply(self, path: str, body: Json, manager: str) -> None:
-        headers = {"Content-Type": "application/apply-patch+yaml"}
+        headers = {"Content-Type": "application/apply-patch+yaml", **self._identity}
         reply = self._pool.request(
             "PATCH", f"{path}?force=true&fieldManager={manager}", json.dumps(body), headers=headers
         )

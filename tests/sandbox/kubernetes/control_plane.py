@@ -33,6 +33,8 @@ class ControlPlane:
         # Not in our folder: the path of a socket may have only about 100 characters.
         self.egress = Path(f"/tmp/runbook-egress-{secrets.token_hex(8)}")
         self.admin_token = secrets.token_hex(16)
+        # Not a certificate, whose signature the API server would verify at each request.
+        self._own_token = secrets.token_hex(16)
         self.port = 0
         self._server: subprocess.Popen[bytes]
         self._flags: dict[str, object]
@@ -51,7 +53,11 @@ class ControlPlane:
         else:
             logs = "".join(log.read_text()[-1500:] for log in self.folder.glob("*.log"))
             raise RuntimeError(f"the control plane of {self._name} did not start:\n{logs}")
-        own = self.kubeconfig(f"https://127.0.0.1:{self.port}", OWN_USER, ["system:masters"])
+        server = {
+            "server": f"https://127.0.0.1:{self.port}",
+            "certificate-authority-data": encoded(self._context.authority.certificate),
+        }
+        own = self._write("own.kubeconfig", kubeconfig_of(self._name, server, OWN_USER, {"token": self._own_token}))
         common = {
             "kubeconfig": own,
             "leader-elect": "false",
@@ -91,12 +97,12 @@ class ControlPlane:
         self._flags = self._api_flags(clients)
         servers = [self._run("etcd", dict(etcd)), self._run("kube-apiserver", self._flags)]
         self._server = servers[1]
-        api = Api(self.port, self._context.authority.certificate, self.authority.issue(OWN_USER, ["system:masters"]))
+        api = Api(self.port, self._context.authority.certificate, self._own_token)
 
         def crashed() -> bool:
             return any(server.poll() is not None for server in servers)
 
-        eventually(lambda: crashed() or api.ready(), f"the API server of {self._name}", START_SECONDS)
+        eventually(lambda: crashed() or api.ready(), f"the API server of {self._name}", START_SECONDS, pause=0.2)
         if not crashed():
             return api
         for server in servers:
@@ -117,7 +123,8 @@ class ControlPlane:
             "kind": "EgressSelectorConfiguration",
             "egressSelections": [{"name": "cluster", "connection": socket}],
         }
-        (self.folder / "tokens.csv").write_text(f"{self.admin_token},token-admin,1,system:masters\n")
+        tokens = f"{self.admin_token},token-admin,1,system:masters\n{self._own_token},{OWN_USER},2,system:masters\n"
+        (self.folder / "tokens.csv").write_text(tokens)
         return {
             "etcd-servers": etcd,
             "bind-address": "127.0.0.1",

@@ -133,8 +133,9 @@ class Fleet:
             for group in self.groups:
                 self._scale(group, now)
                 for machine in list(group.machines):
-                    reached = [stage for stage in Stage if stage <= min(now - machine.born, group.stuck_at)]
-                    machine.stage = max([machine.stage, *reached])
+                    if machine.stage < Stage.READY:
+                        reached = [stage for stage in Stage if stage <= min(now - machine.born, group.stuck_at)]
+                        machine.stage = max([machine.stage, *reached])
                     drained = machine.leaving_since and (not self._api or _drain(self._api, machine))
                     if drained and now - (machine.leaving_since or now) >= SECONDS_TO_LEAVE:
                         self._destroy(group, machine)

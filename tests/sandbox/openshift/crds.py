@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 import yaml
@@ -47,6 +48,7 @@ def install(api: Api, names: Iterable[str], upstream: Path | None) -> None:
     eventually(lambda: all(map(api.get, paths)), "the CRDs to be served")
 
 
+@cache
 def _definition(name: str, upstream: Path | None) -> Json:
     plural, _, group = name.partition(".")
     pattern = _FILES.get(group, f"openshift/crds/{name}.yaml").format(plural)

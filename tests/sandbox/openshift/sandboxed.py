@@ -8,7 +8,7 @@ import secrets
 import threading
 
 from .. import Json
-from ..context import Context
+from ..context import IDLE_SECONDS, Context
 from ..kubernetes.api import Api, timestamp
 from . import crds
 from .global_pull_secret import ADDITIONAL, GlobalPullSecret
@@ -89,6 +89,8 @@ class Sandboxed:
             if self.api.get(_SPACE).get("status", {}).get("phase") == "Active" and self._manage():
                 for config in self.api.items(CONFIGS):
                     self._reconcile(config)
+                return
+        self._context.stopped.wait(IDLE_SECONDS)
 
     def _manage(self) -> bool:
         """Whether the operator runs."""
