@@ -15,19 +15,20 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-# The tests that need the same clusters, by their files and their molecule scenarios. The longest come first.
+# The tests that one process runs, by their files and their molecule scenarios. The longest come first.
+# Areas that have the same word before the slash need the same clusters.
 AREAS = {
     "package": r"package|bundle|test_secrets",
     "all clusters": r"all_four|example_inventory|discovered_fleet|an_audit_needs",
-    "fleet": r"test_(production|fleet|inventory)",
-    "private playbooks": r"private_cluster|private_access|scenario\[private",
-    "hosted clusters": r"hosted_cluster|diagnosis|hypershift\]",
-    "rosa": r"rosa|test_audit|infra_audit|placement|infra_nodes",
-    "on premises": r"onprem|node_image|node_boot|node_join|add_nodes",
-    "pools": r"pool_changes|kata|aro_pools",
-    "lab": r"test_lab|scenario",
-    "management": r"private_link|hosted_infra",
-    "aro": r"",
+    "rosa/playbooks": r"test_(audit|infra_nodes|released)|scenario\[rosa",
+    "rosa/modules": r"rosa|placement",
+    "hypershift/playbooks": r"private_cluster|scenario\[hypershift",
+    "hypershift/modules": r"hosted_cluster|diagnosis|hypershift\]|private_link|hosted_infra",
+    "on premises": r"onprem|on_premises|node_image|node_boot|node_join|add_nodes",
+    "aro/pools": r"pool_changes|kata|aro_pools",
+    "aro/lab": r"test_lab|scenario",
+    "aro/fleet": r"test_(production|fleet|inventory)",
+    "aro/modules": r"",
 }
 
 

@@ -1,5 +1,7 @@
 ---
-# Shared by all scenarios. Run one with: tests/sandbox/run -- molecule test -s nodepools
+# Shared by all scenarios. Run one with: tests/sandbox/run -- molecule test -s rosa
+# A scenario has a play for each role that works on its cluster. No play undoes an earlier one, so that the second run
+# changes nothing. What holds only until a later play has run is tagged molecule-idempotence-notest.
 prerun: false
 ansible:
   cfg:

@@ -2,24 +2,20 @@ import subprocess
 from pathlib import Path
 
 import pytest
-import yaml
 
 ROOT = Path(__file__).parents[2]
+# Each scenario, and the control plane that it needs from the start.
+SCENARIOS = {"aro_hcp": "aro-lab", "rosa": "rosa-hcp", "hypershift": "management", "on_premises": "onprem"}
 
 
-ROLES = sorted(path.name for path in (ROOT / "roles").iterdir())
-
-
-@pytest.mark.parametrize(
-    "role", [pytest.param(role, marks=[pytest.mark.package] * (role == "bundle")) for role in ROLES]
-)
-def test_scenario(role, environment, world, pip_environment):
-    environment |= pip_environment if role == "bundle" else {}
-    hosts = yaml.safe_load((ROOT / "extensions" / "molecule" / role / "converge.yml").read_bytes())[0]["hosts"]
-    # On a busy machine its start would outlast a client's patience.
-    for name in hosts.replace("private-hc", "management").split(","):
-        world.clusters[name].api.ready()
-    command = ["molecule", "test", "--scenario-name", role]
+@pytest.mark.parametrize("scenario", [*SCENARIOS, pytest.param("bundle", marks=pytest.mark.package)])
+def test_scenario(scenario, environment, world, pip_environment):
+    if scenario == "bundle":
+        environment |= pip_environment
+    else:
+        # On a busy machine its start would outlast a client's patience.
+        world.clusters[SCENARIOS[scenario]].api.ready()
+    command = ["molecule", "test", "--scenario-name", scenario]
     done = subprocess.run(
         command, env=environment, cwd=ROOT, capture_output=True, text=True, stdin=subprocess.DEVNULL, check=False
     )

@@ -77,8 +77,11 @@ def test_action_groups_hold_the_modules_that_take_their_options():
 
 def test_each_module_has_its_action_and_each_role_its_scenario():
     assert sorted(path.stem for path in (ROOT / "plugins" / "action").glob("*.py")) == MODULES
-    scenarios = {path.parent.name for path in (ROOT / "extensions" / "molecule").glob("*/molecule.yml")}
-    assert scenarios == {"live", *(path.name for path in (ROOT / "roles").iterdir())}
+    converges = (ROOT / "extensions" / "molecule").glob("*/converge.yml")
+    plays = [play for path in converges for play in yaml.safe_load(path.read_bytes())]
+    # A role that only prepares for another has tags, which leave it out of the second run.
+    tested = {role for play in plays for role in play.get("roles", []) if isinstance(role, str)}
+    assert tested == {f"runbook.openshift.{path.name}" for path in (ROOT / "roles").iterdir()}
 
 
 @pytest.mark.parametrize("role", sorted((ROOT / "roles").iterdir()), ids=lambda path: path.name)

@@ -1,3 +1,3 @@
 ---
 scenario:
-  name: kata
+  name: rosa

@@ -1,3 +1,0 @@
----
-scenario:
-  name: cluster_access

@@ -1,3 +1,0 @@
----
-scenario:
-  name: declared_state

@@ -1,3 +1,0 @@
----
-scenario:
-  name: infra_nodes

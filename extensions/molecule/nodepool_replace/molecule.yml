@@ -1,3 +1,0 @@
----
-scenario:
-  name: nodepool_replace

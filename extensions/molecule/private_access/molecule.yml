@@ -1,3 +1,0 @@
----
-scenario:
-  name: private_access
