@@ -14,7 +14,7 @@ MEASURES = {
     "azure": azure.create,
     "inventory": fleet.inventory,
     "audit": fleet.audit,
-    "worker": fleet.worker,
+    "production": fleet.production,
     "lab": lab.rerun,
     "nodes": nodes.add,
     "subnet": subnet.no_change,

@@ -1,19 +1,24 @@
-"""Finding a thousand clusters beside Ansible's own start, and auditing a hundred beside ten."""
+"""Finding a thousand clusters, auditing a hundred, and rolling a change out to both numbers."""
 
 from __future__ import annotations
 
 import json
+import os
 import statistics
 from collections.abc import Iterator
 
 import yaml
 
+import released
+from sandbox import Json
 from sandbox.azure.aro_backend import HcpCluster
 from sandbox.ocm import frontend
 from sandbox.ocm.backend import RosaCluster
 from sandbox.world import World
 
 from .measure import ROUNDS, Shell
+
+HOSTS = int(os.environ.get("BENCH_HOSTS") or 100)
 
 
 def inventory(world: World, shell: Shell) -> Iterator[str]:
@@ -37,29 +42,57 @@ def inventory(world: World, shell: Shell) -> Iterator[str]:
 
 
 def audit(world: World, shell: Shell) -> Iterator[str]:
-    seconds = {size: shell.seconds(_audit_of(size, world, shell)) for size in (10, 100)}
+    world.clusters["rosa-hcp"].api.ready()
+    variables = yaml.safe_load(world.inventory.read_bytes())["rosa"]["hosts"]["rosa-hcp"]
+    variables["openshift_nodepools"] = [{"name": "workers-0", "replicas": 2}]
+    command = _playbook_on("audit", HOSTS, variables, shell)
+    seconds = []
+    for each in (shell.with_released_collection(), shell):
+        seconds.append(each.processor_seconds(command))
+        verdicts = [cluster["verdict"] for cluster in each.report()["clusters"]]
+        if verdicts != ["warn"] * HOSTS:
+            raise SystemExit(f"The audit did not warn of each host's drift: {verdicts}")
+    before, now = seconds
     page = (shell.folder / "reports" / "report.html").stat().st_size / 1e6
     yield (
-        f"audit: {seconds[10]:.0f} s for 10 hosts, {seconds[100]:.0f} s for 100 ({seconds[100] / seconds[10]:.1f}x); "
-        f"its page has {page:.1f} MB"
+        f"audit of {HOSTS} hosts: {now:.1f} s of CPU, and {before:.1f} s at {released.COMMIT}; "
+        f"1/{before / now:.1f} of it (limit: 1/6). Its page has {page:.1f} MB"
     )
 
 
-def worker(world: World, shell: Shell) -> Iterator[str]:
-    command = _audit_of(10, world, shell)
-    forked = shell.processor_seconds(command)
-    separate = shell.processor_seconds(f"{command} -e openshift_separate_python=true")
+def production(world: World, shell: Shell) -> Iterator[str]:
+    """Each host has the same change planned. The canary makes it, so the others take their turns with nothing to do."""
+    world.rosa.ocm.validators.clear()
+    # With no access to the cluster's API, a host costs only a few requests to OCM.
+    shell = Shell(shell.folder, {name: value for name, value in shell.environment.items() if name != "KUBECONFIG"})
+    variables = {
+        "openshift_provider": "rosa",
+        "openshift_nodepools": [{"name": "workers-0", "auto_repair": False}],
+        "openshift_fail_on": "never",
+        "production_fail_on": "never",
+    }
+    seconds = []
+    for size in (HOSTS, 10 * HOSTS):
+        world.rosa.reset()
+        seconds.append(shell.processor_seconds(_playbook_on("production", size, variables, shell)))
+        clusters = shell.report()["clusters"]
+        rolled_out = [each for each in clusters if any(_applied_pools(step) for step in each["steps"])]
+        if len(rolled_out) != size:
+            raise SystemExit(f"Only {len(rolled_out)} of {size} hosts had their turn.")
+    few, many = seconds
     yield (
-        f"audit of 10 hosts: {forked:.0f} s of CPU from Ansible's worker, and {separate:.0f} s with a Python for each "
-        f"module ({separate / forked:.1f}x)"
+        f"production: {few:.1f} s of CPU for {HOSTS} clusters, and {many:.1f} s for {10 * HOSTS}; "
+        f"{many / few:.1f} times as much (linear: at most 10)"
     )
 
 
-def _audit_of(size: int, world: World, shell: Shell) -> str:
-    """The command that audits so many hosts, which are all one ROSA cluster."""
-    variables = yaml.safe_load(world.inventory.read_bytes())["rosa"]["hosts"]["rosa-hcp"]
-    variables |= {"openshift_cluster": "rosa-hcp", "openshift_nodepools": [{"name": "workers-0", "replicas": 2}]}
-    world.clusters["rosa-hcp"].api.ready()
+def _applied_pools(step: Json) -> bool:
+    return bool(step["module"] == "nodepool_set" and not step["check_mode"])
+
+
+def _playbook_on(playbook: str, size: int, variables: Json, shell: Shell) -> str:
+    """The command that runs it on so many hosts, which are all one ROSA cluster."""
+    variables = variables | {"ansible_connection": "local", "openshift_cluster": "rosa-hcp"}
     hosts = {"rosa": {"hosts": {f"cluster-{number}": variables for number in range(size)}}}
     (shell.folder / "hosts.json").write_text(json.dumps(hosts))
-    return "ansible-playbook -i hosts.json runbook.openshift.audit"
+    return f"ansible-playbook -i hosts.json runbook.openshift.{playbook}"

@@ -15,6 +15,7 @@ from pathlib import Path
 
 import psutil
 
+import released
 from sandbox import Json
 
 ROUNDS = 3
@@ -36,6 +37,22 @@ class Shell:
         play = {"hosts": "localhost", "gather_facts": False, "tasks": tasks}
         (self.folder / f"{name}.json").write_text(json.dumps([play]))
         return f"ansible-playbook {name}.json"
+
+    def with_released_collection(self) -> Shell:
+        if not released.in_history():
+            raise SystemExit(released.MISSING)
+        return Shell(self.folder, self.environment | released.install(self.folder / "released"))
+
+    def report(self) -> Json:
+        """That of the last playbook."""
+        return dict(json.loads((self.folder / "reports" / "report.json").read_bytes()))
+
+    def changes(self) -> dict[str, list[str]]:
+        """The names of what the last playbook changed on each host."""
+        return {
+            cluster["name"]: [change["name"] for step in cluster["steps"] for change in step["changes"]]
+            for cluster in self.report()["clusters"]
+        }
 
     def run(self, command: str, meanwhile: Callable[[subprocess.Popen[bytes]], object] = subprocess.Popen.wait) -> str:
         with tempfile.TemporaryFile("w+") as output:
