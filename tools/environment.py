@@ -19,6 +19,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "runbook-openshift"
+# Not worth compiling ahead: the SDKs' asynchronous twins, and the services of OCI's SDK that are never called.
+UNUSED = r"/aio/|/oci/(?!(core|object_storage|work_requests|_vendor|auth|retry)/)\w+/"
 
 
 def collections_path() -> Path:
@@ -45,10 +47,13 @@ def install(name: str) -> None:
         if not (home / "bin" / "pip").exists():
             venv.create(home, with_pip=True, symlinks=True)
         requirements = ROOT / "tests" / "requirements" / f"{name}.txt"
-        command = [str(home / "bin" / "python"), "-m", "pip", "install", "--quiet", "--requirement", str(requirements)]
+        python = str(home / "bin" / "python")
+        command = [python, "-m", "pip", "install", "--quiet", "--no-compile", "--requirement", str(requirements)]
         outcome = subprocess.run(command, capture_output=True, text=True, check=False)
         if outcome.returncode:
             sys.exit(f"{outcome.stderr}\npip could not install {requirements}.")
+        # Some packages hold files that are not meant to compile, which pip overlooks too.
+        subprocess.run([python, "-m", "compileall", "-qq", "-j0", "-x", UNUSED, str(home / "lib")], check=False)
         stamp.truncate(0)
         stamp.write(digest)
 

@@ -325,7 +325,7 @@ def secrets(world):
 
 
 @pytest.fixture
-def module(environment, tmp_path, python_for_modules, secrets):
+def module(world, environment, tmp_path, python_for_modules, secrets):
     """Runs a module in a process of its own, as Ansible does, and returns its result."""
 
     def run(module_name, /, *, check=False, fails=False, **arguments):
@@ -336,6 +336,7 @@ def module(environment, tmp_path, python_for_modules, secrets):
             arguments.setdefault("wait_timeout", 90)
         name = f"ansible_collections.runbook.openshift.plugins.modules.{module_name}"
         given = json.dumps({"ANSIBLE_MODULE_ARGS": arguments}, default=str)
+        world.start_clusters(named_in=given)
         done = python_for_modules.run(["-m", name], environment, tmp_path, given)
         if done.returncode == -signal.SIGKILL:
             raise InterruptedError(module_name)
@@ -391,7 +392,7 @@ class Played:
 
 
 @pytest.fixture
-def playbook(environment, tmp_path, python_for_playbooks, secrets):
+def playbook(world, environment, tmp_path, python_for_playbooks, secrets):
     """Runs the real ansible-playbook on one of our playbooks, or on a list of tasks for aro-lab."""
 
     def run(what, *flags, fails=False, **variables):
@@ -400,7 +401,9 @@ def playbook(environment, tmp_path, python_for_playbooks, secrets):
                 yaml.safe_dump([{"hosts": "aro-lab", "gather_facts": False, "tasks": what}])
             )
         name = "play.yml" if isinstance(what, list) else f"runbook.openshift.{what}"
-        (tmp_path / "answers.json").write_text(json.dumps(variables, default=str))
+        answers = json.dumps(variables, default=str)
+        (tmp_path / "answers.json").write_text(answers)
+        world.start_clusters(named_in=answers)
         command = [ANSIBLE_PLAYBOOK, name, *flags, "--extra-vars=@answers.json"]
         done = python_for_playbooks.run(command, environment, tmp_path, one_stream=True)
         assert bool(done.returncode) == fails, done.stdout

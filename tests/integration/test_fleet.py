@@ -88,7 +88,6 @@ def test_survey_answers_work_as_strings(name, playbook):
     assert playbook(name, "--check", "--limit=aro-lab", **answers).changes == [("update", "workers")]
 
 
-@pytest.mark.timeout(900)
 def test_the_workflows_nodes_run_on_two_workers_and_end_in_one_report(inventory, environment, aro, tmp_path):
     pool = {"instance_type": "Standard_D4s_v5", "replicas": 1}
     hosts = ["one", "two"]

@@ -11,7 +11,7 @@ import yaml
 
 from tools.reference import ROOT
 
-pytestmark = [pytest.mark.package, pytest.mark.timeout(1800)]
+pytestmark = pytest.mark.package
 
 TOOLS = ROOT / ".venv-release" / "bin"
 MANIFESTS = ("FILES.json", "MANIFEST.json")
@@ -22,6 +22,12 @@ def run(*command, env=None, cwd=ROOT):
     done = subprocess.run(list(map(str, command)), env=env, cwd=cwd, check=False, **streams)
     assert done.returncode == 0, done.stdout[-8000:]
     return done.stdout
+
+
+@pytest.fixture(autouse=True)
+def compile_only_what_is_imported(monkeypatch):
+    monkeypatch.setenv("PIP_COMPILE", "0")
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
 
 
 @pytest.fixture

@@ -12,7 +12,6 @@ from sandbox.processes import free_ports
 ROLES = ("runbook-audit", "runbook-change")
 
 
-@pytest.mark.timeout(1500)
 def test_all_four_runbooks_are_planned_held_to_that_plan_and_verified(
     playbook, inventory, user, world, hcp, private, onprem, writes, monkeypatch
 ):

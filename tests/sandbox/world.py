@@ -24,6 +24,7 @@ from .openshift.residents import Residents
 
 # Whatever could lead a command to a real cluster or cloud.
 _FOREIGN = ("AZURE_", "ANSIBLE_AZURE_", "K8S_AUTH_", "KUBE", "IDENTITY_", "MSI_", "OCM_", "ROSA_", "RHCS_")
+_FROM_THE_START = ("aro-lab", "rosa-hcp", "rosa-classic", "onprem", "management")
 
 
 class World:
@@ -31,10 +32,7 @@ class World:
         self.folder = Path(tempfile.mkdtemp(prefix="runbook-sandbox-"))
         self.context = Context(self.folder, pace)
         self.defects = self.context.defects
-        self.clusters = {
-            name: Cluster(self.context, name)
-            for name in ("aro-lab", "rosa-hcp", "rosa-classic", "onprem", "management", "private-hc")
-        }
+        self.clusters = {name: Cluster(self.context, name) for name in (*_FROM_THE_START, NAME)}
         self.azure = Azure(self.context, self.clusters["aro-lab"])
         self.rosa = Rosa(self.context, self.clusters["rosa-hcp"], self.clusters["rosa-classic"])
         self.private = Site(self.azure.arm, self.azure.compute, self.clusters)
@@ -58,10 +56,14 @@ class World:
             service.stop()
         shutil.rmtree(self.folder, ignore_errors=True)
 
-    def start_clusters(self) -> None:
-        """On a busy machine, a control plane that starts at a client's first request outlasts the client's patience."""
-        for name, cluster in self.clusters.items():
-            if name != NAME:
+    def start_clusters(self, named_in: str | None = None) -> None:
+        """On a busy machine, a control plane that starts at a client's first request outlasts the client's patience.
+
+        With `named_in`, only those start whose kubeconfig's path is in that text.
+        """
+        for name in _FROM_THE_START:
+            cluster = self.clusters[name]
+            if not cluster.started and (named_in is None or f"{cluster.control_plane.folder}/" in named_in):
                 cluster.api.ready()
 
     def reset(self) -> None:
