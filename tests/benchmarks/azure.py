@@ -10,7 +10,7 @@ from pathlib import Path
 
 from sandbox import Json
 from sandbox.azure.store import SECONDS_PER_OPERATION, kind_of
-from sandbox.hypershift.site import BASE_DOMAIN
+from sandbox.hypershift.management import BASE_DOMAIN
 from sandbox.world import World
 
 from .measure import ROUNDS, Shell

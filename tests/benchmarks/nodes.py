@@ -12,15 +12,15 @@ from .measure import ROUNDS, Shell
 
 
 def add(world: World, shell: Shell) -> Iterator[str]:
-    site, times = world.premises, {1: list[float](), 20: list[float]()}
-    site.cluster.api.ready()
+    datacenter, times = world.datacenter, {1: list[float](), 20: list[float]()}
+    datacenter.cluster.api.ready()
     for _ in range(ROUNDS):
         for number, seconds in times.items():
-            site.reset()
-            hosts = {"add_nodes_hosts": [site.host(each) for each in range(1, number + 1)]}
+            datacenter.reset()
+            hosts = {"add_nodes_hosts": [datacenter.host(each) for each in range(1, number + 1)]}
             (shell.folder / "hosts.json").write_text(json.dumps(hosts))
             seconds.append(shell.seconds("ansible-playbook runbook.openshift.add_nodes -e @hosts.json"))
-            if len(site.cluster.api.items("/api/v1/nodes?labelSelector=sandbox/added")) != number:
+            if len(datacenter.cluster.api.items("/api/v1/nodes?labelSelector=sandbox/added")) != number:
                 raise SystemExit(f"Not all of {number} hosts joined.")
     one, twenty = map(statistics.median, times.values())
     yield f"add_nodes: one host {one:.0f} s, twenty hosts {twenty:.0f} s, or {twenty / one:.1f} times as long"

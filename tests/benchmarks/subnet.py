@@ -17,7 +17,7 @@ _PEER = CACHE / "azcollection"
 
 
 def no_change(world: World, shell: Shell) -> Iterator[str]:
-    arm, management = world.azure.arm, world.private.management
+    arm, management = world.azure.arm, world.private.cluster
     management.api.ready()
     options = {"management_kubeconfig": str(management.admin_kubeconfig), "address_prefix": "10.0.9.0/24"}
     ours = shell.playbook("ours", [{"runbook.openshift.private_link": options}])

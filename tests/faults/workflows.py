@@ -3,8 +3,8 @@
 from functools import partial
 from pathlib import Path
 
+from sandbox.hypershift.management import HUB
 from sandbox.hypershift.objects import API
-from sandbox.hypershift.site import HUB
 from sandbox.kubernetes.machines import NODES
 from sandbox.openshift.dns import DNSES
 from sandbox.openshift.ingress import CONTROLLERS
@@ -180,18 +180,22 @@ def plain_ids(resources):
 
 def onprem_nodes(use, do):
     onprem = use("onprem")
-    site, variables = onprem.site, onprem.site.host_variables()
-    image, server = Path(variables["add_nodes_dest"]), onprem.site.servers[0]
-    hosts = {"hosts": [site.host(1, labels={"rack": "1"})], "host_defaults": variables["add_nodes_defaults"], **PATIENT}
+    datacenter, variables = onprem.datacenter, onprem.datacenter.host_variables()
+    image, server = Path(variables["add_nodes_dest"]), onprem.datacenter.servers[0]
+    hosts = {
+        "hosts": [datacenter.host(1, labels={"rack": "1"})],
+        "host_defaults": variables["add_nodes_defaults"],
+        **PATIENT,
+    }
 
     def files():
         return sorted(path.name for path in image.parent.glob("*") if "server" not in path.name)
 
     do.watch(files)
     do(onprem, "node_image", dest=image, **hosts)
-    do.watch(lambda: site.bmc.drive(server)["Inserted"])
+    do.watch(lambda: datacenter.bmc.drive(server)["Inserted"])
     do(onprem, "node_boot", image=image, **hosts)
-    do.watch(lambda: [nodes(onprem.api), server.boots, site.bmc.drive(server)["Inserted"]])
+    do.watch(lambda: [nodes(onprem.api), server.boots, datacenter.bmc.drive(server)["Inserted"]])
     do(onprem, "node_join", **hosts)
     do(onprem, "node_boot", image=image, state="absent", **hosts)
     do.watch(lambda: sorted(path.name for path in image.parent.glob("*")))

@@ -18,9 +18,9 @@ import yaml
 from preloaded import Preloaded
 from sandbox.azure.network import POLICIES
 from sandbox.gate import relay
+from sandbox.hypershift.management import BASE_DOMAIN, MANAGEMENT_VNET, RELEASE
 from sandbox.hypershift.objects import API
 from sandbox.hypershift.operator import DEPLOYMENT
-from sandbox.hypershift.site import BASE_DOMAIN, MANAGEMENT_VNET, RELEASE
 from sandbox.kubernetes.api import eventually
 from sandbox.openshift.operator import rolled_out
 from sandbox.world import World
@@ -125,10 +125,11 @@ def private(world, module):
 class Private:
     """The steps to the cluster private-hc, each with the options that work."""
 
-    def __init__(self, site, module):
-        self.site, self.store, self.operator, self._module = site, site.store, site.operator, module
-        self.api, self.variables = self.operator.api, site.host_variables()
-        self.kubeconfig = site.management.admin_kubeconfig
+    def __init__(self, management, module):
+        self.management, self._module = management, module
+        self.store, self.operator = management.store, management.operator
+        self.api, self.variables = self.operator.api, management.host_variables()
+        self.kubeconfig = management.cluster.admin_kubeconfig
         self.nat = f"{MANAGEMENT_VNET}/subnets/pls-nat-subnet"
 
     def __call__(self, name, /, **options):
@@ -143,14 +144,16 @@ class Private:
     def install(self, group="management-rg"):
         creds = self.variables["private_link_operator"]["azure_private_creds"]
         flags = ("--private-platform=Azure", f"--azure-private-creds={creds}", f"--azure-pls-resource-group={group}")
-        self.site.install_operator(self.api, *flags)
+        self.management.install_operator(self.api, *flags)
         self.settle()
 
     def settle(self):
         eventually(lambda: rolled_out(self.api.get(DEPLOYMENT)), "the operator's pod")
 
     def iam(self, **options):
-        return self("hosted_cluster_iam", **{"location": "eastus2", "oidc_issuer_url": self.site.issuer} | options)
+        return self(
+            "hosted_cluster_iam", **{"location": "eastus2", "oidc_issuer_url": self.management.issuer} | options
+        )
 
     def infra(self, **options):
         usual = {"location": "eastus2", "base_domain": BASE_DOMAIN, "assign_identity_roles": True}
@@ -163,7 +166,7 @@ class Private:
         usual = {
             "release_image": RELEASE,
             "pull_secret": self.variables["private_cluster_pull_secret"],
-            "oidc_issuer_url": self.site.issuer,
+            "oidc_issuer_url": self.management.issuer,
             "sa_token_issuer_private_key_path": self.variables["private_cluster_signing_key"],
             "external_dns_domain": f"hcp.{BASE_DOMAIN}",
             "endpoint_access": "Private",
@@ -179,7 +182,7 @@ class Private:
 
     def azure(self):
         """Every resource as it is, less the ETags."""
-        with self.site.context.lock:
+        with self.management.context.lock:
             return {key: {**deepcopy(each), "etag": None} for key, each in self.store.items.items()}
 
     def names(self, kind):
@@ -188,22 +191,18 @@ class Private:
 
 @pytest.fixture
 def onprem(world, module):
-    made = Premises(world.premises, module)
+    made = OnPremises(world.datacenter, module)
     yield made
     for path in made.made:
         made.api.delete(path)
 
 
-class Premises:
+class OnPremises:
     """Call it to run a module on the cluster onprem."""
 
-    def __init__(self, site, module):
-        self.site, self.host, self.api, self.kubeconfig = (
-            site,
-            site.host,
-            site.cluster.api,
-            site.cluster.admin_kubeconfig,
-        )
+    def __init__(self, datacenter, module):
+        self.datacenter, self.host = datacenter, datacenter.host
+        self.api, self.kubeconfig = datacenter.cluster.api, datacenter.cluster.admin_kubeconfig
         self._module, self.made = module, []
 
     def __call__(self, name, /, **options):

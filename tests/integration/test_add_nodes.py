@@ -8,7 +8,7 @@ from werkzeug.serving import make_server
 
 
 def test_check_an_interrupted_run_and_the_rest(playbook, onprem, writes):
-    site, ours = onprem.site, onprem.site.servers[:2]
+    datacenter, ours = onprem.datacenter, onprem.datacenter.servers[:2]
     planned = playbook("lab", "--limit", "onprem", "--check", "--diff")
     assert (planned.changes[1:4], writes()) == (
         [("boot", "worker-1"), ("boot", "worker-2"), ("approve", "worker-1")],
@@ -25,8 +25,8 @@ def test_check_an_interrupted_run_and_the_rest(playbook, onprem, writes):
         "1 of 2 hosts did not join. worker-2: Host worker-2: updated status from discovering to insufficient"
         in first.output
     )
-    assert site.bmc.password not in first.output + str(first.report)
-    assert [site.bmc.drive(each)["Inserted"] for each in ours] == [False, True]
+    assert datacenter.bmc.password not in first.output + str(first.report)
+    assert [datacenter.bmc.drive(each)["Inserted"] for each in ours] == [False, True]
     page = (first.folder / "reports" / "report.html").read_text()
     assert (page.count('class="timeline pass"'), page.count('class="timeline fail"')) == (1, 1)
 
@@ -38,10 +38,10 @@ def test_check_an_interrupted_run_and_the_rest(playbook, onprem, writes):
         "12",
         "192.0.2.12",
     )
-    assert ([each.boots for each in ours], len(site.joiner.configs)) == ([1, 1], 1)
+    assert ([each.boots for each in ours], len(datacenter.joiner.configs)) == ([1, 1], 1)
     assert (
-        site.bmc.drive(ours[1])["Inserted"],
-        list(Path(site.host_variables()["add_nodes_dest"]).parent.iterdir()),
+        datacenter.bmc.drive(ours[1])["Inserted"],
+        list(Path(datacenter.host_variables()["add_nodes_dest"]).parent.iterdir()),
     ) == (False, [])
 
     writes()

@@ -9,8 +9,8 @@ from sandbox.azure.arm import SUBSCRIPTION, ArmError, forbid
 from sandbox.azure.identities import CREDENTIALS, NETWORK_CONTRIBUTOR, READER, ROLES
 from sandbox.azure.network import POLICIES, connection
 from sandbox.hypershift.link import BALANCER, DNS, ENDPOINT, SERVICE
+from sandbox.hypershift.management import BASE_DOMAIN, DNS_GROUP, HUB, MANAGEMENT_GROUP, vnet
 from sandbox.hypershift.objects import API, condition, report
-from sandbox.hypershift.site import BASE_DOMAIN, DNS_GROUP, HUB, MANAGEMENT_GROUP, vnet
 from sandbox.kubernetes.api import eventually
 
 UNCHECKED = ["operator_private", "nat_subnet_policy", "nat_subnet_vnet", "same_region", "dns_shadowing"]
@@ -46,7 +46,7 @@ def finding(private):
 
 def test_the_load_balancer(private, start):
     private.operator.out_of_addresses = True
-    private.site.install_operator(private.api)
+    private.management.install_operator(private.api)
     start()
     eventually(lambda: private.api.get("/api/v1/namespaces/clusters-private-hc/events/private-router"), "the event")
     _, cause, said = finding(private)
@@ -74,19 +74,19 @@ def test_the_service(private, start, world):
     assert private("private_link_info")["status"]["private_link"] == "unknown"
     world.azure.arm.faults.clear()
 
-    private.site.directory.operator_roles[MANAGEMENT_GROUP] = READER
+    private.management.directory.operator_roles[MANAGEMENT_GROUP] = READER
     private("private_link")
     eventually(lambda: "permission denied" in condition(private.api.get(ROUTER), SERVICE)["message"], "the refusal")
     # A role may be on its way, so the wait goes on.
     waited = private("private_link_info", wait=True, wait_timeout=1)
     assert any("Network Contributor" in line for line in waited["progress"])
     assert finding(private)[:2] == (SERVICE, "operator_rights")
-    private.site.directory.operator_roles[MANAGEMENT_GROUP] = NETWORK_CONTRIBUTOR
+    private.management.directory.operator_roles[MANAGEMENT_GROUP] = NETWORK_CONTRIBUTOR
     assert private("private_link_info", wait=True, wait_timeout=60)["ready"]
 
 
 def test_an_operator_that_azure_turns_away_writes_no_condition(private, start, world, tmp_path):
-    login, roles = world.azure.arm.login, private.site.directory.operator_roles
+    login, roles = world.azure.arm.login, private.management.directory.operator_roles
     login.operator_secrets = set()
     start()
     eventually(lambda: len(private.api.get(ROUTER).get("metadata", {}).get("finalizers", [])) == 2, "the finalizer")
@@ -103,7 +103,7 @@ def test_an_operator_that_azure_turns_away_writes_no_condition(private, start, w
     file = json.loads(Path(private.variables["private_link_operator"]["azure_private_creds"]).read_bytes())
     (tmp_path / "guests.json").write_text(json.dumps(file | {"subscriptionId": SUBSCRIPTION}))
     own = ("--private-platform=Azure", "--azure-pls-resource-group=management-rg", "--metrics-set=All")
-    private.site.install_operator(private.api, *own, f"--azure-private-creds={tmp_path}/guests.json")
+    private.management.install_operator(private.api, *own, f"--azure-private-creds={tmp_path}/guests.json")
     refused(private, SERVICE)
     assert finding(private)[:2] == (BALANCER, "operator_subscription")
 
@@ -111,7 +111,7 @@ def test_an_operator_that_azure_turns_away_writes_no_condition(private, start, w
         "--azure-private-secret=hypershift-operator-azure-credentials",
         "--hypershift-image=hypershift-operator:4.21",
     )
-    private.site.install_operator(private.api, *own, *old)
+    private.management.install_operator(private.api, *own, *old)
     eventually(lambda: "CrashLoopBackOff" in str(private.api.items("/api/v1/namespaces/hypershift/pods")), "the crash")
     _, cause, said = finding(private)
     assert (cause, "Unsupported private platform" in said) == ("operator_down", True)

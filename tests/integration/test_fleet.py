@@ -65,7 +65,7 @@ def test_each_example_inventory_plans_its_runbook(playbook, world, hcp, private,
         "production": "aro-lab-rg",
         "kata_pull_secret: ~/pull-secret.json": f"kata_pull_secret: {world.azure.sandboxed.pull_secret_file}",
         "billing:": "rosa-hcp:",
-        "https://oidc.example/payments": private.site.issuer,
+        "https://oidc.example/payments": private.management.issuer,
         "example.com": "sandbox.example",
         "52:54:00:aa:00:03": host["mac"],
         "bmc-3.example": host["redfish"]["address"],
@@ -77,7 +77,7 @@ def test_each_example_inventory_plans_its_runbook(playbook, world, hcp, private,
             text = text.replace(theirs, own)
         path.write_text(text)
     environment["ANSIBLE_INVENTORY"] = str(folder)
-    planned = playbook("production", "--check", bmc_password=onprem.site.bmc.password)
+    planned = playbook("production", "--check", bmc_password=onprem.datacenter.bmc.password)
     wanted = {("create", "sandboxed"), ("create", "infra-a"), ("create", "clusters/payments"), ("boot", "worker-3")}
     assert (wanted - set(planned.changes), writes()) == (set(), [])
 

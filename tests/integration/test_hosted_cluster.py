@@ -13,10 +13,10 @@ from sandbox.azure.features import ENCRYPTION_AT_HOST
 from sandbox.azure.identities import ROLES
 from sandbox.azure.login import CLIENT_ID, TENANT
 from sandbox.azure.network import LINKS, POLICIES
+from sandbox.hypershift.management import BASE_DOMAIN, HUB, RELEASE, vnet
 from sandbox.hypershift.objects import API
 from sandbox.hypershift.operator import DEPLOYMENT, EXTERNAL_DNS
 from sandbox.hypershift.releases import Release
-from sandbox.hypershift.site import BASE_DOMAIN, HUB, RELEASE, vnet
 from sandbox.kubernetes.api import eventually
 from sandbox.kubernetes.control_plane import encoded
 
@@ -76,9 +76,9 @@ def test_what_the_api_accepts_but_would_never_come_up_is_refused(private, writes
         result = private.cluster(infra=infra, fails=True, **options)
         return {check["id"]: check["summary"] for check in result["checks"] if check["status"] == "fail"}
 
-    private.site.features.states[ENCRYPTION_AT_HOST] = "NotRegistered"
+    private.management.features.states[ENCRYPTION_AT_HOST] = "NotRegistered"
     with monkeypatch.context() as patch:
-        patch.delitem(private.site.public_key, "kid")
+        patch.delitem(private.management.public_key, "kid")
         said = failed(
             release_image=Release("4.21.5").tagged,
             cluster_cidr="10.0.0.0/14",
@@ -155,7 +155,7 @@ def test_a_release_that_is_missing_or_too_old_ends_the_wait(private):
 
 def test_azures_refusal_of_a_vm_ends_the_wait(private):
     private.prepare()
-    private.site.features.states[ENCRYPTION_AT_HOST] = "NotRegistered"
+    private.management.features.states[ENCRYPTION_AT_HOST] = "NotRegistered"
     stopped = private.cluster(node_pool_replicas=1, skip_checks=["encryption_at_host"], fails=True)
     assert stopped["failure"]["code"] == "operation_failed"
     assert "Azure refuses a VM (InvalidParameter): The property 'securityProfile.encryptionAtHost'" in stopped["msg"]
@@ -163,7 +163,7 @@ def test_azures_refusal_of_a_vm_ends_the_wait(private):
 
     pool = {"name": "second", "instance_type": "Standard_D4s_v5", "replicas": 1, "version": "4.22.1", **TUNNEL}
     assert private("nodepool", **pool, fails=True)["status"]["encryption_at_host"] == "fail"
-    private.site.compute.restrict("Standard_D4s_v5")
+    private.management.compute.restrict("Standard_D4s_v5")
     stopped = private("nodepool", **pool, encryption_at_host=False, skip_checks=["size_available"], fails=True)
     assert stopped["failure"]["code"] == "operation_failed"
     assert "Azure refuses a VM (SkuNotAvailable)" in stopped["msg"]
@@ -204,7 +204,7 @@ def test_every_option_is_accepted_under_strict_validation(private, world, upstre
     }
     made = private.cluster(**options)
     assert [each["name"] for each in made["changes"][-2:]] == ["clusters/private-hc-1", "clusters/private-hc-2"]
-    created = [each for each in private.site.management.writes() if "/hostedclusters?" in each]
+    created = [each for each in private.management.cluster.writes() if "/hostedclusters?" in each]
     assert "fieldValidation=Strict" in created[-1]
     assert [(each["name"], each["ready"]) for each in private("private_link_info")["services"]] == [
         ("private-router", True),
@@ -333,12 +333,12 @@ def test_access(private, module, tmp_path, writes):
     assert private("nodepool_info", **TUNNEL)["nodepools"][0]["ready_nodes"] == 2
     # The management cluster's CA data may lack a root too.
     rootless = yaml.safe_load(private.kubeconfig.read_bytes())
-    rootless["clusters"][0]["cluster"]["certificate-authority-data"] = encoded(private.site.context.serving[0])
+    rootless["clusters"][0]["cluster"]["certificate-authority-data"] = encoded(private.management.context.serving[0])
     (tmp_path / "rootless").write_text(yaml.safe_dump(rootless))
     assert private("boundary_info", **TUNNEL, management_kubeconfig="rootless")["hosted"] is True
     assert private("infra_placement_info", port_forward=True)["flavor"] == "hcp"
     assert "401" in private("boundary_info", **TUNNEL, api_key="not-a-token")["checks"][0]["summary"]
-    eventually(lambda: not private.site.forwards.open, "each tunnel to end with its task", 5)
+    eventually(lambda: not private.management.forwards.open, "each tunnel to end with its task", 5)
 
     rbac = "/apis/rbac.authorization.k8s.io/v1"
     rule = {
@@ -349,7 +349,7 @@ def test_access(private, module, tmp_path, writes):
     private.api.create(f"{rbac}/clusterroles", {"metadata": {"name": "reader"}, "rules": [rule]})
     binding = {"roleRef": {"kind": "ClusterRole", "name": "reader"}, "subjects": [{"kind": "User", "name": "reader"}]}
     private.api.create(f"{rbac}/clusterrolebindings", {"metadata": {"name": "reader"}, **binding})
-    refused = private("cluster_info", **TUNNEL, management_kubeconfig=private.site.management.kubeconfig("reader"))[
+    refused = private("cluster_info", **TUNNEL, management_kubeconfig=private.management.cluster.kubeconfig("reader"))[
         "checks"
     ][-1]
     assert (refused["status"], "pods/portforward" in refused["remedy"]) == ("unknown", True)

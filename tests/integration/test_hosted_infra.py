@@ -11,7 +11,7 @@ import yaml
 from sandbox.azure.arm import SUBSCRIPTION
 from sandbox.azure.identities import CREDENTIALS, IDENTITIES, ROLES
 from sandbox.azure.store import kind_of
-from sandbox.hypershift.site import DNS_GROUP, HUB, subnet, vnet
+from sandbox.hypershift.management import DNS_GROUP, HUB, subnet, vnet
 from sandbox.web import Fault
 
 DEMO = {"cluster": "demo", "infra_id": "x1"}
@@ -220,10 +220,10 @@ def test_what_stops_the_infrastructure(private, writes, tmp_path):
     assert "no managed identity for disk" in refusal(
         workload_identities=identities | {"disk": {"clientID": SUBSCRIPTION}}
     )
-    private.site.directory.may_assign = False
+    private.management.directory.may_assign = False
     assert "User Access Administrator" in refusal()
-    assert "calls itself" in private.iam(**DEMO, oidc_issuer_url=f"{private.site.issuer}/", fails=True)["msg"]
-    result = private.iam(**DEMO, oidc_issuer_url=f"{private.site.issuer}-typo", fails=True)
+    assert "calls itself" in private.iam(**DEMO, oidc_issuer_url=f"{private.management.issuer}/", fails=True)["msg"]
+    result = private.iam(**DEMO, oidc_issuer_url=f"{private.management.issuer}-typo", fails=True)
     assert (result["status"], writes()) == ({"oidc_issuer": "fail", "federation": "fail"}, [])
 
 

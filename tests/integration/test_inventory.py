@@ -49,8 +49,8 @@ def test_a_discovered_fleet_is_grouped_audited_and_never_torn_down(
     for name in ("lab_teardown", "private_cluster_destroy", "nodepools"):
         assert set(playbook(name).changed.values()) == {0}
     access = {
-        "openshift_management_kubeconfig": user(private.site.management, "runbook-management-audit"),
-        "openshift_kubeconfig": user(private.site.guest("private-hc"), "runbook-audit"),
+        "openshift_management_kubeconfig": user(private.management.cluster, "runbook-management-audit"),
+        "openshift_kubeconfig": user(private.management.guest("private-hc"), "runbook-audit"),
     }
     audited = playbook("audit", "--limit=private-hc", **access)
     assert (audited.verdicts, [write for write in writes() if "portforward" not in write]) == (

@@ -51,7 +51,7 @@ def boot(onprem, tmp_path):
 @pytest.fixture
 def bmc(onprem, world):
     def make(vendor="lenovo", number=1):
-        made = VendorBmc(world.context, onprem.site.servers[number - 1], vendor)
+        made = VendorBmc(world.context, onprem.datacenter.servers[number - 1], vendor)
         made.machine = made.server.mac, {"redfish": SIGN_IN | {"address": made.url.removeprefix("https://")}}
         return made
 
@@ -251,7 +251,7 @@ def test_a_media_action_that_is_refused_without_a_reason(boot, bmc):
 
 
 def test_nutanix(boot, onprem, world):
-    prism, (server, twin) = Prism(world.context), onprem.site.servers[:2]
+    prism, (server, twin) = Prism(world.context), onprem.datacenter.servers[:2]
     vm, machine = prism.add("worker-1", server), (server.mac, {"nutanix": SIGN_IN | {"address": prism.url}})
     prism.add("worker-1", twin)
     assert ("Several VMs are named worker-1" in boot(machine, fails=True)["msg"], prism.writes()) == (True, [])
@@ -275,7 +275,7 @@ def test_nutanix(boot, onprem, world):
 
 
 def test_nutanix_says_why(boot, onprem, world):
-    prism, server = Prism(world.context), onprem.site.servers[0]
+    prism, server = Prism(world.context), onprem.datacenter.servers[0]
     prism.add("worker-1", server)
     machine, prism.seconds = (server.mac, {"nutanix": SIGN_IN | {"address": prism.url}}), 0
 
@@ -295,12 +295,12 @@ def test_nutanix_says_why(boot, onprem, world):
 
 
 def test_oci_refuses_what_it_cannot_replace_before_the_upload(boot, onprem, world, tmp_path):
-    clouds = [Oracle(world.context, server) for server in onprem.site.servers[:3]]
+    clouds = [Oracle(world.context, server) for server in onprem.datacenter.servers[:3]]
     clouds[0].instance["shape"] = "BM.Standard.E5.192"
     clouds[1].instance["launchOptions"] |= {"bootVolumeType": "ISCSI", "firmware": "BIOS"}
     clouds[2].system = "Windows"
     ways = [{"oci": cloud.settings(tmp_path)} for cloud in clouds]
-    result = boot(*zip((each.mac for each in onprem.site.servers), ways, strict=False), fails=True)
+    result = boot(*zip((each.mac for each in onprem.datacenter.servers), ways, strict=False), fails=True)
     assert [status for status, _ in summaries(result, "machine_supported")] == ["fail"] * 3
     for reason in ("BM.Standard.E5.192", "firmware BIOS, not UEFI_64", "boot volume type ISCSI", "Windows"):
         assert reason in result["msg"]
@@ -308,7 +308,7 @@ def test_oci_refuses_what_it_cannot_replace_before_the_upload(boot, onprem, worl
 
 
 def test_oci_work_requests_are_followed(boot, onprem, world, tmp_path):
-    server = onprem.site.servers[0]
+    server = onprem.datacenter.servers[0]
     cloud = Oracle(world.context, server)
     machine, cloud.seconds = (server.mac, {"oci": cloud.settings(tmp_path)}), 0
     cloud.failures = {"CreateImage": "The object is no disk.", "UpdateInstance": "Out of volumes."}
@@ -328,12 +328,12 @@ def test_oci_work_requests_are_followed(boot, onprem, world, tmp_path):
 
 
 def test_oci(boot, onprem, world, tmp_path):
-    cloud = Oracle(world.context, onprem.site.servers[0])
+    cloud = Oracle(world.context, onprem.datacenter.servers[0])
     way = {"oci": cloud.settings(tmp_path)}
     assert (boot(("52:54:00:aa:00:09", way), fails=True)["status"]["right_machine"], cloud.writes()) == ("fail", [])
-    machine = onprem.site.servers[0].mac, way
+    machine = onprem.datacenter.servers[0].mac, way
     cloud.instance |= {"lifecycleState": "STOPPED", "sourceDetails": {"sourceType": "bootVolume", "bootVolumeId": "v"}}
-    onprem.site.servers[0].disks += [Disk("data"), Disk("far", kind="iSCSI")]
+    onprem.datacenter.servers[0].disks += [Disk("data"), Disk("far", kind="iSCSI")]
     result = boot(machine)
     assert (result["status"]["oci_experimental"], cloud.instance["lifecycleState"]) == ("warn", "RUNNING")
     assert result["changes"][0]["after"]["disks"] == ["data", "the new boot volume"]

@@ -12,10 +12,10 @@ from pathlib import Path
 import pytest
 
 from sandbox.kubernetes.api import eventually
+from sandbox.onprem.datacenter import VERSION
 from sandbox.onprem.joiner import TOKEN
 from sandbox.onprem.registry import Registry
 from sandbox.onprem.servers import register
-from sandbox.onprem.site import VERSION
 from sandbox.openshift.identity import CONFIG
 
 
@@ -43,7 +43,7 @@ def test_built_once_and_again_when_stale(onprem, tmp_path, writes):
         "a.iso": 0o600,
         "a.iso.json": 0o600,
     }
-    assert onprem.site.joiner.configs[0]["hosts"][1]["rootDeviceHints"] == {"minSizeGigabytes": 100}
+    assert onprem.datacenter.joiner.configs[0]["hosts"][1]["rootDeviceHints"] == {"minSizeGigabytes": 100}
     assert ("Rendering ISO ignition" in str(built["progress"]), building(onprem.api)) == (True, [])
 
     writes()
@@ -54,9 +54,9 @@ def test_built_once_and_again_when_stale(onprem, tmp_path, writes):
     del written["inputs"]["IP version"]
     record.write_text(json.dumps(written))
     assert stale() == []
-    onprem.site.configure(onprem.api, families=(4, 6))
+    onprem.datacenter.configure(onprem.api, families=(4, 6))
     assert stale() == ["built with another IP version"]
-    onprem.site.configure(onprem.api)
+    onprem.datacenter.configure(onprem.api)
     assert stale([*hosts, onprem.host(3)]) == ["built for other hosts"]
     assert stale(ssh_key_content="ssh-ed25519 AAAA") == ["built with another settings"]
     onprem.create(
@@ -84,10 +84,10 @@ def test_what_stops_a_build_before_it_starts(onprem, world, environment, tmp_pat
         return onprem("node_image", **{"hosts": [onprem.host(1)], "dest": "a.iso"} | options, fails=True)["msg"]
 
     assert "Use the module nodepool" in refusal(kubeconfig=world.clusters["aro-lab"].admin_kubeconfig)
-    assert "is not trusted" in refusal(ca_cert=onprem.site.cluster.control_plane.authority.certificate)
+    assert "is not trusted" in refusal(ca_cert=onprem.datacenter.cluster.control_plane.authority.certificate)
     assert "cannot be given s390x workers" in refusal(cpu_architecture="s390x")
     assert "[host_name] The name aaa" in refusal(hosts=[onprem.host(1, hostname=f"{'a' * 52}.example.com")])
-    onprem.site.configure(onprem.api, families=(4, 6))
+    onprem.datacenter.configure(onprem.api, families=(4, 6))
     card = {"name": "eno1", "type": "ethernet", "ipv4": {"enabled": True, "dhcp": True}}
     assert "worker-1 gets no IPv6 address" in refusal(hosts=[onprem.host(1, network_config={"interfaces": [card]})])
     register(onprem.api, "old", onprem.host(1)["ip"])
@@ -127,11 +127,11 @@ def test_a_cluster_whose_release_oc_must_pull(onprem, world):
 
 @pytest.mark.parametrize("version", [VERSION, "4.17.9"])
 def test_the_cause_of_a_failed_build(onprem, tmp_path, version):
-    onprem.site.configure(onprem.api, version=version)
+    onprem.datacenter.configure(onprem.api, version=version)
     host = onprem.host(1, network_config={"interfaces": [{"name": "br0", "ipv6": {"enabled": True, "autoconf": True}}]})
     said = onprem("node_image", hosts=[host], dest="out/a.iso", fails=True)["msg"]
     assert "built: staticNetwork configuration is not valid: Autoconf without DHCP" in said
-    assert (list((tmp_path / "out").iterdir()), len(onprem.site.joiner.configs)) == ([], 1)
+    assert (list((tmp_path / "out").iterdir()), len(onprem.datacenter.joiner.configs)) == ([], 1)
 
 
 def test_a_failure_that_oc_does_not_notice_ends_the_wait(onprem):
@@ -142,8 +142,8 @@ def test_a_failure_that_oc_does_not_notice_ends_the_wait(onprem):
 
 @pytest.mark.parametrize(("version", "lost"), [(VERSION, ["cat", "rsync"]), ("4.17.9", ["cat"])])
 def test_a_build_whose_output_oc_loses_is_started_again(onprem, version, lost):
-    onprem.site.configure(onprem.api, version=version)
-    onprem.site.joiner.lost = lost.copy()
+    onprem.datacenter.configure(onprem.api, version=version)
+    onprem.datacenter.joiner.lost = lost.copy()
     built = onprem("node_image", hosts=[onprem.host(1)], dest="a.iso")
     assert (built["hostnames"], building(onprem.api)) == (["worker-1"], [])
     assert str(built["progress"]).count("starting it again") == len(lost)
@@ -170,7 +170,7 @@ def test_a_build_pod_that_cannot_start_says_why(onprem, environment, tmp_path):
 
 @pytest.mark.parametrize("stop", [None, signal.SIGINT, signal.SIGTERM])
 def test_a_stopped_build_removes_its_own_namespace(onprem, environment, tmp_path, stop):
-    onprem.site.joiner.hangs = True
+    onprem.datacenter.joiner.hangs = True
     other = onprem.create("/api/v1/namespaces", {"metadata": {"name": f"openshift-node-joiner-other{int(stop or 0)}"}})
     options = {"hosts": [onprem.host(1)], "dest": "out/a.iso", "kubeconfig": str(onprem.kubeconfig)}
     if stop:
@@ -180,7 +180,7 @@ def test_a_stopped_build_removes_its_own_namespace(onprem, environment, tmp_path
             eventually(
                 lambda: (
                     "node-joiner" in str(onprem.api.items("/api/v1/pods?fieldSelector=status.phase=Pending"))
-                    or onprem.site.joiner.configs
+                    or onprem.datacenter.joiner.configs
                 ),
                 "the build",
             )

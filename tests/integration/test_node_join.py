@@ -113,7 +113,7 @@ def install(onprem, world, tmp_path):
     def run(hosts, **options):
         built = onprem("node_image", hosts=hosts, dest="a.iso", **options)
         image = (tmp_path / "a.iso").read_bytes()
-        for server in onprem.site.servers[: len(hosts)]:
+        for server in onprem.datacenter.servers[: len(hosts)]:
             server.boot(world.context, onprem.api, lambda start, end: image[start : end + 1])
         return built
 
@@ -132,7 +132,7 @@ def certified(api, node):
 
 
 def test_hosts_of_a_dual_stack_cluster_with_addresses_from_dhcp(onprem, install):
-    onprem.site.configure(onprem.api, families=(4, 6))
+    onprem.datacenter.configure(onprem.api, families=(4, 6))
     automatic = {"ipv4": {"enabled": True, "dhcp": True}, "ipv6": {"enabled": True, "dhcp": True, "autoconf": True}}
     storage = {"ipv4": {"enabled": True, "address": [{"ip": "198.51.100.13", "prefix-length": 24}]}}
     cards = [{"name": "eno1", "macAddress": onprem.host(3)["mac"]}, {"name": "eno2", "macAddress": "52:54:00:aa:01:03"}]
@@ -154,7 +154,7 @@ def test_hosts_of_a_dual_stack_cluster_with_addresses_from_dhcp(onprem, install)
 
 def test_an_address_that_a_node_only_claims(onprem):
     api = onprem.api
-    onprem.site.configure(api, families=(4, 6))
+    onprem.datacenter.configure(api, families=(4, 6))
     register(api, "old", "192.0.2.50")
     claims = {
         "of-a-node": ({}, ["192.0.2.50"]),
@@ -176,8 +176,8 @@ def test_an_address_that_a_node_only_claims(onprem):
 
 
 def test_a_cloud_controller_adds_addresses_and_an_install_fails(onprem, install):
-    api, servers = onprem.api, onprem.site.servers
-    onprem.site.configure(api, platform="VSphere")
+    api, servers = onprem.api, onprem.datacenter.servers
+    onprem.datacenter.configure(api, platform="VSphere")
     servers[0].guest = [{"type": "ExternalIP", "address": "198.51.100.1"}]
     servers[1].guest = [{"type": "ExternalIP", "address": "198.51.100.2"}]
     servers[2].fails = "Failed - no space left on device"
@@ -212,9 +212,9 @@ def test_a_user_who_may_only_approve_holds_a_host_to_its_ips(onprem):
     }
     onprem.create(f"{rbac}/clusterroles", {"metadata": {"name": "approver"}, "rules": rules})
     onprem.create(f"{rbac}/clusterrolebindings", {"metadata": {"name": "approver"}, **binding})
-    onprem.site.configure(api, families=(4, 6))
+    onprem.datacenter.configure(api, families=(4, 6))
     register(api, "worker-1", [IP, "2001:db8::101"])
     declared = file_request(api, "worker-1", names=["worker-1", IP])
     file_request(api, "worker-1", names=["worker-1", IP, "2001:db8::101"])
-    onprem("node_join", hosts=[ONE], wait=False, kubeconfig=onprem.site.cluster.kubeconfig("approver"))
+    onprem("node_join", hosts=[ONE], wait=False, kubeconfig=onprem.datacenter.cluster.kubeconfig("approver"))
     assert approved(api) == {declared}

@@ -139,7 +139,7 @@ def test_the_lab_passes_from_a_bundle_that_has_no_secret_and_needs_no_index(
     secrets = {
         "secret_aro_lab_openshift_kubeconfig": kubeconfig,
         "secret_aro_lab_openshift_secret": environment["AZURE_SECRET"],
-        "secret_onprem_add_nodes_defaults_redfish_password": world.premises.bmc.password,
+        "secret_onprem_add_nodes_defaults_redfish_password": world.datacenter.bmc.password,
     }
     assert yaml.safe_load((root / "secrets.example.yml").read_bytes()).keys() == secrets.keys()
     hidden = [yaml.safe_load(kubeconfig)["users"][0]["user"]["client-key-data"], *secrets.values(), "left-out"]

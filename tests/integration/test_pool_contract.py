@@ -5,8 +5,8 @@ from functools import partial
 
 import pytest
 
+from sandbox.hypershift.management import RELEASE
 from sandbox.hypershift.objects import API
-from sandbox.hypershift.site import RELEASE
 from sandbox.kubernetes.api import eventually
 from sandbox.kubernetes.kubelets import serves
 from workloads import ROUTERS, Apps
@@ -55,12 +55,17 @@ def hypershift(request):
         "the upgrade",
     )
     roles = ("runbook-management-audit", "runbook-management-change")
-    access = {"management_kubeconfig": request.getfixturevalue("user")(private.site.management, *roles)}
-    access["kubeconfig"] = least(request, private.site.guest("private-hc"))
+    access = {"management_kubeconfig": request.getfixturevalue("user")(private.management.cluster, *roles)}
+    access["kubeconfig"] = least(request, private.management.guest("private-hc"))
     call = partial(private, provider="hypershift", port_forward=True, **access)
     small = {"instance_type": "Standard_D4s_v5"}
     return Subject(
-        call, private.site.guest("private-hc"), small, "Standard_D8s_v5", ("4.22.0", "4.22.1"), {"tags": {"a": "b"}}
+        call,
+        private.management.guest("private-hc"),
+        small,
+        "Standard_D8s_v5",
+        ("4.22.0", "4.22.1"),
+        {"tags": {"a": "b"}},
     )
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from sandbox.hypershift.site import HUB, vnet
+from sandbox.hypershift.management import HUB, vnet
 
 ONLY = ("--limit", "private-hc")
 
@@ -27,7 +27,11 @@ def test_check_run_rerun_and_teardown(playbook, private, writes):
     assert all(
         each in first.output for each in ("3/5 conditions, next AzurePrivateDNSAvailable", "Traced 2 nodes to 1 pool")
     )
-    hidden = [secrets["private_cluster_signing_key"].splitlines()[1], "c2FuZGJveA", private.site.store.arm.login.secret]
+    hidden = [
+        secrets["private_cluster_signing_key"].splitlines()[1],
+        "c2FuZGJveA",
+        private.management.store.arm.login.secret,
+    ]
     assert not [each for each in hidden if each in first.output.partition("PLAY [")[2] + json.dumps(first.report)]
     assert ("deferred" in str(first.report), (first.folder / "admin").exists()) == (False, True)
     page = (first.folder / "reports" / "report.html").read_text()

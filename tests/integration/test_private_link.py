@@ -11,9 +11,9 @@ from sandbox.azure.identities import READER
 from sandbox.azure.login import OPERATOR_CLIENT_ID
 from sandbox.azure.network import POLICIES
 from sandbox.hypershift.link import WEBHOOKS
+from sandbox.hypershift.management import MANAGEMENT_GROUP, MANAGEMENT_VNET, subnet, vnet
 from sandbox.hypershift.operator import DEPLOYMENT
 from sandbox.hypershift.program import RELEASE_VARIABLE
-from sandbox.hypershift.site import MANAGEMENT_GROUP, MANAGEMENT_VNET, subnet, vnet
 from sandbox.kubernetes.api import eventually
 from sandbox.openshift.crds import CRDS
 from sandbox.openshift.identity import CONFIG
@@ -27,7 +27,7 @@ DNS = DEPLOYMENT.replace("operator", "external-dns")
 
 
 def calls(private):
-    log = private.site.folder / "hypershift-calls.jsonl"
+    log = private.management.folder / "hypershift-calls.jsonl"
     return [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
 
 
@@ -175,7 +175,7 @@ def test_the_operator_keeps_its_settings(private, writes, creds, tmp_path, world
     switches = ("--enable-etcd-recovery=false", "--tech-preview-no-upgrade=true", "--platform-monitoring=None")
     webhooks = ("--enable-conversion-webhook=false", "--disable-capi-conversion-webhook")
     bundle = f"--additional-trust-bundle={tmp_path}/ca.pem"
-    private.site.install_operator(private.api, *own, *switches, *webhooks, bundle, release="5.1")
+    private.management.install_operator(private.api, *own, *switches, *webhooks, bundle, release="5.1")
     # Behind a cluster-wide proxy, the operator gives itself these.
     proxies = [{"name": name, "value": "proxy.example"} for name in ("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")]
     pod = {"spec": {"template": {"spec": {"containers": [{"name": "operator", "env": proxies}]}}}}
@@ -229,10 +229,10 @@ def test_the_way_to_sign_in_changes(private, creds, world, workload_identity):
 
     identity = {"azure_pls_managed_identity_client_id": CLIENT.upper(), "azure_pls_subscription_id": CLIENT}
     assert (
-        f"is in subscription {private.site.subscription}"
+        f"is in subscription {private.management.subscription}"
         in private("hypershift_operator", **identity, fails=True)["msg"]
     )
-    identity["azure_pls_subscription_id"] = private.site.subscription
+    identity["azure_pls_subscription_id"] = private.management.subscription
     for lack in ("has no pod identity webhook", "has no public issuer"):
         assert lack in private("hypershift_operator", **identity, fails=True)["msg"]
         workload_identity()
@@ -251,9 +251,9 @@ def test_what_stops_an_install(private, creds, writes):
     assert "The program /missing was not found" in refusal(azure_private_creds=creds, hypershift_binary="/missing")
     assert "AADSTS7000215" in refusal(azure_private_creds_content=edited(creds, clientSecret="expired"))
     guests = edited(creds, subscriptionId=SUBSCRIPTION)
-    assert f"is in subscription {private.site.subscription}" in refusal(azure_private_creds_content=guests)
+    assert f"is in subscription {private.management.subscription}" in refusal(azure_private_creds_content=guests)
     for roles in ({}, {MANAGEMENT_GROUP: READER}):
-        private.site.directory.operator_roles = roles
+        private.management.directory.operator_roles = roles
         assert f"[operator_rights] The operator's service principal {OPERATOR_CLIENT_ID}" in refusal(
             azure_private_creds=creds
         )
@@ -262,7 +262,7 @@ def test_what_stops_an_install(private, creds, writes):
         "hypershift_operator", azure_private_creds=creds, authority_host="https://127.0.0.1:1", check=True
     )
     assert untried["status"]["operator_sign_in"] == "warn"
-    private.site.install_operator(private.api, "--limit-crd-install=AWS", "--additional-operator-env-vars=A=1")
+    private.management.install_operator(private.api, "--limit-crd-install=AWS", "--additional-operator-env-vars=A=1")
     private.api.patch(
         DEPLOYMENT,
         {
@@ -275,13 +275,13 @@ def test_what_stops_an_install(private, creds, writes):
     assert all(
         each in said for each in ("Set limit_crd_install to AWS,Azure", "variable A", "replace the CRDs of 4.23")
     )
-    private.site.install_operator(private.api, "--private-platform=AWS")
+    private.management.install_operator(private.api, "--private-platform=AWS")
     assert "serves private clusters on AWS" in refusal(azure_private_creds=creds)
     assert (writes(), calls(private)) == ([], [])
 
 
 def test_the_image_and_the_crds_move_to_a_new_release_together(private, creds, writes):
-    private.site.install_operator(private.api, release="4.21")
+    private.management.install_operator(private.api, release="4.21")
     said = private("hypershift_operator", azure_private_creds=creds, fails=True)["msg"]
     assert ("[operator_image]" in said, "Set hypershift_image" in said, writes()) == (True, True, [])
 

@@ -5,7 +5,7 @@ import ipaddress
 import pytest
 
 from sandbox.azure import aro_backend
-from sandbox.hypershift.site import MANAGEMENT_VNET
+from sandbox.hypershift.management import MANAGEMENT_VNET
 from sandbox.kubernetes.machines import Stage
 from sandbox.processes import free_ports
 

@@ -16,10 +16,10 @@ from . import Json
 from .azure.cloud import Azure
 from .binaries import ensure_binaries
 from .context import Context
-from .hypershift.site import NAME, Site
+from .hypershift.management import NAME, ManagementCluster
 from .kubernetes.cluster import Cluster
 from .ocm.cloud import Rosa
-from .onprem.site import Premises
+from .onprem.datacenter import Datacenter
 from .openshift.residents import Residents
 
 # Whatever could lead a command to a real cluster or cloud.
@@ -35,9 +35,9 @@ class World:
         self.clusters = {name: Cluster(self.context, name) for name in (*_FROM_THE_START, NAME)}
         self.azure = Azure(self.context, self.clusters["aro-lab"])
         self.rosa = Rosa(self.context, self.clusters["rosa-hcp"], self.clusters["rosa-classic"])
-        self.private = Site(self.azure.arm, self.azure.compute, self.clusters)
+        self.private = ManagementCluster(self.azure.arm, self.azure.compute, self.clusters)
         self.services = [self.azure.arm, self.rosa.ocm]
-        self.premises = Premises(self.clusters["onprem"])
+        self.datacenter = Datacenter(self.clusters["onprem"])
         self._lab_pods = Residents(self.clusters["aro-lab"], hosted=True)
         self.clusters["aro-lab"].installers += [self._lab_pods.install, self._lab_pods.settle]
         self.clusters["onprem"].installers.append(Residents(self.clusters["onprem"], hosted=False).install)
@@ -76,7 +76,7 @@ class World:
             self.azure.reset()
         self.rosa.reset()
         self.private.reset()
-        self.premises.reset()
+        self.datacenter.reset()
         if self.clusters["aro-lab"].started:
             self._lab_pods.settle(self.clusters["aro-lab"].api)
 
@@ -86,7 +86,7 @@ class World:
         keys = [base64.b64decode(each["users"][0]["user"]["client-key-data"]).decode() for each in admins]
         keys.append((self.folder / "signing.key").read_text())
         pull_secret = json.loads((self.folder / "pull-secret.json").read_bytes())["auths"]["registry.example"]["auth"]
-        passwords = (self.azure.arm.login.secret, self.rosa.ocm.sso.secret, self.premises.bmc.password, pull_secret)
+        passwords = (self.azure.arm.login.secret, self.rosa.ocm.sso.secret, self.datacenter.bmc.password, pull_secret)
         return [*passwords, self.azure.sandboxed.auth, *(key.splitlines()[2] for key in keys)]
 
     def environment(self) -> dict[str, str]:
@@ -134,5 +134,5 @@ class World:
             "private_clusters": {
                 "hosts": {NAME: {"ansible_connection": "local", "openshift_lab": True, **self.private.host_variables()}}
             },
-            "on_premises": {"hosts": host("onprem", self.premises.host_variables())},
+            "on_premises": {"hosts": host("onprem", self.datacenter.host_variables())},
         }

@@ -18,7 +18,7 @@ from .pools import FINALIZER, NodePools
 from .validation import validate
 
 if TYPE_CHECKING:
-    from .site import Site
+    from .management import ManagementCluster
 
 _PREFIX = "hypershift.openshift.io"
 DEPLOYMENT = "/apis/apps/v1/namespaces/hypershift/deployments/operator"
@@ -38,18 +38,18 @@ def control_plane_of(cluster: Json) -> str:
 
 
 class HyperShift:
-    def __init__(self, site: Site, api: Api) -> None:
-        self._site, self.api = site, api
-        self.links = Links(api, site.directory)
+    def __init__(self, management: ManagementCluster, api: Api) -> None:
+        self._management, self.api = management, api
+        self.links = Links(api, management.directory)
         self.turn = threading.RLock()
         # Faults: it does nothing, and the management cluster's subnet has no address left.
         self.paused = self.out_of_addresses = False
-        self.pools = NodePools(site, api)
+        self.pools = NodePools(management, api)
         # A fault: why the guest's ClusterVersion is not Upgradeable.
         self.not_upgradeable = ""
         self._applied: dict[str, Json] = {}
         self._since: dict[tuple[str, str], float] = {}
-        site.context.reconcile(self.sync, lambda: api.written)
+        management.context.reconcile(self.sync, lambda: api.written)
 
     def sync(self) -> None:
         with self.turn:
@@ -72,7 +72,7 @@ class HyperShift:
         self.pools.forget(cluster)
         for kind in ("services", "pods", "events"):
             self.api.delete(f"{space}/{kind}", gracePeriodSeconds=0)
-        self._site.balance(control_plane_of(cluster), None)
+        self._management.balance(control_plane_of(cluster), None)
         self.api.delete(space)
         # Kubernetes' own controller would take five seconds more.
         if found := self.api.get(space):
@@ -157,8 +157,8 @@ class HyperShift:
             return False
         arguments = deployment["spec"]["template"]["spec"]["containers"][0]["args"]
         filters = tuple(f".{each.partition('=')[2]}" for each in arguments if each.startswith("--domain-filter="))
-        with self._site.context.lock:
-            zones = [f".{zone['name']}" for zone in self._site.store.below("/subscriptions", "dnszones")]
+        with self._management.context.lock:
+            zones = [f".{zone['name']}" for zone in self._management.store.below("/subscriptions", "dnszones")]
         return any(host.endswith(zone) and zone.endswith(filters) for zone in zones)
 
     def _write_back(self, cluster: Json) -> bool:
@@ -172,7 +172,7 @@ class HyperShift:
 
     def _age(self, cluster: Json, what: str) -> float:
         """Simulated seconds since that was first asked."""
-        now = self._site.context.now()
+        now = self._management.context.now()
         return now - self._since.setdefault((cluster["metadata"]["uid"], what), now)
 
     def _start(self, cluster: Json) -> bool:
@@ -227,7 +227,7 @@ class HyperShift:
             event = {"involvedObject": about, "type": "Warning", "reason": "SyncLoadBalancerFailed", "message": said}
             self.api.create(f"{space}/events", {"metadata": {"name": name}, **event})
             return
-        address = self._site.balance(namespace, name)
+        address = self._management.balance(namespace, name)
         self.api.patch(f"{space}/services/{name}/status", {"status": {"loadBalancer": {"ingress": [{"ip": address}]}}})
         oauth = _hostname(cluster, "OAuthServer")
         spec = {
@@ -254,7 +254,7 @@ class HyperShift:
         name = cluster["metadata"]["name"]
         host = _hostname(cluster, "APIServer") or f"api.{name}.hypershift.local"
         if "kubeconfig" not in cluster["status"]:
-            guest = self._site.guest(name, cluster["spec"]["infraID"])
+            guest = self._management.guest(name, cluster["spec"]["infraID"])
             text = guest.control_plane.kubeconfig(
                 f"https://{host}:443", "system:admin", ["system:masters"]
             ).read_bytes()

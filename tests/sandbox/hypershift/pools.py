@@ -17,7 +17,7 @@ from .releases import look_up
 from .validation import not_in_registry, version_fault
 
 if TYPE_CHECKING:
-    from .site import Site
+    from .management import ManagementCluster
 
 FINALIZER = "hypershift.openshift.io/finalizer"
 SECONDS_TO_TOKEN, SECONDS_TO_PAYLOAD = 9, 10
@@ -26,8 +26,8 @@ _WELL = ("True", "AsExpected", "")
 
 
 class NodePools:
-    def __init__(self, site: Site, api: Api) -> None:
-        self._site, self._api = site, api
+    def __init__(self, management: ManagementCluster, api: Api) -> None:
+        self._management, self._api = management, api
         self.groups: dict[tuple[str, str], tuple[Placement, Group]] = {}
         self._tokens: dict[tuple[str, str], float] = {}
 
@@ -38,7 +38,7 @@ class NodePools:
     def run(self, cluster: Json, *, reachable: bool) -> None:
         """A VM boots in any case, but joins only once it can reach the control plane."""
         for pool in self.of(cluster):
-            with self._site.context.lock:
+            with self._management.context.lock:
                 self._reconcile(cluster, pool, reachable)
 
     def has_nodes(self, cluster: Json) -> bool:
@@ -52,14 +52,14 @@ class NodePools:
             self._api.delete(path_of(pool))
 
     def _remove(self, key: tuple[str, str]) -> None:
-        with self._site.context.lock:
+        with self._management.context.lock:
             placed = self.groups.pop(key)
-            self._site.guest(key[0]).fleet.remove(placed[1])
-            self._site.compute.placed.remove(placed)
+            self._management.guest(key[0]).fleet.remove(placed[1])
+            self._management.compute.placed.remove(placed)
 
     def _reconcile(self, cluster: Json, pool: Json, reachable: bool) -> None:
         spec, key = pool["spec"], (cluster["metadata"]["name"], pool["metadata"]["name"])
-        fleet, azure = self._site.guest(key[0]).fleet, spec["platform"]["azure"]
+        fleet, azure = self._management.guest(key[0]).fleet, spec["platform"]["azure"]
         if "deletionTimestamp" in pool["metadata"]:
             if key in self.groups:
                 self.groups[key][1].replicas = 0
@@ -80,7 +80,7 @@ class NodePools:
             )
             group = Group(key[1], 0, release.version, placement.describe, vcpus=SIZES[placement.size][1])
             self.groups[key] = placement, group
-            self._site.compute.placed.append(self.groups[key])
+            self._management.compute.placed.append(self.groups[key])
             fleet.add(group)
         group, scaling = self.groups[key][1], spec.get("autoScaling")
         group.replicas = (
@@ -95,8 +95,8 @@ class NodePools:
 
     def _refusal(self, azure: Json) -> ArmError | None:
         """What Azure would answer to one more VM."""
-        size, compute = azure["vmSize"], self._site.compute
-        registered = self._site.features.states[ENCRYPTION_AT_HOST] == "Registered"
+        size, compute = azure["vmSize"], self._management.compute
+        registered = self._management.features.states[ENCRYPTION_AT_HOST] == "Registered"
         if azure.get("encryptionAtHost", "Enabled") == "Enabled" and not registered:
             return ArmError(
                 400,
@@ -116,7 +116,7 @@ class NodePools:
 
     def _payload(self, pool: Json, version: str) -> State:
         """The controller reads each version's token Secret before it makes it."""
-        now = self._site.context.now()
+        now = self._management.context.now()
         age = now - self._tokens.setdefault((pool["metadata"]["uid"], version), now)
         if age < SECONDS_TO_TOKEN:
             return "False", "NotFound", f'Secret "token-{pool["metadata"]["name"]}-5d2c41f7" not found'

@@ -38,7 +38,7 @@ class Machine:
     published: Stage = Stage.CREATING
     leaving_since: float | None = None
     # The uids of the pods that its drain found at first.
-    tenants: set[str] | None = None
+    pods_to_evict: set[str] | None = None
 
 
 @dataclass(eq=False)
@@ -201,9 +201,9 @@ def _drain(api: Api, machine: Machine) -> bool:
         if "kubernetes.io/config.mirror" not in pod["metadata"].get("annotations", {})
         and not any(owner["kind"] == "DaemonSet" for owner in pod["metadata"].get("ownerReferences", []))
     ]
-    if machine.tenants is None:
-        machine.tenants = {pod["metadata"]["uid"] for pod in pods}
-    pods = [pod for pod in pods if pod["metadata"]["uid"] in machine.tenants]
+    if machine.pods_to_evict is None:
+        machine.pods_to_evict = {pod["metadata"]["uid"] for pod in pods}
+    pods = [pod for pod in pods if pod["metadata"]["uid"] in machine.pods_to_evict]
     for pod in (pod for pod in pods if "deletionTimestamp" not in pod["metadata"]):
         eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": pod["metadata"]["name"]}}
         api.request("POST", f"{pod_path(pod)}/eviction", eviction, ignore=(403, 404, 409, 429, 500))

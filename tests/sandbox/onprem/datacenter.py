@@ -23,7 +23,7 @@ _NETWORKS = {4: ("172.30.0.0/16", "10.128.0.0/14"), 6: ("fd02::/112", "fd01::/48
 _SETTINGS = "/api/v1/namespaces/openshift-config"
 
 
-class Premises:
+class Datacenter:
     def __init__(self, cluster: Cluster) -> None:
         self.cluster, self.context = cluster, cluster.context
         self.servers = [Server(f"52:54:00:aa:00:{number:02}", f"192.0.2.{100 + number}") for number in range(1, 21)]

@@ -49,13 +49,13 @@ def vnet(space: str, *subnets: Json) -> Json:
     return {"location": REGION, "properties": {"addressSpace": {"addressPrefixes": [space]}, "subnets": list(subnets)}}
 
 
-class Site:
+class ManagementCluster:
     """The management cluster has a subscription of its own, and its operator serves only public clusters."""
 
     subscription = OTHER_SUBSCRIPTION
 
     def __init__(self, arm: Arm, compute: Compute, clusters: dict[str, Cluster]) -> None:
-        self.context, self._clusters, self.management = arm.context, clusters, clusters["management"]
+        self.context, self._clusters, self.cluster = arm.context, clusters, clusters["management"]
         self.store, self.compute = Store(arm), compute
         self.store.kinds[GROUP] = Quick(self.store)
         network.install(self.store)
@@ -88,28 +88,28 @@ class Site:
             return {}, f"azure://{MANAGEMENT_GROUP}/providers/Microsoft.Compute/virtualMachines/{machine.name}"
 
         workers = Group("worker", 1, "4.21.5", describe, {"node-role.kubernetes.io/worker": ""}, hosted=False)
-        self.management.fleet.add(workers)
-        self.management.fleet.fill(workers)
+        self.cluster.fleet.add(workers)
+        self.cluster.fleet.fill(workers)
         platform = {
             "type": "Azure",
             "azure": {"resourceGroupName": "management-rg", "networkResourceGroupName": "management-rg"},
         }
-        self.management.installers += [
-            Identity(self.management, "4.21.5", platform, hosted=False).install,
+        self.cluster.installers += [
+            Identity(self.cluster, "4.21.5", platform, hosted=False).install,
             self._install,
         ]
-        self.forwards = Streams(self.context, self.management.control_plane.egress, self._forward)
+        self.forwards = Streams(self.context, self.cluster.control_plane.egress, self._forward)
 
     @property
     def operator(self) -> HyperShift:
-        self.management.api.ready()
+        self.cluster.api.ready()
         assert self._operator
         return self._operator
 
     def host_variables(self) -> Json:
         return {
             "openshift_provider": "hypershift",
-            "openshift_management_kubeconfig": str(self.management.admin_kubeconfig),
+            "openshift_management_kubeconfig": str(self.cluster.admin_kubeconfig),
             "openshift_port_forward": True,
             "private_link_operator": {"azure_private_creds": str(self.folder / "operator-credentials.json")},
             "private_cluster_base_domain": BASE_DOMAIN,
@@ -167,9 +167,9 @@ class Site:
 
     def reset(self, *, force: bool = False) -> None:
         """Only after a use, since the operator's pods are made anew."""
-        if self._operator and (force or self._seen != len(self.management.requests())):
+        if self._operator and (force or self._seen != len(self.cluster.requests())):
             self._clear(self._operator)
-            self._seen = len(self.management.requests())
+            self._seen = len(self.cluster.requests())
         self._seed()
 
     @cached_property
