@@ -371,16 +371,15 @@ def test_peers_and_a_destroy_that_is_resumed(private, writes):
     private.store.seed(rival, {"location": "global"})
     link(private, rival, "own", f"{HUB}2")
     said = private("private_link_peer", vnets=f"{HUB}2", fails=True)["msg"]
-    assert ("(10.0.128.0/17) overlaps the cluster's VNet" in said, "already links the zone hub-rg/hcp." in said) == (
-        True,
-        True,
-    )
+    assert "(10.0.128.0/17) overlaps the cluster's VNet" in said
+    assert "already links the zone hub-rg/hcp." in said.partition("[peer_zones]")[2]
     private.store.remove(rival)
     private.store.remove(f"{HUB}2")
     assert private.infra(state="absent", fails=True)["status"]["cluster_gone"] == "fail"
     assert private("private_link", state="absent", fails=True)["status"]["subnet_unused"] == "fail"
     assert private("hosted_cluster", state="absent", infra_id="other", fails=True)["status"]["immutable"] == "fail"
     planned = private("hosted_cluster", state="absent", check=True)
+    assert planned["status"]["delete_rights"] == "pass"
     assert writes() == []
 
     private.operator.paused = True

@@ -134,10 +134,9 @@ def test_what_was_added_later_stays_and_what_is_missing_returns(private):
     assert changes == [("retry", "load balancer"), ("delete", "role assignment"), ("create", "role assignment")]
     assert private.store.get(BALANCER)["properties"]["loadBalancingRules"] == [{"name": "router"}]
     assert [each["name"] for each in private.store.get(VNET)["properties"]["subnets"]] == ["default", "own"]
-    assert (
-        "has the range 10.20.0.0/22, not 10.0.0.0/16"
-        in private.infra(**DEMO, vnet_cidr="10.0.0.0/16", fails=True)["msg"]
-    )
+    refused = private.infra(**DEMO, vnet_cidr="10.0.0.0/16", fails=True)
+    assert refused["status"]["network_unchanged"] == "fail"
+    assert "has the range 10.20.0.0/22, not 10.0.0.0/16" in refused["msg"]
 
 
 def test_throttling_and_a_time_out_are_resumed(private, world):
@@ -214,8 +213,9 @@ def test_what_stops_the_infrastructure(private, writes, tmp_path):
     def refusal(**options):
         return private.infra(**DEMO | {"workload_identities": identities} | options, fails=True)["msg"]
 
-    assert "no public DNS zone other.example in the subscription" in refusal(base_domain="Other.Example.")
-    assert "Azure has no elsewhere" in refusal(resource_group_name="elsewhere")
+    said = refusal(base_domain="Other.Example.")
+    assert "[public_zone] There is no public DNS zone other.example in the subscription" in said
+    assert "[given_resources] Azure has no elsewhere" in refusal(resource_group_name="elsewhere")
     assert "holds something other than an earlier output" in refusal(output_file="notes")
     assert "no managed identity for disk" in refusal(
         workload_identities=identities | {"disk": {"clientID": SUBSCRIPTION}}

@@ -214,7 +214,9 @@ def test_the_wrong_machine_is_refused_before_any_power_action(boot, bmc, onprem,
     assert f"worker-2 is to have 52:54:00:aa:00:09, but the server at {second.url} has 52:54:00:aa:00:02" in said
     # As the kernel spells it.
     register(onprem.api, "renamed", "192.0.2.200", str(uuid.UUID(bytes_le=uuid.UUID(first.server.uuid).bytes)))
-    assert "is node renamed, and would be wiped" in boot(first.machine, fails=True)["msg"]
+    refused = boot(first.machine, fails=True)
+    assert "is node renamed, and would be wiped" in refused["msg"]
+    assert refused["status"].items() >= {"not_a_node": "fail", "record_rights": "pass"}.items()
     mac, way = second.machine
     assert (
         "Check redfish.username" in boot((mac, {"redfish": way["redfish"] | {"password": "wrong"}}), fails=True)["msg"]

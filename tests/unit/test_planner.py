@@ -221,3 +221,16 @@ def test_what_cannot_be_meant_is_named(settings, message):
 def test_a_pool_is_listed_once():
     with pytest.raises(InputError, match="more than once: pool np"):
         read_requests([{"name": "np"}, {"name": "NP"}])
+
+
+@pytest.mark.parametrize(("owner", "checks", "deleted"), [("lab", {}, ["np"]), ("other", {"pool_owner": "warn"}, [])])
+def test_with_an_owner_only_that_owners_pool_is_deleted(owner, checks, deleted):
+    planned = plan([{"name": "np", "state": "absent", "owner": "lab"}], [pool(owner=owner)])
+    assert {check.id: check.status for check in planned.checks} == checks
+    assert [step.name for step in planned.steps if step.action == "delete"] == deleted
+
+
+def test_a_pool_that_is_not_in_the_list_is_named():
+    (check,) = plan([{"name": "np"}], [pool(), pool("by-hand")]).checks
+    assert (check.id, check.status, check.evidence) == ("unlisted_pools", "warn", {"pools": ["by-hand"]})
+    assert plan([{"name": "np"}], [pool()]).checks == []

@@ -4,7 +4,7 @@ import pytest
 
 from ansible_collections.runbook.openshift.plugins.module_utils._core.errors import ApiError
 from ansible_collections.runbook.openshift.plugins.module_utils._core.text import timestamp
-from ansible_collections.runbook.openshift.plugins.module_utils._providers.model import OWNER_TAG, PoolAction
+from ansible_collections.runbook.openshift.plugins.module_utils._providers.model import OWNER_TAG, Pool, PoolAction
 from ansible_collections.runbook.openshift.plugins.module_utils._providers.rosa import limits, progress, wire
 from ansible_collections.runbook.openshift.plugins.module_utils._providers.rosa.policies import Policy
 
@@ -95,3 +95,10 @@ def test_only_a_policy_that_has_started_or_soon_will_is_waited_for(state, minute
 def test_a_node_is_new_for_some_minutes(minutes, new):
     joined = timestamp(datetime.now(UTC) - timedelta(minutes=minutes))
     assert progress.is_new({"metadata": {"creationTimestamp": joined}}) is new
+
+
+@pytest.mark.parametrize(("left", "status"), [(2, "pass"), (1, "fail")])
+def test_two_untainted_nodes_must_remain(left, status):
+    pool = Pool("workers", "workers", "succeeded", {"replicas": 3}, "workers")
+    check = limits._untainted([PoolAction("update", "workers", pool, {"replicas": left})], [pool], HCP)
+    assert (check.id, check.status) == ("untainted_pool", status)
