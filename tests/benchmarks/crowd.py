@@ -13,7 +13,8 @@ from sandbox.openshift.identity import create_namespaces
 
 NODES = 250
 NAMESPACES = 100
-REPLICAS = 10
+# The audit returns a row for each workload, so small workloads are its harder case.
+REPLICAS = 5
 
 
 def add_nodes(api: Api) -> None:

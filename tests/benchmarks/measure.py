@@ -68,7 +68,7 @@ class Shell:
 
     def compare(self, *commands: str) -> list[Cost]:
         """Median times, the commands taking turns. Memory has a run of its own, since sampling takes a core."""
-        memory = list(map(self._megabytes, commands))
+        memory = list(map(self.megabytes, commands))
         rounds = [list(map(self.seconds, commands)) for _ in range(ROUNDS)]
         return list(map(Cost, map(statistics.median, zip(*rounds, strict=True)), memory))
 
@@ -84,7 +84,7 @@ class Shell:
         after = os.times()
         return after.children_user + after.children_system - before.children_user - before.children_system
 
-    def _megabytes(self, command: str) -> float:
+    def megabytes(self, command: str) -> float:
         """The peak of all its processes together. PSS counts once the pages that a fork shares."""
         samples = []
 

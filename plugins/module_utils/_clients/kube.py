@@ -299,6 +299,9 @@ class Kube:
         target = f"{path}?{urlencode(present(query or {}))}".rstrip("?")
         headers = {"Accept": "application/json", "User-Agent": "runbook.openshift"}
         headers |= {entry["key"]: entry["value"] for entry in self.configuration.auth_settings().values()}
+        if query and "limit" in query:
+            # The server compresses only large answers. Otherwise it sends a page in a thousand small TLS records.
+            headers["Accept-Encoding"] = "gzip"
         if body is not None:
             headers["Content-Type"] = "application/merge-patch+json" if method == "PATCH" else "application/json"
         try:

@@ -64,13 +64,18 @@ def read_nodes(kube: Kube) -> list[Json]:
 
 def read_pods(kube: Kube, tolerates: Callable[[list[Json]], bool]) -> list[PodSummary]:
     """Less those that have ended, and static pods, which the scheduler never sees."""
+    # Thousands of pods share a few lists of tolerations.
+    verdicts: dict[str, bool] = {}
 
     def keep(pod: Json) -> PodSummary | None:
         metadata, spec = pod["metadata"], pod["spec"]
         if MIRROR in metadata.get("annotations", {}):
             return None
         node = sys.intern(spec["nodeName"]) if spec.get("nodeName") else None
-        verdict = tolerates(spec.get("tolerations", []))
-        return PodSummary(workload_of(pod), metadata["name"], node, verdict, "deletionTimestamp" in metadata)
+        tolerations = spec.get("tolerations", [])
+        key = repr(tolerations)
+        if key not in verdicts:
+            verdicts[key] = tolerates(tolerations)
+        return PodSummary(workload_of(pod), metadata["name"], node, verdicts[key], "deletionTimestamp" in metadata)
 
     return list(filter(None, kube.list_fields(PODS, _Pod, keep, fieldSelector=UNFINISHED)))
