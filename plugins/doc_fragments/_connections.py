@@ -113,6 +113,15 @@ options:
     description: V(AzureCloud) (the default), V(AzureUSGovernment), V(AzureChinaCloud), or the HTTPS address of another
       Resource Manager. Or E(AZURE_CLOUD_ENVIRONMENT).
     type: str
+  aro_api_version:
+    description: The ARO HCP API version, if a region lacks the SDK's. The oldest that works is V(2026-09-01-preview).
+    type: str
+requirements:
+  - azure-identity >= 1.25.2
+  - the azure-mgmt packages in the collection's requirements-aro-hcp.txt or requirements-private-cluster.txt
+"""
+_AZURE_ENDPOINTS = r"""
+options:
   authority_host:
     description: Where to sign in, if not where the cloud says. Or E(AZURE_AUTHORITY_HOST).
     type: str
@@ -123,12 +132,6 @@ options:
   azure_ca_cert:
     description: A CA bundle for Azure's endpoints, as behind an inspecting proxy. Or E(REQUESTS_CA_BUNDLE).
     type: path
-  aro_api_version:
-    description: The ARO HCP API version, if a region lacks the SDK's. The oldest that works is V(2026-09-01-preview).
-    type: str
-requirements:
-  - azure-identity >= 1.25.2
-  - the azure-mgmt packages in the collection's requirements.txt
 """
 _OCM = r"""
 options:
@@ -157,7 +160,7 @@ requirements:
   - requests >= 2.28.0
 """
 # These document each provider's `option_spec`.
-_PROVIDER_FRAGMENTS = (_TUNNEL, _AZURE, _OCM, _MANAGEMENT)
+_PROVIDER_FRAGMENTS = (_TUNNEL, _AZURE, _AZURE_ENDPOINTS, _OCM, _MANAGEMENT)
 
 
 def _joined(*fragments: str) -> str:
@@ -182,7 +185,8 @@ class ModuleDocFragment:
 
     TUNNEL = _joined(_TUNNELLED, _TUNNEL)
     MANAGEMENT = _MANAGEMENT
-    AZURE = _AZURE
+    AZURE = _joined(_AZURE, _AZURE_ENDPOINTS)
+    AZURE_ENDPOINTS = _AZURE_ENDPOINTS
     OCM = _OCM
 
     HOSTED = r"""

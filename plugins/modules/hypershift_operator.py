@@ -126,17 +126,8 @@ options:
     description: Where the operator's credentials are tried. V(AzureCloud), V(AzureUSGovernment), V(AzureChinaCloud), or
       the HTTPS address of another Resource Manager. Or E(AZURE_CLOUD_ENVIRONMENT), then the management cluster's cloud.
     type: str
-  authority_host:
-    description: Where to sign in, if not where the cloud says. Or E(AZURE_AUTHORITY_HOST).
-    type: str
-  disable_instance_discovery:
-    description: Do not ask Microsoft's public login host about the authority. Or E(AZURE_DISABLE_INSTANCE_DISCOVERY).
-      True for a custom authority unless set.
-    type: bool
-  azure_ca_cert:
-    description: A CA bundle for Azure's endpoints, as behind an inspecting proxy. Or E(REQUESTS_CA_BUNDLE).
-    type: path
 extends_documentation_fragment:
+  - runbook.openshift._connections.azure_endpoints
   - runbook.openshift._connections.management
   - runbook.openshift._behaviour.change
   - runbook.openshift._behaviour.wait

@@ -121,6 +121,13 @@ def test_bad_input_gets_one_message_and_no_write(options, words, pool, writes):
     assert (pool(fails=True, **options)["msg"].count(words), writes()) == (1, [])
 
 
+def test_rosa_needs_no_library_of_another_runbook(pool, environment, tmp_path):
+    hidden = dict.fromkeys(["azure", "sushy", "werkzeug"])
+    (tmp_path / "sitecustomize.py").write_text(f"import sys; sys.modules.update({hidden})")
+    environment["PYTHONPATH"] += f":{tmp_path}"
+    assert [change["action"] for change in pool(**NEW, check=True)["changes"]] == ["create"]
+
+
 def test_untainted_nodes_must_remain_after_each_request(call, writes):
     tainted = [{"name": f"workers-{index}", "taints": [TAINT]} for index in range(2)]
     assert "put it before this one" in call("nodepool_set", pools=[*tainted, NEW], fails=True)["msg"]
