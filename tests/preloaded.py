@@ -18,6 +18,7 @@ import tempfile
 import threading
 import uuid
 from collections.abc import Mapping, MutableMapping
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
@@ -126,8 +127,13 @@ def supervise(client):
         os.chdir(folder)
         tempfile.tempdir = None
         leave(run(arguments))
-    if client in select.select([client, os.pidfd_open(child)], [], [])[0]:
-        os.kill(child, signal.SIGINT)
+
+    def interrupt_without_caller():
+        client.recv(1)
+        with suppress(ProcessLookupError):
+            os.kill(child, signal.SIGINT)
+
+    threading.Thread(target=interrupt_without_caller, daemon=True).start()
     status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
     try:
         client.send(str(status).encode())
