@@ -2,6 +2,7 @@
 requires_ansible: ">=2.16.0"
 action_groups:
   azure:
+    - audit_info
     - boundary_info
     - cluster_info
     - cluster_kubeconfig
@@ -16,6 +17,7 @@ action_groups:
     - private_link_info
     - private_link_peer
   k8s:
+    - audit_info
     - boundary_info
     - infra_placement
     - infra_placement_info
@@ -28,6 +30,7 @@ action_groups:
     - nodepool_set
     - sandboxed_containers
   management:
+    - audit_info
     - boundary_info
     - cluster_info
     - cluster_kubeconfig
@@ -46,6 +49,7 @@ action_groups:
     - private_link_peer
     - sandboxed_containers
   ocm:
+    - audit_info
     - boundary_info
     - cluster_info
     - cluster_kubeconfig

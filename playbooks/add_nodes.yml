@@ -3,6 +3,7 @@
   hosts: on_premises
   connection: local
   gather_facts: false
+  tags: [add_nodes]
   tasks:
     - name: Run the runbook, and report however it ends
       block:
@@ -13,7 +14,7 @@
         - name: Add the hosts that are listed
           ansible.builtin.import_role:
             name: runbook.openshift.add_nodes
-          when: (add_nodes_hosts | default([], true)) | length + (add_nodes_csv | default('') ~ add_nodes_config | default('')) | length > 0
+          when: query('runbook.openshift.declared', 'add_nodes') | length > 0
       rescue:
         - name: Record the failure
           ansible.builtin.import_role:

@@ -10,32 +10,38 @@
           ansible.builtin.import_role:
             name: runbook.openshift.report
             tasks_from: begin
+          tags: "{{ query('runbook.openshift.tags') }}"
         - name: Find the cluster
           ansible.builtin.import_role:
             name: runbook.openshift.cluster_access
+          tags: "{{ query('runbook.openshift.tags') }}"
         - name: Prove the boundary
           ansible.builtin.import_role:
             name: runbook.openshift.boundary
+          tags: [nodepools]
         - name: Inspect, scale and create pools
           ansible.builtin.import_role:
             name: runbook.openshift.nodepools
+          tags: [nodepools]
           vars:
             nodepools_lab: "{{ openshift_lab | default(false) }}"
         - name: Run Kata where the host asks for it
           ansible.builtin.import_role:
             name: runbook.openshift.kata
-          when: >-
-            openshift_lab | default(false) | bool
-            or openshift_nodepools | default([], true) | runbook.openshift.kata_pools(kata_pools) | length > 0 or kata_state == 'absent'
+          tags: [kata]
+          when: openshift_lab | default(false) | bool or query('runbook.openshift.declared', 'kata') | length > 0
         - name: Trace the nodes
           ansible.builtin.import_role:
             name: runbook.openshift.node_trace
+          tags: [nodepools]
       rescue:
         - name: Record the failure
           ansible.builtin.import_role:
             name: runbook.openshift.report
             tasks_from: rescue
+          tags: "{{ query('runbook.openshift.tags') }}"
       always:
         - name: Write the report
           ansible.builtin.import_role:
             name: runbook.openshift.report
+          tags: "{{ query('runbook.openshift.tags') }}"

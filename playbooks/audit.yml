@@ -3,8 +3,9 @@
   hosts: all
   connection: local
   gather_facts: false
+  tags: "{{ query('runbook.openshift.tags') }}"
   vars:
-    __runbook_junit: "{{ audit_fail_on }}"
+    report_junit_default: "{{ audit_fail_on }}"
   tasks:
     - name: Audit, and report however it ends
       block:

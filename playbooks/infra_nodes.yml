@@ -3,6 +3,7 @@
   hosts: rosa
   connection: local
   gather_facts: false
+  tags: [infra_nodes]
   tasks:
     - name: Run the runbook, and report however it ends
       block:
@@ -10,11 +11,10 @@
           ansible.builtin.import_role:
             name: runbook.openshift.report
             tasks_from: begin
-        # hostvars leaves out the role's own default.
         - name: Add or remove infra nodes where the host asks for it
           ansible.builtin.import_role:
             name: runbook.openshift.infra_nodes
-          when: hostvars[inventory_hostname].infra_nodes_state is defined or openshift_lab | default(false) | bool
+          when: openshift_lab | default(false) | bool or query('runbook.openshift.declared', 'infra_nodes') | length > 0
         - name: Audit the placement
           ansible.builtin.import_role:
             name: runbook.openshift.infra_audit

@@ -10,15 +10,18 @@
           ansible.builtin.import_role:
             name: runbook.openshift.report
             tasks_from: begin
+          tags: "{{ query('runbook.openshift.tags') }}"
         - name: Tear down the ARO HCP labs
           when: openshift_lab | default(false) | bool and 'aro_hcp' in group_names
           block:
             - name: Find the cluster
               ansible.builtin.import_role:
                 name: runbook.openshift.cluster_access
+              tags: "{{ query('runbook.openshift.tags') }}"
             - name: Remove Kata, unless a declared pool has it
               ansible.builtin.import_role:
                 name: runbook.openshift.kata
+              tags: [kata]
               vars:
                 kata_state: absent
               when: openshift_nodepools | default([], true) | runbook.openshift.kata_pools(kata_pools) | length == 0
@@ -26,9 +29,11 @@
               ansible.builtin.import_role:
                 name: runbook.openshift.nodepools
                 tasks_from: lab_teardown
+              tags: [nodepools]
         - name: Tear down the ROSA labs
           ansible.builtin.import_role:
             name: runbook.openshift.infra_nodes
+          tags: [infra_nodes]
           vars:
             infra_nodes_state: absent
           when: openshift_lab | default(false) | bool and 'rosa' in group_names
@@ -36,6 +41,7 @@
           ansible.builtin.import_role:
             name: runbook.openshift.private_cluster
             tasks_from: destroy
+          tags: [private_cluster]
           when:
             - openshift_lab | default(false) | bool and 'private_clusters' in group_names
             - private_cluster_confirm_destroy | default('') | trim | length > 0
@@ -44,7 +50,9 @@
           ansible.builtin.import_role:
             name: runbook.openshift.report
             tasks_from: rescue
+          tags: "{{ query('runbook.openshift.tags') }}"
       always:
         - name: Write the report
           ansible.builtin.import_role:
             name: runbook.openshift.report
+          tags: "{{ query('runbook.openshift.tags') }}"

@@ -4,8 +4,7 @@
   connection: local
   gather_facts: false
   vars:
-    __runbook_groups: [aro_hcp, rosa, hypershift, private_clusters, on_premises]
-    __runbook_expected: "{{ __runbook_groups | select('in', groups) | map('extract', groups) | flatten | intersect(ansible_play_hosts_all) }}"
+    report_expect_clusters: true
   tasks:
     - name: Write one report
       ansible.builtin.import_role:

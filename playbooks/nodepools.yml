@@ -10,28 +10,35 @@
           ansible.builtin.import_role:
             name: runbook.openshift.report
             tasks_from: begin
+          tags: "{{ query('runbook.openshift.tags') }}"
         - name: Make the pools match the list
           ansible.builtin.import_role:
             name: runbook.openshift.nodepools
-          when: openshift_nodepools | default([], true) | length > 0
+          tags: [nodepools]
+          when: query('runbook.openshift.declared', 'nodepools') | length > 0
         - name: Replace a pool that is named outside it
           ansible.builtin.import_role:
             name: runbook.openshift.nodepool_replace
+          tags: [nodepools]
           when: nodepool_replace_pool | default('') | trim | length > 0
         - name: Upgrade to a version that is named outside it
           ansible.builtin.import_role:
             name: runbook.openshift.nodepool_upgrade
+          tags: [nodepools]
           when: nodepool_upgrade_version | default('') | trim | length > 0
         - name: Run Kata where the host asks for it
           ansible.builtin.import_role:
             name: runbook.openshift.kata
-          when: openshift_nodepools | default([], true) | runbook.openshift.kata_pools(kata_pools) | length > 0 or kata_state == 'absent'
+          tags: [kata]
+          when: query('runbook.openshift.declared', 'kata') | length > 0
       rescue:
         - name: Record the failure
           ansible.builtin.import_role:
             name: runbook.openshift.report
             tasks_from: rescue
+          tags: "{{ query('runbook.openshift.tags') }}"
       always:
         - name: Write the report
           ansible.builtin.import_role:
             name: runbook.openshift.report
+          tags: "{{ query('runbook.openshift.tags') }}"

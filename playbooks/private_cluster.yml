@@ -3,6 +3,7 @@
   hosts: private_clusters
   connection: local
   gather_facts: false
+  tags: [private_cluster]
   tasks:
     - name: Run the runbook, and report however it ends
       block:
@@ -10,38 +11,16 @@
           ansible.builtin.import_role:
             name: runbook.openshift.report
             tasks_from: begin
-        - name: Check every step before the first write
-          when: private_cluster_base_domain is defined and not ansible_check_mode
-          block:
-            - name: Check the management cluster
-              ansible.builtin.import_role:
-                name: runbook.openshift.private_link
-                tasks_from: rehearse
-            - name: Check the cluster
-              ansible.builtin.import_role:
-                name: runbook.openshift.private_cluster
-                tasks_from: rehearse
-            - name: Check the access
-              ansible.builtin.import_role:
-                name: runbook.openshift.private_access
-                tasks_from: rehearse
-        - name: Build the clusters that are declared
-          when: private_cluster_base_domain is defined
-          block:
-            - name: Prepare the management cluster
-              ansible.builtin.import_role:
-                name: runbook.openshift.private_link
-            - name: Create the cluster
-              ansible.builtin.import_role:
-                name: runbook.openshift.private_cluster
-            - name: Get access
-              ansible.builtin.import_role:
-                name: runbook.openshift.private_access
+        - name: Prepare the management cluster, create the cluster and get access, where a cluster is declared
+          ansible.builtin.import_role:
+            name: runbook.openshift.declared_state
+          vars:
+            declared_state_runbooks: [private_cluster]
         - name: Only look at the others
           ansible.builtin.import_role:
             name: runbook.openshift.private_cluster
             tasks_from: show
-          when: private_cluster_base_domain is not defined
+          when: query('runbook.openshift.declared', 'private_cluster') | length == 0
       rescue:
         - name: Record the failure
           ansible.builtin.import_role:

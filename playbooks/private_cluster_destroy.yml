@@ -3,6 +3,7 @@
   hosts: private_clusters
   connection: local
   gather_facts: false
+  tags: [private_cluster]
   tasks:
     - name: Run the runbook, and report however it ends
       block:

@@ -3,6 +3,7 @@
   hosts: all
   connection: local
   gather_facts: false
+  tags: "{{ query('runbook.openshift.tags') }}"
   tasks:
     - name: Begin the report
       ansible.builtin.import_role:
@@ -17,6 +18,7 @@
   hosts: "{{ 'runbook_canary' if 'runbook_canary' in groups | default({}) else '!all' }}"
   connection: local
   gather_facts: false
+  tags: "{{ query('runbook.openshift.tags') }}"
   tasks:
     - name: Change and verify
       ansible.builtin.import_role:
@@ -26,17 +28,18 @@
   hosts: "{{ 'runbook_rest' if 'runbook_rest' in groups | default({}) else '!all' }}"
   connection: local
   gather_facts: false
+  tags: "{{ query('runbook.openshift.tags') }}"
   serial: "{{ (hostvars.values() | first | default({})).production_batch_size | default('25%') }}"
   tasks:
     - name: Change and verify
       ansible.builtin.import_role:
         name: runbook.openshift.production
-      when: production_stage != 'canary'
 
 - name: Report on the fleet
   hosts: all
   connection: local
   gather_facts: false
+  tags: "{{ query('runbook.openshift.tags') }}"
   tasks:
     - name: Report, and fail where a cluster has
       ansible.builtin.import_role:

@@ -12,6 +12,7 @@ from tools.reference import ROOT, prose
 Doc = dict[str, Any]
 
 BANNER = "---\n# Written by `make docs`. Edit tools/aap.py or the roles' argument specs instead.\n"
+PLAYBOOKS = sorted(path.stem for path in (ROOT / "playbooks").glob("*.yml"))
 # An answer beats every host's own variable. So a survey asks only for what belongs to a run, never to a cluster.
 SURVEYS = {
     "add_nodes": ["add_nodes_boot_again", "add_nodes_skip_checks", "add_nodes_wait_timeout"],
@@ -19,9 +20,7 @@ SURVEYS = {
     "audit": ["audit_fail_on", "audit_drift"],
     "bundle": ["bundle_dest", "bundle_playbooks", "bundle_python_version"],
     "infra_nodes": ["infra_nodes_rollback_on_timeout", "infra_nodes_skip_checks", "infra_nodes_wait_timeout"],
-    "lab": [],
     "lab_teardown": ["private_cluster_confirm_destroy"],
-    "merge_reports": [],
     "nodepools": [
         *("nodepool_replace_pool", "nodepool_replace_name", "nodepool_replace_instance_type", "nodepool_replace_undo"),
         *("nodepool_replace_allow_unmanaged_pods", "nodepool_replace_allow_local_data"),
@@ -60,8 +59,10 @@ def question(variable: str) -> Doc:
 
 
 def survey(playbook: str) -> Doc:
+    if playbook not in SURVEYS:
+        return {}
     spec = {"name": playbook, "description": "", "spec": list(map(question, SURVEYS[playbook]))}
-    return {"survey_enabled": True, "survey_spec": spec} if SURVEYS[playbook] else {}
+    return {"survey_enabled": True, "survey_spec": spec}
 
 
 def title(playbook: str) -> str:
@@ -130,9 +131,9 @@ def files() -> dict[Path, str]:
         folder / "playbooks" / f"{name}.yml": text(
             [{"name": title(name), "ansible.builtin.import_playbook": f"runbook.openshift.{name}"}]
         )
-        for name in SURVEYS
+        for name in PLAYBOOKS
     }
-    configuration = {"controller_templates": list(map(template, SURVEYS)), "controller_workflows": [workflow()]}
+    configuration = {"controller_templates": list(map(template, PLAYBOOKS)), "controller_workflows": [workflow()]}
     return wrappers | {folder / "vars" / "templates.yml": text(configuration)}
 
 

@@ -26,7 +26,7 @@ def names() -> set[str]:
     connections = reference.connections()
     for title, options in connections.items():
         found.update(_entries(options, f"connection {title} "))
-    for kind in ("module", "filter", "inventory"):
+    for kind in reference.PLUGIN_KINDS:
         for name, plugin in reference.ansible_doc(kind).items():
             subject, options = f"{kind} {name.rpartition('.')[2]}", dict(plugin["doc"]["options"])
             for title, shared in connections.items():

@@ -15,6 +15,7 @@ import yaml
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGE = "ansible_collections.runbook.openshift.plugins"
 BANNER = "<!-- Written by `make docs`. Edit the source instead. -->\n"
+PLUGIN_KINDS = ("module", "filter", "lookup", "inventory")
 CONNECTIONS = {"KUBERNETES": "Kubernetes", "AZURE": "Azure", "OCM": "OCM", "MANAGEMENT": "Management"}
 ROLE_META = """\
 ---
@@ -74,8 +75,8 @@ def plugin_page(name: str, plugin: Doc) -> str:
         f"# {name}",
         f"{doc['short_description']}.",
         *map(prose, doc["description"]),
-        "## Options",
-        table(dict(sorted(own.items(), key=lambda item: not item[1].get("required")))),
+        "## Options" if own else "",
+        table(dict(sorted(own.items(), key=lambda item: not item[1].get("required")))) if own else "",
         f"It also takes the connection options for {links}." if links else "",
         "## Examples",
         f"```yaml\n{plugin['examples'].strip()}\n```",
@@ -114,7 +115,7 @@ def checks_page() -> str:
 def pages() -> dict[Path, str]:
     folder = ROOT / "docs" / "reference"
     written, index = {}, []
-    for kind in ("module", "filter", "inventory"):
+    for kind in PLUGIN_KINDS:
         for name, plugin in ansible_doc(kind).items():
             short = name.rpartition(".")[2]
             written[folder / f"{short}.md"] = plugin_page(name, plugin)

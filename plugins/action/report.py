@@ -12,8 +12,10 @@ from ..module_utils._core.dicts import Json
 from ..module_utils._core.errors import RunbookError
 from ..module_utils._core.input_values import words
 from ..modules.report import SPEC
-from ..plugin_utils._evidence import Evidence
+from ..plugin_utils._arguments import cluster_hosts
+from ..plugin_utils._record import RunRecord
 from ..plugin_utils._report import files, stored
+from ..plugin_utils._stops import record_failed_task
 
 
 class ActionModule(ActionBase):  # type: ignore[misc]
@@ -22,10 +24,10 @@ class ActionModule(ActionBase):  # type: ignore[misc]
     def run(self, tmp: Any = None, task_vars: Json | None = None) -> Json:
         super().run(tmp, task_vars)
         options, variables = self.validate_argument_spec(SPEC)[1], task_vars or {}
-        evidence = Evidence.of_this_run()
+        record = RunRecord.of_this_run()
         if options["stopped_at"] is not None:
-            host = variables["inventory_hostname"]
-            evidence.stopped(host, options["stopped_at"], options["error"], bool(self._task.no_log))
+            own, no_log = record.host(variables["inventory_hostname"]), bool(self._task.no_log)
+            record_failed_task(own, variables, no_log=no_log, title=options["stopped_at"], error=options["error"])
             return {"changed": False}
         folder = Path(options["dest"])
         try:
@@ -41,7 +43,8 @@ class ActionModule(ActionBase):  # type: ignore[misc]
                 files.logo_address(options["logo"]),
                 options["junit_fail_on"],
             )
-            report, paths = files.write(evidence, target, options["finished"], others, words(options["expected"]))
+            expected = words(options["expected"]) + (cluster_hosts(variables) if options["expect_clusters"] else [])
+            report, paths = files.write(record, target, options["finished"], others, expected)
         except RunbookError as error:
             return {"failed": True, "msg": str(error)}
         except OSError as error:

@@ -7,9 +7,11 @@ from typing import Any
 from ansible.plugins.action import ActionBase
 
 from ..module_utils._core.dicts import Json
+from ..module_utils._core.input_values import words
 from ..modules.verdict import SPEC
-from ..plugin_utils._evidence import Evidence
-from ..plugin_utils._verdict import judge
+from ..plugin_utils._record import RunRecord
+from ..plugin_utils._runbooks import narrowed_by_tags
+from ..plugin_utils._verdict import Scope, judge, note_drift
 
 
 class ActionModule(ActionBase):  # type: ignore[misc]
@@ -18,4 +20,12 @@ class ActionModule(ActionBase):  # type: ignore[misc]
     def run(self, tmp: Any = None, task_vars: Json | None = None) -> Json:
         super().run(tmp, task_vars)
         options, variables = self.validate_argument_spec(SPEC)[1], task_vars or {}
-        return judge(Evidence.of_this_run(), variables["inventory_hostname"], options, variables["ansible_check_mode"])
+        record = RunRecord.of_this_run().host(variables["inventory_hostname"])
+        if options["drift"]:
+            note_drift(record, narrowed_by_tags(variables))
+        module = (options["module"] or "").strip().rpartition(".")[2]
+        scope = Scope(module, [name.lower() for name in words(options["except_checks"])])
+        result = judge(record, scope, options["fail_on"], check_mode=variables["ansible_check_mode"])
+        if result.get("failed") and options["msg"]:
+            result["msg"] = f"{options['msg']} {result['msg']}"
+        return result

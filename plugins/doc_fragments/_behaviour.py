@@ -11,16 +11,21 @@ options:
   query:
     description: A JMESPath expression, as for C(az --query). Its value is returned as C(query_result).
     type: str
+  fail_on:
+    description: The task fails if a check has this status or a worse one. In check mode V(unknown) does not count.
+    type: str
+    choices: [warn, unknown, fail, never]
+    default: never
 attributes:
   check_mode:
-    description: Only reads, so check mode makes no difference.
+    description: Only reads.
     support: full
   diff_mode:
     description: Has nothing to show in diff mode.
     support: N/A
 notes:
   - Also returns C(checks), each with C(id), C(status), C(summary), C(remedy) and C(evidence), and C(verdict), their
-    worst status. A failed check does not fail the task.
+    worst status. Without O(fail_on), a failed check does not fail the task.
 """
 
     CHANGE = r"""

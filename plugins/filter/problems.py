@@ -47,18 +47,16 @@ from collections.abc import Callable
 
 from ansible.errors import AnsibleFilterError
 
-from ..module_utils._core.checks import STATUSES, Check, blocks
+from ..module_utils._core.checks import FAIL_ON, Check
+from ..module_utils._core.checks import problems as problems_among
 from ..module_utils._core.dicts import Json
 
 
 def problems(checks: list[Json], fail_on: str = "unknown", check_mode: bool = False) -> list[str]:
     level = fail_on.strip().lower()
-    if level == "never":
-        return []
-    for threshold in STATUSES[2:]:
+    for threshold in FAIL_ON:
         if threshold == level:
-            bad = [each for each in checks if blocks(each["status"], check_mode=check_mode, threshold=threshold)]
-            return list(dict.fromkeys(Check(**check).sentence() for check in bad))
+            return problems_among([Check(**check) for check in checks], threshold, check_mode=check_mode)
     raise AnsibleFilterError(f"fail_on cannot be '{fail_on}'. Use warn, unknown, fail or never.")
 
 

@@ -14,35 +14,12 @@ description:
   - O(query) is applied to the whole result.
 author: The runbook.openshift contributors (!UNKNOWN)
 options:
-  taints:
-    description:
-      - The taints to judge by, at most 50, as to see the effect of one before it is set.
-      - Defaults to the infra nodes' own, of which a pod has to tolerate those of one node. Where they have none, it is
-        C(node-role.kubernetes.io/infra:NoSchedule).
-    type: list
-    elements: dict
-    suboptions:
-      key:
-        description: The taint's key.
-        type: str
-        required: true
-      value:
-        description: The taint's value, empty by default.
-        type: raw
-      effect:
-        description: V(NoSchedule), V(PreferNoSchedule) or V(NoExecute).
-        type: str
-        required: true
-  node_selector:
-    description: The infra nodes' labels. By default they are the nodes with C(node-role.kubernetes.io/infra).
-    type: dict
   list_pods:
     description: Whether to return single pods as well as workloads.
     type: bool
     default: false
-requirements:
-  - ruamel.yaml >= 0.18.0
 extends_documentation_fragment:
+  - runbook.openshift._placement
   - runbook.openshift._connections.kubernetes
   - runbook.openshift._connections.tunnel
   - runbook.openshift._connections.management

@@ -83,6 +83,7 @@ extends_documentation_fragment:
   - runbook.openshift._connections.kubernetes
   - runbook.openshift._behaviour.change
   - runbook.openshift._behaviour.wait
+  - runbook.openshift._behaviour.planned
 """
 
 EXAMPLES = r"""
@@ -120,6 +121,7 @@ nodepools:
 
 from ..module_utils._clients.kube_config import KUBE_OPTIONS
 from ..module_utils._core.input_files import secret_file_options
+from ..module_utils._core.plan import PLANNED_OPTIONS
 from ..module_utils._core.runner import CHANGE_OPTIONS, WAIT_OPTIONS, changing
 from ..module_utils._core.standalone import run_module
 from ..module_utils._nodepools.data_loss_checks import ALLOW_OPTIONS
@@ -144,6 +146,7 @@ SPEC = {
     **KUBE_OPTIONS,
     **CHANGE_OPTIONS,
     **WAIT_OPTIONS,
+    **PLANNED_OPTIONS,
 }
 WORK = changing(plan_set)
 

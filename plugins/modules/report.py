@@ -9,7 +9,7 @@ short_description: Write the evidence report of this run
 version_added: 0.1.0
 description:
   - Writes C(report.html), C(report.md) and C(report.json) on the control node, from the results of every module of
-    this collection that has run so far, on any host. Tasks with C(no_log) or C(async) are left out.
+    this collection that has run so far, on any host. Tasks with C(async) are left out, and C(no_log) hides values.
   - It also writes in check mode, and never reports a change. The role C(runbook.openshift.report) wraps it.
 author: The runbook.openshift contributors (!UNKNOWN)
 options:
@@ -43,6 +43,10 @@ options:
     type: list
     elements: str
     default: []
+  expect_clusters:
+    description: Whether to expect each host of the play that is in a group of clusters, such as C(rosa).
+    type: bool
+    default: false
   artifact:
     description: The name under which RV(artifact) holds the whole report.
     type: str
@@ -102,6 +106,7 @@ SPEC = {
     "junit_fail_on": {"type": "str", "choices": ["warn", "unknown", "fail", "never"]},
     "merge": {"type": "list", "elements": "str", "default": []},
     "expected": {"type": "list", "elements": "str", "default": []},
+    "expect_clusters": {"type": "bool", "default": False},
     "artifact": {"type": "str", "default": ""},
     "finished": {"type": "bool", "default": True},
     "stopped_at": {"type": "str"},

@@ -8,7 +8,8 @@ module: verdict
 short_description: Judge a host by all that this run has found
 version_added: 0.1.0
 description:
-  - Looks at the evidence that M(runbook.openshift.report) would write for this host, and can fail on it.
+  - Looks at the steps that M(runbook.openshift.report) would write for this host, and can fail on them.
+  - A host that has no step is V(unknown).
 author: The runbook.openshift contributors (!UNKNOWN)
 options:
   fail_on:
@@ -20,6 +21,17 @@ options:
     description: Whether to add the check C(drift), from the plan that the role C(audit) has made.
     type: bool
     default: false
+  module:
+    description: Judge only the last task of this module, such as V(infra_placement).
+    type: str
+  except_checks:
+    description: The ids of checks that do not count.
+    type: list
+    elements: str
+    default: []
+  msg:
+    description: A sentence to begin the error with.
+    type: str
 attributes:
   action:
     description: Runs on the control node.
@@ -41,7 +53,7 @@ verdict:
   type: str
   returned: success
 planned:
-  description: The number of changes in the plan that the role C(audit) or C(production) made last.
+  description: The number of changes in the plan that a role made last, less those that have been made since.
   type: int
   returned: success
 """
@@ -50,4 +62,7 @@ planned:
 SPEC = {
     "fail_on": {"type": "str", "choices": ["warn", "unknown", "fail", "never"], "default": "never"},
     "drift": {"type": "bool", "default": False},
+    "module": {"type": "str"},
+    "except_checks": {"type": "list", "elements": "str", "default": []},
+    "msg": {"type": "str"},
 }

@@ -1,96 +1,118 @@
 # Copyright the runbook.openshift contributors
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
-"""The control node's side of every module: live progress, evidence, and host variables in our roles."""
+"""The control node's side of every module: its mode, its arguments in our roles, live progress, and the record."""
 
 from __future__ import annotations
 
 import json
+from dataclasses import replace
 from importlib import import_module
+from types import ModuleType
 from typing import Any
 
-from ansible.module_utils.common.validation import check_type_list
 from ansible.utils.display import Display
 
-from ..module_utils._core.checks import Check, refusal
 from ..module_utils._core.dicts import Json
 from ..module_utils._core.errors import InputError, RunbookError
+from ..module_utils._core.mode import Mode
+from ..module_utils._core.plan import Change
 from ..module_utils._core.runner import Stream
 from ._arguments import from_host_variables, hide_contents
-from ._evidence import Evidence, TaskRecord
 from ._in_worker import preload
 from ._launcher import Launcher, failed
+from ._modes import MODE_VARIABLE, mode_of
+from ._record import HostRecord, RunRecord
 from ._report import files, stored, terminal
+from ._step import Step, look_key
+from ._supplies import Supplies
 
 COLLECTION = "runbook.openshift"
-# The preconditions that are about the account or the machine that makes a change. An audit makes none.
-_ABOUT_THE_RUNNER = (
-    *(f"{work}_rights" for work in ("approval", "build", "delete", "drain", "kata", "lease", "node", "record", "role")),
-    *("write_accepted", "dest_owned", "dest_writable", "oc_program", "hypershift_program", "rsync_program"),
-    "operator_image",
-)
 
 
 class ModuleAction(Launcher):
     def run(self, tmp: Any = None, task_vars: Json | None = None) -> Json:
         variables = task_vars or {}
-        host, module = variables["inventory_hostname"], self._task.resolved_action.rpartition(".")[2]
-        in_our_role = variables.get("ansible_collection_name") == COLLECTION
-        spec = self.module.SPEC
-        # Set by the roles that plan a whole host within a real run.
-        planning = in_our_role and bool(variables.get("__runbook_planning"))
-        auditing = planning and bool(variables.get("__runbook_auditing"))
+        in_role = variables.get("ansible_collection_name") == COLLECTION
+        record = RunRecord.of_this_run().host(variables["inventory_hostname"])
         try:
-            self._task.args = self._arguments(spec, variables, in_our_role, auditing)
+            step = self._step(variables)
+            arguments = self._arguments(variables, step.mode, in_role)
         except RunbookError as error:
             return failed(error)
+        if step.is_look:
+            step = replace(step, key=look_key(str(step.module), arguments))
+        if in_role:
+            supplies = Supplies.before(step, record)
+            if reason := self._why_not_now(step, arguments, supplies, record):
+                return {"changed": False, "skipped": True, "skip_reason": reason}
+            arguments = supplies.complete(self.module.SPEC, arguments)
+        self._task.args = arguments
         if self._task.async_val:
-            return self.launch(variables, lambda _stream, _line: None)
-        evidence, check_mode, no_log = Evidence.of_this_run(), self._task.check_mode, bool(self._task.no_log)
-        title = self._task.name or module
-        live = _LiveStep(evidence, evidence.begin(host, title, module, self._task.args, check_mode, planning, no_log))
-        result = self.launch(variables, live.follow)
-        if auditing:
-            result = _audited(result)
-        elif in_our_role and check_mode and not variables["ansible_check_mode"] and not module.endswith("_info"):
-            result = _rehearsed(result)
-        step = evidence.end(live.step, result)
-        if in_our_role:
-            for line in terminal.lines(step, planning or variables["ansible_check_mode"]):
-                live.say(line)
-            if result.get("failed"):
-                # Ansible prints all of a failed result. These are in the report, and would bury the message.
-                return {key: value for key, value in result.items() if key not in ("checks", "progress")}
-        return result
+            return self.launch(variables, step.mode, lambda _stream, _line: None)
 
-    def _arguments(self, spec: Json, variables: Json, in_our_role: bool, auditing: bool) -> Json:
-        arguments, template = self._task.args, self._templar.template
-        if in_our_role:
-            arguments = from_host_variables(spec, arguments, variables, template)
+        seen_before = {each.key: each for each in record.steps}
+        live = _LiveStep(record, record.begin(step, in_role=in_role))
+        result = self.launch(variables, step.mode, live.follow)
+        ended = self.record_result(record, live.step, result)
+        if not in_role:
+            return result
+        for each in ended:
+            for line in terminal.lines(each, seen_before.get(each.key)):
+                live.say(line)
+        if result.get("failed"):
+            # Ansible prints all of a failed result. These are in the report, and would bury the message.
+            return {key: value for key, value in result.items() if key not in ("checks", "progress")}
+        # For the tasks of a role that are not ours, and so are not held to the mode.
+        return result | {"applied": step.mode.writes}
+
+    def record_result(self, record: HostRecord, step: Step, result: Json) -> list[Step]:
+        return [record.save(step.ended(result))]
+
+    def _step(self, variables: Json) -> Step:
+        module = self._task.resolved_action.rpartition(".")[2]
+        mode = mode_of(
+            variables.get(MODE_VARIABLE),
+            task_in_check_mode=bool(self._task.check_mode),
+            run_in_check_mode=variables["ansible_check_mode"],
+        )
+        return Step(variables["inventory_hostname"], self._task.name or module, module, mode, bool(self._task.no_log))
+
+    def _arguments(self, variables: Json, mode: Mode, in_role: bool) -> Json:
+        spec, arguments, template = self.module.SPEC, dict(self._task.args), self._templar.template
+        if in_role:
             # A role's variable that holds more options. Ansible warns of each task whose `args` is a template.
-            more = template(variables.get("__runbook_options")) or {}
+            more = arguments.pop("options", None) or {}
             if "state" in more:
                 raise InputError(
                     f"A dictionary of options for '{self._task.name}' sets state, which is the role's to set",
                     "Take state out of it. To remove something, use the playbook for that, or call the module itself.",
                 )
-            arguments |= more
-        if auditing and "skip_checks" in spec:
-            arguments["skip_checks"] = [*check_type_list(arguments.get("skip_checks") or []), *_ABOUT_THE_RUNNER]
-        elif "approved_changes" in spec and (
-            plan := str(template(variables.get("openshift_approved_plan")) or "").strip()
-        ):
-            arguments.setdefault(
-                "approved_changes", stored.approved_changes(plan, variables, variables["inventory_hostname"])
-            )
+            arguments = from_host_variables(spec, arguments, variables, template) | more
+        if "approved_changes" in spec and mode is not Mode.LOOK:
+            plan = str(template(variables.get("openshift_approved_plan")) or "").strip()
+            if plan and "approved_changes" not in arguments:
+                arguments["approved_changes"] = stored.approved_changes(
+                    plan, variables, variables["inventory_hostname"]
+                )
         return hide_contents(spec, arguments)
+
+    def _why_not_now(self, step: Step, arguments: Json, supplies: Supplies, record: HostRecord) -> str | None:
+        if step.is_look and step.mode is Mode.PLAN and not self._task.register:
+            return "A plan looks only at what its later steps need."
+        if check := supplies.missing_cluster(step):
+            record.begin(replace(step, postponed=True, outcome="ok", severity="pass", checks=[check]), in_role=True)
+            return check.summary
+        if supplies.awaited_by(step, arguments):
+            return "What it verifies is only planned."
+        return None
 
 
 class _LiveStep:
-    """Keeps the screen, the evidence and the unfinished report up to date while a module runs."""
+    """Keeps the screen, the record and the unfinished report up to date while a module runs."""
 
-    def __init__(self, evidence: Evidence, step: TaskRecord) -> None:
-        self._evidence, self.step = evidence, step
-        self._reported = files.refresh(evidence)
+    def __init__(self, record: HostRecord, step: Step) -> None:
+        self._record, self.step = record, step
+        self._reported = files.refresh(RunRecord.of_this_run())
 
     def say(self, line: str) -> None:
         if not self.step.no_log:
@@ -98,38 +120,25 @@ class _LiveStep:
 
     def follow(self, stream: Stream, line: str) -> None:
         if stream == "change":
-            self.step = self._evidence.accepted(self.step, json.loads(line))
+            # So that the report of a run that is interrupted has the change.
+            accepted = Change(**json.loads(line))
+            self.step = self._record.save(replace(self.step, changes=[*self.step.changes, accepted]))
             self._reported = False
         if not self._reported:
-            self._reported = files.refresh(self._evidence)
+            self._reported = files.refresh(RunRecord.of_this_run())
         if stream == "progress":
             self.say(line)
+
+
+def module_named(name: str) -> ModuleType:
+    return import_module(f"..modules.{name}", __package__)
 
 
 def action_for(name: str) -> type[ModuleAction]:
     """Ansible loads an action plugin before it forks, so what is imported here is imported once for all tasks."""
 
     class ActionModule(ModuleAction):
-        module = import_module(f"..modules.{name}", __package__)
+        module = module_named(name)
 
     preload(name, ActionModule.module.SPEC)
     return ActionModule
-
-
-def _audited(result: Json) -> Json:
-    checks = [check for check in result.get("checks", []) if check["id"] not in _ABOUT_THE_RUNNER]
-    return _unchanged(result) | {"checks": checks}
-
-
-def _unchanged(result: Json) -> Json:
-    return {key: value for key, value in result.items() if key not in ("diff", "warnings")} | {"changed": False}
-
-
-def _rehearsed(result: Json) -> Json:
-    """A role's rehearsal within a real run changes nothing, and is stopped by all that would stop the real task."""
-    result = _unchanged(result)
-    if not result.get("failed") and (
-        error := refusal([Check(**each) for each in result.get("checks", [])], check_mode=False)
-    ):
-        return result | failed(error)
-    return result

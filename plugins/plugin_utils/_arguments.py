@@ -37,6 +37,12 @@ def from_host_variables(spec: Json, stated: Json, variables: Json, template: Cal
     return given | stated
 
 
+def cluster_hosts(variables: Json) -> list[str]:
+    """The hosts of the play that are in a group of clusters."""
+    clusters = {host for group in (*GROUPS, "on_premises") for host in variables["groups"].get(group, [])}
+    return [host for host in variables["ansible_play_hosts_all"] if host in clusters]
+
+
 def is_content(value: Any) -> bool:
     return isinstance(value, Mapping) or bool(_CONTENT.search(str(value).strip()))
 

@@ -19,6 +19,7 @@ from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.module_utils.errors import UnsupportedError
 
 from ..module_utils._core.dicts import Json
+from ..module_utils._core.mode import Mode
 from ..module_utils._core.runner import Call, Listener, execute, masked
 from ._fork import Send, call_in_fork
 
@@ -58,7 +59,13 @@ def is_own_python(interpreter: str, environment: Mapping[str, str]) -> bool:
 
 
 def run_in_worker(
-    module: ModuleType, task: Any, folder: str, environment: Mapping[str, str], listener: Listener, trace: bool
+    module: ModuleType,
+    task: Any,
+    mode: Mode,
+    folder: str,
+    environment: Mapping[str, str],
+    listener: Listener,
+    trace: bool,
 ) -> Json:
     arguments = json.loads(json.dumps(task.args, default=_plain))
 
@@ -71,7 +78,7 @@ def run_in_worker(
             if isinstance(validated.errors[0], UnsupportedError):
                 message = f"Unsupported parameters for ({task.action}) module: {message}"
             return {"changed": False, "failed": True, "msg": masked(message, secrets)}
-        call = Call(validated.validated_parameters, secrets, send, bool(task.check_mode), bool(task.diff), trace)
+        call = Call(validated.validated_parameters, secrets, send, mode, bool(task.diff), trace)
         result = execute(module.WORK, call)
         if "failure" in result:
             result["failed"] = True

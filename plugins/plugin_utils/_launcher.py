@@ -18,8 +18,9 @@ from ansible.release import __version__
 
 from ..module_utils._core.dicts import Json
 from ..module_utils._core.errors import RunbookError
+from ..module_utils._core.mode import Mode
 from ..module_utils._core.runner import Listener, Stream
-from ..module_utils._core.standalone import FOLDER_VARIABLE, TRACING_VARIABLE
+from ..module_utils._core.standalone import FOLDER_VARIABLE, MODE_VARIABLE, TRACING_VARIABLE
 from . import _in_worker as in_worker
 from ._progress import following, with_environment
 from ._trace import TraceOutput
@@ -32,7 +33,7 @@ _OUR_PLAYBOOKS = Path(__file__).resolve().parents[2] / "playbooks"
 class Launcher(NormalAction):  # type: ignore[misc]
     module: ModuleType
 
-    def launch(self, variables: Json, follower: Listener) -> Json:
+    def launch(self, variables: Json, mode: Mode, follower: Listener) -> Json:
         """The module's result. Its progress and its changes go to `follower` as they come."""
         variables = self._with_interpreter(variables)
         trace = TraceOutput(variables["inventory_hostname"], no_log=bool(self._task.no_log))
@@ -50,13 +51,16 @@ class Launcher(NormalAction):  # type: ignore[misc]
             ActionBase.run(self, None, variables)
             try:
                 result = in_worker.run_in_worker(
-                    self.module, self._task, self._folder(), environment, listener, trace.wanted
+                    self.module, self._task, mode, self._folder(), environment, listener, trace.wanted
                 )
             except RunbookError as error:
                 result = failed(error)
             result = _as_text(result)
         else:
-            own = {FOLDER_VARIABLE: self._folder()} if self._connection.transport == "local" else {}
+            self._task.check_mode = not mode.writes
+            own = {MODE_VARIABLE: mode.value}
+            if self._connection.transport == "local":
+                own[FOLDER_VARIABLE] = self._folder()
             if trace.wanted:
                 own[TRACING_VARIABLE] = "1"
             with with_environment(self._task, _as_text(own)), following(self, listener) as catch_up:

@@ -1,49 +1,75 @@
 # Copyright the runbook.openshift contributors
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
-"""One host, judged by its evidence so far."""
+"""One host, judged by its record so far."""
 
 from __future__ import annotations
 
-from ..module_utils._core.checks import Check, Rule, Status, blocks, worst
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from ..module_utils._core.checks import Check, FailOn, Rule, problems, worst
 from ..module_utils._core.dicts import Json
-from ..module_utils._core.plan import Change
 from ..module_utils._core.text import count, listing
-from ._evidence import Evidence, TaskRecord
+from ._record import HostRecord
+from ._step import Step, finding
 
 DRIFT = Rule("drift", "The cluster is as its host variables declare: a run would change nothing.")
+RECORDED = Rule("recorded", "A host that is judged has had a task of this collection.")
 
 
-def judge(evidence: Evidence, host: str, options: Json, check_mode: bool) -> Json:
-    plan = [step for step in evidence.steps(host) if step.planning]
-    planned = _sentences(plan)
-    if options["drift"] and plan:
-        evidence.note(host, "Compare with the declared state", _drift(plan, planned))
-    steps = [step.shown() for step in evidence.steps(host)]
-    findings: list[tuple[Status, str]] = [(step.severity, step.error) for step in steps if step.error]
-    findings += [(check["status"], Check(**check).sentence()) for step in steps for check in step.checks]
-    result = {"changed": False, "verdict": worst(status for status, _ in findings), "planned": len(planned)}
-    if options["fail_on"] != "never":
-        bad = [text for status, text in findings if blocks(status, check_mode=check_mode, threshold=options["fail_on"])]
-        if bad := [text for text in dict.fromkeys(bad) if not any(text in other != text for other in bad)]:
-            return result | {"failed": True, "msg": " ".join(bad)}
+@dataclass(frozen=True)
+class Scope:
+    """What to judge a host by: all its steps, or the last step of one module."""
+
+    module: str | None = None
+    except_checks: Collection[str] = ()
+
+
+def judge(record: HostRecord, scope: Scope, fail_on: FailOn, *, check_mode: bool) -> Json:
+    steps = record.steps
+    if scope.module:
+        steps = [step for step in steps if step.module == scope.module][-1:]
+    findings = _findings([step.shown() for step in steps], scope)
+    verdict = worst(check.status for check in findings)
+    result = {"changed": False, "verdict": verdict, "planned": len(planned_changes(record.latest_plan()))}
+    if texts := problems(findings, fail_on, check_mode=check_mode):
+        return result | {"failed": True, "failure": {"code": "findings"}, "msg": " ".join(_unrepeated(texts))}
     return result
 
 
-def _sentences(plan: list[TaskRecord]) -> list[str]:
-    """One for each change, although several steps may plan it, and although no_log makes several read alike."""
+def note_drift(record: HostRecord, only: Collection[str] = ()) -> None:
+    """Compare by the latest plan. `only` has the runbooks that tags have chosen, if they have left any out."""
+    if plan := record.latest_plan():
+        record.save(finding(record.name, "Compare with the declared state", _drift(plan, only)))
+
+
+def planned_changes(plan: list[Step]) -> list[str]:
+    """A sentence for each change, although several steps may plan it, and although no_log makes several read alike."""
     sentences = {}
     for step in plan:
         for change, shown in zip(step.changes, step.shown().changes, strict=True):
-            sentences[Change(**change).sentence()] = Change(**shown).sentence()
+            sentences[change.sentence()] = shown.sentence()
     return list(sentences.values())
 
 
-def _drift(plan: list[TaskRecord], planned: list[str]) -> Check:
-    if planned:
-        summary = (
-            f"A run would make {count(len(planned), 'change')}: {listing((each.split(':')[0] for each in planned), 3)}."
-        )
+def _findings(steps: list[Step], scope: Scope) -> list[Check]:
+    if not steps:
+        remedy = "Judge it after a task of this collection. A task with async leaves no record."
+        return [RECORDED.unknown("Nothing is on record for this host.", remedy)]
+    errors = [Check("task_ended", step.severity, step.error) for step in steps if step.error]
+    return errors + [check for step in steps for check in step.checks if check.id not in scope.except_checks]
+
+
+def _unrepeated(texts: list[str]) -> list[str]:
+    """Less those that are part of another, as a failed check is part of its task's error."""
+    return [text for text in texts if not any(text != other and text in other for other in texts)]
+
+
+def _drift(plan: list[Step], only: Collection[str]) -> Check:
+    if planned := planned_changes(plan):
+        names = listing((sentence.split(":")[0] for sentence in planned), 3)
+        summary = f"A run would make {count(len(planned), 'change')}: {names}."
         return DRIFT.warned(summary, "Run the playbook production, or correct the inventory.", changes=planned[:50])
-    if any(step.outcome != "ok" or worst(c["status"] for c in step.checks) == "unknown" for step in plan):
+    if any(step.outcome != "ok" or worst(check.status for check in step.checks) == "unknown" for step in plan):
         return DRIFT.unknown("The cluster could not be compared with all that is declared.", "See its other findings.")
-    return DRIFT.passed("The cluster is as declared.")
+    return DRIFT.passed(f"The cluster is as declared for {listing(only)}." if only else "The cluster is as declared.")

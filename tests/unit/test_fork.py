@@ -7,6 +7,7 @@ import time
 import pytest
 
 from ansible_collections.runbook.openshift.plugins.module_utils._core.errors import RunbookError
+from ansible_collections.runbook.openshift.plugins.module_utils._core.mode import Mode
 from ansible_collections.runbook.openshift.plugins.module_utils._core.runner import Call, execute
 from ansible_collections.runbook.openshift.plugins.module_utils._core.trace import traced
 from ansible_collections.runbook.openshift.plugins.plugin_utils._fork import call_in_fork
@@ -49,11 +50,11 @@ def test_a_fork_has_cleaned_up_by_the_time_that_its_caller_goes_on(tmp_path):
 
 
 def run_traced(work):
-    return execute(work, Call({}, {"hunter2"}, lambda *_: None, check_mode=False, diff=False, trace=True))
+    return execute(work, Call({}, {"hunter2"}, lambda *_: None, Mode.APPLY, diff=False, trace=True))
 
 
 def test_the_trace_has_no_password_signature_or_secret():
-    def work(_run, _result):
+    def work(_run, _mode, _result):
         with traced("GET", "https://me:word@arm.example/hunter2?api-version=2026-10-01&s=signed#part") as exchange:
             exchange.answered(202, {"x-ms-request-id": "abc\n1", "set-cookie": "session"}, retries=2)
 
@@ -64,7 +65,7 @@ def test_the_trace_has_no_password_signature_or_secret():
 
 
 def test_an_unexpected_error_says_how_to_get_the_trace():
-    def work(_run, _result):
+    def work(_run, _mode, _result):
         with traced("PUT", "https://arm.example/"):
             raise KeyError("hunter2")
 

@@ -10,6 +10,7 @@ import pytest
 import yaml
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
+from ansible_collections.runbook.openshift.plugins.plugin_utils._runbooks import RUNBOOKS
 from tools import aap, interface, reference
 
 ROOT = reference.ROOT
@@ -91,6 +92,27 @@ def test_role_defaults_are_documented(role):
         assert options[name].get("default") == (None if "{{" in str(value) else value)
 
 
+def test_each_runbook_has_its_steps_and_is_in_the_lab():
+    lab = [
+        play["ansible.builtin.import_playbook"] for play in yaml.safe_load((ROOT / "playbooks/lab.yml").read_bytes())
+    ]
+    assert set(lab) == {f"{runbook.playbook}.yml" for runbook in RUNBOOKS}
+    for role in (role for runbook in RUNBOOKS for role in runbook.roles):
+        assert (ROOT / "roles" / role / "tasks" / "steps.yml").exists()
+        assert (
+            "steps"
+            in yaml.safe_load((ROOT / "roles" / role / "meta/argument_specs.yml").read_bytes())["argument_specs"]
+        )
+
+
+@pytest.mark.parametrize("role", sorted((ROOT / "roles").iterdir()), ids=lambda path: path.name)
+def test_a_role_holds_steps_and_nothing_else(role):
+    text = "".join(path.read_text() for path in role.rglob("*.yml"))
+    assert [name for name in re.findall(r"\b__\w+", text) if not name.startswith(f"__{role.name}")] == []
+    assert "ansible.builtin.assert" not in text
+    assert "ansible_check_mode" not in text
+
+
 def test_no_module_imports_a_library_before_it_is_used():
     imports = "".join(f"import {reference.PACKAGE}.modules.{name};" for name in MODULES)
     script = f"{imports} import sys; print(*{{name.split('.')[0] for name in sys.modules}})"
@@ -112,12 +134,13 @@ def test_imports_go_one_way():
                 needs[parts[0]].add(node.module.split(".")[0])
     for index, layer in enumerate(layers):
         assert needs[layer] <= set(layers[:index]), layer
-    for topic in needs.keys() - set(layers):
+    # The audit is above the topics, and only calls their looks.
+    for topic in needs.keys() - {*layers, "_audit"}:
         assert needs[topic] <= set(layers), topic
 
 
 def test_the_reference_and_the_surveys_are_current():
-    assert aap.SURVEYS.keys() == {path.stem for path in (ROOT / "playbooks").iterdir()}
+    assert aap.SURVEYS.keys() <= set(aap.PLAYBOOKS)
     stale = [
         str(path)
         for path, text in (reference.pages() | aap.files()).items()

@@ -1,5 +1,6 @@
 import json
 import re
+from dataclasses import replace
 from html.parser import HTMLParser
 from xml.etree.ElementTree import fromstring
 
@@ -8,10 +9,12 @@ import pytest
 from ansible_collections.runbook.openshift.plugins.filter.problems import problems
 from ansible_collections.runbook.openshift.plugins.module_utils._core.approval import approval
 from ansible_collections.runbook.openshift.plugins.module_utils._core.errors import InputError
+from ansible_collections.runbook.openshift.plugins.module_utils._core.mode import Mode
 from ansible_collections.runbook.openshift.plugins.module_utils._core.plan import LATER, Change
-from ansible_collections.runbook.openshift.plugins.plugin_utils._evidence import Evidence
+from ansible_collections.runbook.openshift.plugins.plugin_utils._record import RunRecord
 from ansible_collections.runbook.openshift.plugins.plugin_utils._report import document, files, stored
-from ansible_collections.runbook.openshift.plugins.plugin_utils._verdict import judge
+from ansible_collections.runbook.openshift.plugins.plugin_utils._step import Step, look_key
+from ansible_collections.runbook.openshift.plugins.plugin_utils._verdict import Scope, judge, note_drift
 
 HOSTILE = "<script>x</script> {{ 7*7 }} | [a](b) *c*\n# d"
 
@@ -22,11 +25,14 @@ def check(status, summary="fine"):
 
 @pytest.fixture
 def evidence(tmp_path):
-    return Evidence(tmp_path / "evidence")
+    return RunRecord(tmp_path / "evidence")
 
 
 def record(evidence, host, module="x_info", **result):
-    evidence.end(evidence.begin(host, "A task", module, {}, False), result)
+    own, step = evidence.host(host), Step(host, "A task", module)
+    if step.is_look:
+        step = replace(step, key=look_key(module, {}))
+    own.save(own.begin(step).ended(result))
 
 
 def build(evidence, finished=True):
@@ -37,9 +43,9 @@ def test_the_verdict_is_the_worst_and_is_never_pass_without_grounds(evidence):
     assert build(evidence)["verdict"] == "unknown"
     record(evidence, "a", checks=[check("pass")])
     assert (build(evidence)["verdict"], build(evidence, finished=False)["verdict"]) == ("pass", "unknown")
-    evidence.begin("b", "Interrupted", "nodepool", {}, False)
+    evidence.host("b").begin(Step("b", "Interrupted", "nodepool"))
     record(evidence, "c", checks=[check("warn")])
-    evidence.stopped("d", "Not one of ours", "undefined variable")
+    evidence.host("d").stopped("Not one of ours", "undefined variable")
     assert [cluster["verdict"] for cluster in build(evidence)["clusters"]] == ["pass", "unknown", "warn", "fail"]
 
 
@@ -109,15 +115,15 @@ def test_what_could_not_be_asked_is_unknown_unless_it_left_a_change_half_done(ev
     change = {"action": "create", "kind": "nodepool", "name": "a", "before": None, "after": {}}
     record(evidence, "a", **failure)
     record(evidence, "b", "nodepool", changes=[change], **failure)
-    record(evidence, "c", checks=[check("unknown", "No access.")])
-    evidence.stopped("c", "Require it", "No access. Do this.")
+    found = {"failed": True, "msg": "No access.", "failure": {"code": "findings"}, "verdict": "unknown"}
+    record(evidence, "c", checks=[check("unknown", "No access.")], **found)
     assert [cluster["verdict"] for cluster in build(evidence)["clusters"]] == ["unknown", "fail", "unknown"]
 
 
 def test_the_grid_has_a_cell_for_what_decided_each_verdict(evidence):
     record(evidence, "a", checks=[check("pass")])
     record(evidence, "b", checks=[check("pass")])
-    evidence.stopped("b", "Show the cluster", "There is no such cluster.")
+    evidence.host("b").stopped("Show the cluster", "There is no such cluster.")
     page = files.render(build(evidence))["html"]
     assert re.findall(r'<th class="id"><span>(\w+)', page) == ["task_ended", "some_check"]
     assert re.findall(r'<td class="cell ?(\w*)"', page) == ["fail", "pass", "", "pass"]
@@ -137,7 +143,7 @@ def test_junit_keeps_text_as_text_and_fails_at_the_chosen_status(evidence):
 def test_slices_merge_through_their_artifacts_and_a_lost_one_shows(tmp_path):
     variables = {}
     for host in "ab":
-        own = Evidence(tmp_path / host)
+        own = RunRecord(tmp_path / host)
         record(own, host, checks=[check("pass", HOSTILE)])
         variables |= stored.artifact(build(own), "Audit")
     assert (len(variables), "{{" in json.dumps(variables)) == (2, False)
@@ -180,9 +186,11 @@ def test_a_step_under_no_log_counts_but_shows_no_value(evidence):
         {"action": "create", "kind": "nodepool", "name": name, "before": None, "after": {"owner": "unspoken"}}
         for name in ("unspoken-1", "unspoken-2")
     ]
-    step = evidence.begin("a", "A task", "nodepool_set", {}, True, planning=True, no_log=True)
-    evidence.end(step, {"checks": [check("warn", "unspoken")], "changes": changes, "nodepools": ["unspoken"]})
-    evidence.stopped("a", "An assertion", "It quotes: unspoken")
-    judged = judge(evidence, "a", {"drift": True, "fail_on": "warn"}, check_mode=False)
+    own = evidence.host("a")
+    step = own.begin(Step("a", "A task", "nodepool_set", Mode.LOOK, no_log=True), in_role=True)
+    own.save(step.ended({"checks": [check("warn", "unspoken")], "changes": changes, "nodepools": ["unspoken"]}))
+    own.stopped("An assertion", "It quotes: unspoken", no_log=True)
+    note_drift(own)
+    judged = judge(own, Scope(), "warn", check_mode=False)
     assert (judged["failed"], judged["planned"]) == (True, 2)
     assert "unspoken" not in judged["msg"] + "".join(files.render(build(evidence), junit_fail_on="warn").values())

@@ -27,7 +27,7 @@ from .._core.dicts import Json, dig
 from .._core.errors import ApiError, InputError, RunbookError
 from .._core.input_values import about
 from .._core.jobs import Job, carry_out, changes_of, in_parallel
-from .._core.plan import Change, Plan
+from .._core.plan import Change, Kind, Plan
 from .._core.run import Run
 from .._core.text import listing
 from .._core.wait import together
@@ -43,7 +43,9 @@ RIGHT_MACHINE = Rule("right_machine", "The machine behind a BMC or a VM's name h
 NOT_A_NODE = Rule("not_a_node", "That machine is not a node of the cluster, under whatever name.")
 MACHINE_SUPPORTED = Rule("machine_supported", "That machine meets the conditions of its way to boot.")
 IMAGE_READY = Rule("image_ready", "The image is there, was built for these hosts, and has not expired.")
-RECORD_RIGHTS = Rule("record_rights", "The Kubernetes user may keep the record of a boot in kube-system.")
+RECORD_RIGHTS = Rule(
+    "record_rights", "The Kubernetes user may keep the record of a boot in kube-system.", about_caller=True
+)
 OCI_WORKS = Rule("oci_experimental", "No host is booted on OCI, where the install has a known defect.")
 STILL_INSTALLING = Rule("still_installing", "No host whose image is to be ejected is still installing from it.")
 
@@ -187,8 +189,8 @@ class _Boot:
     def _foreseen(self, jobs: list[Job]) -> list[Change]:
         """In check mode, the tidying after hosts that earlier tasks would have booted or let in."""
         run, planned = self._run, {change.name for change in changes_of(jobs)}
-        booted = {each["name"] for each in run.planned("host", "boot")}
-        joining = {each["name"] for each in run.planned("serving certificate", "approve")}
+        booted = {each["name"] for each in run.planned(Kind.HOST, "boot")}
+        joining = {each["name"] for each in run.planned(Kind.SERVING_CERTIFICATE, "approve")}
         hosts = [
             host
             for host in self._hosts
@@ -261,7 +263,7 @@ class _Boot:
 
     def _image_check(self, candidates: list[_Candidate]) -> Check:
         record, rebuild = self._record, "Run node_image."
-        if self._run.planned("node image", "create", "update"):
+        if self._run.planned(Kind.NODE_IMAGE, "create", "update"):
             return IMAGE_READY.deferred("An earlier step builds the image.")
         if self._url and not self._url.startswith(("http://", "https://")):
             raise InputError("image_url is not a web address", "Begin it with http:// or https://.")
@@ -368,7 +370,7 @@ class _Boot:
         )
         power = "restart" if resumed or (facts and facts.powered) else "on"
         after = _way(host) | {"power": power, "erases": ERASED, "disks": candidate.disks or "unknown"}
-        return Change("boot", "host", host.name, None, after)
+        return Change("boot", Kind.HOST, host.name, None, after)
 
     def _instructions(self) -> list[str]:
         manual = [f"{host.name} ({host.macs[0]})" for host in self._hosts if self._states[host.name] == "manual"]

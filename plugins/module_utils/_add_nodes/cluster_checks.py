@@ -33,7 +33,9 @@ SUPPORTED = Rule(
 )
 ARCHITECTURE = Rule("architecture", "The cluster can have workers of the image's architecture.")
 SSH_KEY = Rule("ssh_key", "An SSH key is given, or the cluster's workers have one.")
-BUILD_RIGHTS = Rule("build_rights", "The Kubernetes user may make the namespace and the role that `oc` builds with.")
+BUILD_RIGHTS = Rule(
+    "build_rights", "The Kubernetes user may make the namespace and the role that `oc` builds with.", about_caller=True
+)
 
 _PLATFORMS = {"BareMetal": 17, "VSphere": 17, "None": 17, "External": 17, "Nutanix": 19}
 _MIXED = {"amd64", "arm64"}

@@ -22,7 +22,7 @@ from .._core.errors import InputError, RunbookError
 from .._core.files import sweep
 from .._core.input_files import given_bytes, given_document, public_keys
 from .._core.input_values import one_of
-from .._core.plan import LATER, Change, Plan
+from .._core.plan import LATER, Change, Kind, Plan
 from .._core.run import Run
 from .._core.text import listing, timestamp
 from .._core.versions import Version
@@ -35,9 +35,13 @@ from .image_record import ImageRecord, checksum, fingerprint, record_path
 from .joiner import Joiner, node_image_command, oc_check
 from .network import ClusterNetwork
 
-RSYNC = Rule("rsync_program", "`rsync` is there. Without it `oc` builds the whole image, and then cannot fetch it.")
+RSYNC = Rule(
+    "rsync_program",
+    "`rsync` is there. Without it `oc` builds the whole image, and then cannot fetch it.",
+    about_caller=True,
+)
 HOST_NAME = Rule("host_name", "No host's whole name has more than 63 characters, which is the installer's limit.")
-KIND = "node image"
+KIND = Kind.NODE_IMAGE
 _ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
 _OWN_FILES = ("nodes-config.yaml", "report.json")
 _ATTEMPTS = 3

@@ -18,7 +18,7 @@ from .._clients.kube_watch import View
 from .._core.checks import Check, Rule
 from .._core.dicts import Json, dig
 from .._core.errors import ApiError, RunbookError
-from .._core.plan import Change, Plan
+from .._core.plan import Change, Kind, Plan
 from .._core.run import Run
 from .._core.text import listing
 from .._core.versions import Version
@@ -33,7 +33,7 @@ from .join_progress import UNINITIALIZED, JoinProgress
 from .joiner import OC, Joiner, node_image_command, oc_check
 from .network import ClusterNetwork
 
-APPROVAL_RIGHTS = Rule("approval_rights", "The Kubernetes user may approve certificate requests.")
+APPROVAL_RIGHTS = Rule("approval_rights", "The Kubernetes user may approve certificate requests.", about_caller=True)
 SCHEDULABLE = Rule("schedulable", "No host that has joined is cordoned.")
 
 _REMEDIES = {
@@ -293,4 +293,5 @@ def _cannot_join(host: Host, reason: str) -> RunbookError:
 
 
 def _approval(kind: str, host: Host) -> Change:
-    return Change("approve", f"{kind} certificate", host.name, None, {})
+    certificate = Kind.SERVING_CERTIFICATE if kind == "serving" else f"{kind} certificate"
+    return Change("approve", certificate, host.name, None, {})

@@ -21,7 +21,7 @@ from .._core.input_files import given_document, secret_file_options
 from .._core.run import Run
 from .._core.versions import Version
 
-OC = Rule("oc_program", "`oc` is there, and is 4.17 or later (4.18 for PXE).")
+OC = Rule("oc_program", "`oc` is there, and is 4.17 or later (4.18 for PXE).", about_caller=True)
 
 OC_OPTIONS: Json = {
     "oc_binary": {"type": "path", "default": "oc"},

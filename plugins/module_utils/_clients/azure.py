@@ -8,11 +8,11 @@ import json
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from .._core.dicts import Json, dig
 from .._core.errors import ApiError, RunbookError, needs, root_cause
@@ -44,6 +44,8 @@ _BUSY = {
 }
 _USER_AGENT = "runbook.openshift"
 
+T = TypeVar("T")
+
 
 class Azure:
     def __init__(self, run: Run) -> None:
@@ -56,7 +58,7 @@ class Azure:
 
     @cached_property
     def _credential(self) -> _SharedToken:
-        return _SharedToken(self._sign_in.credential())
+        return self._run.once(_SharedToken, lambda: _SharedToken(self._sign_in.credential()))
 
     def client(self, kind: Callable[..., Any], subscription: str | None = None, **extra: Any) -> Any:
         cloud = self._sign_in.cloud
@@ -74,16 +76,22 @@ class Azure:
     def read(self, doing: str, get: Callable[..., Any], *arguments: Any, **options: Any) -> Json | None:
         """One resource in its wire shape, or None when it does not exist."""
         try:
-            with self.translating(doing):
-                return _wire(get(*arguments, **options))
+            return self._once(doing, (get, repr((arguments, options))), lambda: _wire(get(*arguments, **options)))
         except ApiError as error:
             if error.status == 404 and error.code not in (*_REMEDIES, *_NOT_SERVED):
                 return None
             raise
 
     def read_all(self, doing: str, pages: Callable[..., Any], *arguments: Any, **options: Any) -> list[Json]:
-        with self.translating(doing):
-            return [_wire(item) for item in pages(*arguments, **options)]
+        key = (pages, repr((arguments, options)))
+        return self._once(doing, key, lambda: [_wire(item) for item in pages(*arguments, **options)])
+
+    def _once(self, doing: str, key: Hashable, read: Callable[[], T]) -> T:
+        def translated() -> T:
+            with self.translating(doing):
+                return read()
+
+        return self._run.read_once(key, translated)
 
     def fetch(self, doing: str, url: str) -> tuple[int, Json]:
         """The status and body at an address for which no SDK has a method."""

@@ -14,6 +14,7 @@ from typing import Any
 
 from .._core.dicts import Json, dig
 from .._core.errors import ApiError, RunbookError, needs
+from .._core.plan import Kind
 from .._core.run import Run
 from . import azure_ids as ids
 from .azure import Azure, Operation
@@ -30,7 +31,7 @@ _CLIENTS = {
 
 
 @dataclass(frozen=True)
-class _Kind:
+class _ResourceType:
     noun: str
     package: str
     operations: str
@@ -40,22 +41,22 @@ class _Kind:
 
 
 _KINDS = {
-    ids.GROUP: _Kind("resource group", "resource.resources", "resource_groups"),
-    ids.VNET: _Kind("VNet", "network", "virtual_networks"),
-    ids.SUBNET: _Kind("subnet", "network", "subnets"),
-    ids.SECURITY_GROUP: _Kind("network security group", "network", "network_security_groups"),
-    ids.PUBLIC_IP: _Kind("public IP", "network", "public_ip_addresses"),
-    ids.LOAD_BALANCER: _Kind("load balancer", "network", "load_balancers"),
-    ids.LINK_SERVICE: _Kind("Private Link service", "network", "private_link_services"),
-    ids.ENDPOINT: _Kind("private endpoint", "network", "private_endpoints"),
-    ids.PUBLIC_ZONE: _Kind("public DNS zone", "dns", "zones"),
-    ids.PRIVATE_ZONE: _Kind("private DNS zone", "privatedns", "private_zones", "list_by_resource_group"),
-    ids.ZONE_LINK: _Kind("DNS link", "privatedns", "virtual_network_links"),
-    ids.IDENTITY: _Kind(
+    ids.GROUP: _ResourceType(Kind.RESOURCE_GROUP, "resource.resources", "resource_groups"),
+    ids.VNET: _ResourceType(Kind.VNET, "network", "virtual_networks"),
+    ids.SUBNET: _ResourceType(Kind.SUBNET, "network", "subnets"),
+    ids.SECURITY_GROUP: _ResourceType("network security group", "network", "network_security_groups"),
+    ids.PUBLIC_IP: _ResourceType("public IP", "network", "public_ip_addresses"),
+    ids.LOAD_BALANCER: _ResourceType("load balancer", "network", "load_balancers"),
+    ids.LINK_SERVICE: _ResourceType("Private Link service", "network", "private_link_services"),
+    ids.ENDPOINT: _ResourceType("private endpoint", "network", "private_endpoints"),
+    ids.PUBLIC_ZONE: _ResourceType("public DNS zone", "dns", "zones"),
+    ids.PRIVATE_ZONE: _ResourceType("private DNS zone", "privatedns", "private_zones", "list_by_resource_group"),
+    ids.ZONE_LINK: _ResourceType("DNS link", "privatedns", "virtual_network_links"),
+    ids.IDENTITY: _ResourceType(
         "identity", "msi", "user_assigned_identities", "list_by_resource_group", "list_by_subscription"
     ),
-    ids.CREDENTIAL: _Kind("federated credential", "msi", "federated_identity_credentials"),
-    ids.ROLE_ASSIGNMENT: _Kind("role assignment", "authorization", "role_assignments"),
+    ids.CREDENTIAL: _ResourceType("federated credential", "msi", "federated_identity_credentials"),
+    ids.ROLE_ASSIGNMENT: _ResourceType("role assignment", "authorization", "role_assignments"),
 }
 
 

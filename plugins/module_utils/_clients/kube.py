@@ -79,12 +79,13 @@ _USER_REVIEWS = Resource("selfsubjectreviews", "authentication.k8s.io")
 
 class Kube:
     def __init__(self, run: Run, target: KubeTarget) -> None:
-        self.configuration = target.configuration()
+        # With a credential plugin, this is the sign-in.
+        self.configuration = run.once(repr(target), target.configuration)
         with needs("kubernetes"):
             import urllib3
 
         self._run = run
-        self._pool = connection_pool(self.configuration)
+        self._pool = run.once(("connections", repr(target)), lambda: connection_pool(self.configuration))
         self._timeout = urllib3.Timeout(connect=CONNECT_SECONDS, read=READ_SECONDS)
         # A write may be repeated: each is conditional on a resourceVersion, or creates an object by name.
         self._retries = retries()
@@ -140,9 +141,16 @@ class Kube:
 
         def fetch(token: str | None) -> tuple[bytes, Json]:
             query = {"limit": PAGE_SIZE, "continue": token, **selectors}
-            with self._request("GET", resource.path(), doing, query) as response:
-                page = response.read()
-                return page, msgspec.json.decode(page, type=_Listed)["metadata"]
+
+            def download() -> tuple[bytes, Json]:
+                with self._request("GET", resource.path(), doing, query) as response:
+                    page = response.read()
+                    return page, msgspec.json.decode(page, type=_Listed)["metadata"]
+
+            # All of a cluster's pods are too large to keep.
+            if resource == PODS:
+                return download()
+            return self._run.once((self._pool, resource, repr(query)), download)
 
         items: list[T] = []
         page, metadata = fetch(None)
@@ -272,7 +280,7 @@ class Kube:
 
     def _find(self, path: str, doing: str) -> Json | None:
         try:
-            return self._json("GET", path, doing)
+            return self._run.read_once((self._pool, path), lambda: self._json("GET", path, doing))
         except ApiError as error:
             if error.status == 404:
                 return None

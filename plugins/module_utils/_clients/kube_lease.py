@@ -24,7 +24,9 @@ LEASES = Resource("leases", "coordination.k8s.io", namespace="kube-system")
 # A holder that has not renewed for this long was killed.
 LEASE_SECONDS = 30
 
-LEASE_RIGHTS = Rule("lease_rights", "The Kubernetes user may keep a Lease in kube-system, by which runs take turns.")
+LEASE_RIGHTS = Rule(
+    "lease_rights", "The Kubernetes user may keep a Lease in kube-system, by which runs take turns.", about_caller=True
+)
 
 
 def lease_check(kube: Kube) -> Check:

@@ -14,7 +14,9 @@ from .._core.jobs import in_parallel
 from .._core.text import listing
 from .kube import Kube, Resource
 
-WRITE_ACCEPTED = Rule("write_accepted", "The API server accepts each write in a dry run, with its webhooks and RBAC.")
+WRITE_ACCEPTED = Rule(
+    "write_accepted", "The API server accepts each write in a dry run, with its webhooks and RBAC.", about_caller=True
+)
 
 
 class Right(NamedTuple):

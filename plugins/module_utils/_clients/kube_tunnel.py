@@ -32,6 +32,10 @@ def target_of(run: Run) -> KubeTarget:
     """The cluster that a task means, through a tunnel if it asks for one."""
     if not run.options(TunnelOptions)["port_forward"]:
         return KubeTarget.of(run)
+    return run.once(_Tunnel, lambda: _through_tunnel(run))
+
+
+def _through_tunnel(run: Run) -> KubeTarget:
     hosted = Hosted.of(run)
     # The environment's credentials are for some other address.
     settings = run.given_options(VARIABLES)

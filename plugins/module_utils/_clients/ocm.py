@@ -111,6 +111,9 @@ class Ocm:
                 raise
 
     def _request(self, doing: str, method: str, path: str, **request: Any) -> Json:
+        return self._run.read_once((method, path, repr(request)), lambda: self._send(doing, method, path, request))
+
+    def _send(self, doing: str, method: str, path: str, request: Json) -> Json:
         def exchange() -> tuple[int, Any]:
             headers = {"Authorization": f"Bearer {self._tokens.current()}", "Accept": "application/json"}
             repeat = method != "POST" or "params" in request

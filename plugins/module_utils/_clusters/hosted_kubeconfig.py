@@ -13,7 +13,7 @@ from .._core.checks import Check, Rule
 from .._core.destination import writable
 from .._core.dicts import Json, dig
 from .._core.input_files import parse
-from .._core.plan import LATER, Change, Plan
+from .._core.plan import LATER, Change, Kind, Plan
 from .._core.run import Run
 from .._providers.hypershift.wire import read_cluster
 from . import kubeconfig_file as file
@@ -25,7 +25,7 @@ def plan_hosted_kubeconfig(run: Run, hosted: Hosted, dest: Path) -> Plan:
     stored = file.read(dest, str(hosted))
     checks, result = [file.ownership(dest, stored)], {"dest": str(dest), "server": None, "expires_at": None}
     document = None
-    if run.already_planned(Change("create", "hosted cluster", str(hosted), None, None)):
+    if run.already_planned(Change("create", Kind.HOSTED_CLUSTER, str(hosted), None, None)):
         checks.append(KUBECONFIG_PUBLISHED.deferred("An earlier step makes the cluster."))
     elif text := hosted.admin_kubeconfig(cluster := hosted.read()):
         document = _addressed(run, hosted, cluster, parse(text, "The admin kubeconfig"))
@@ -40,7 +40,7 @@ def plan_hosted_kubeconfig(run: Run, hosted: Hosted, dest: Path) -> Plan:
 
     before = {"expires_at": stored.expires_at} if dest.exists() else None
     after = {"cluster": hosted.name, "mode": "0600", "server": result["server"] or LATER}
-    change = Change("update" if before else "create", "kubeconfig", str(dest), before, after)
+    change = Change("update" if before else "create", Kind.KUBECONFIG, str(dest), before, after)
 
     def apply() -> Json:
         if document:

@@ -14,7 +14,7 @@ from .._core.checks import Check, Rule
 from .._core.destination import writable
 from .._core.dicts import Json
 from .._core.errors import ApiError, InputError
-from .._core.plan import LATER, Change, Plan
+from .._core.plan import LATER, Change, Kind, Plan
 from .._core.run import Run
 from .._core.wait import Waiting
 from .._providers.base import Issuer
@@ -48,7 +48,7 @@ def plan_kubeconfig(run: Run) -> Plan:
 
     before = {"expires_at": stored.expires_at} if dest.exists() else None
     after = {"cluster": provider.cluster.name, "mode": "0600", "expires_at": LATER}
-    change = Change("update" if before else "create", "kubeconfig", str(dest), before, after)
+    change = Change("update" if before else "create", Kind.KUBECONFIG, str(dest), before, after)
 
     def issue() -> Waiting[str]:
         document, result["expires_at"] = yield from provider.admin_kubeconfig()

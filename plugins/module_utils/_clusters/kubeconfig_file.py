@@ -15,7 +15,7 @@ from .._core.destination import owned
 from .._core.dicts import Json, dig
 from .._core.errors import InputError, needs
 from .._core.files import write_atomically
-from .._core.plan import Change, Plan
+from .._core.plan import Change, Kind, Plan
 from .._core.run import Run
 from .._core.text import timestamp
 
@@ -36,7 +36,7 @@ class Stored:
 def keep(run: Run, dest: Path, checks: list[Check], result: Json) -> Plan:
     mode = dest.stat().st_mode & 0o777
     loose = mode & ~MODE
-    changes = [Change("update", "kubeconfig", str(dest), {"mode": f"{mode:04o}"}, {"mode": "0600"})] if loose else []
+    changes = [Change("update", Kind.KUBECONFIG, str(dest), {"mode": f"{mode:04o}"}, {"mode": "0600"})] if loose else []
 
     def apply() -> Json:
         for change in changes:

@@ -20,13 +20,13 @@ _NEWER_KEYS = {("boot", "host"): ("erases", "disks")}
 
 
 def approval(changes: list[Change], approved: list[Json]) -> Iterable[Check]:
-    if new := [change.sentence() for change in changes if not any(_covers(each, change) for each in approved)]:
+    if new := [change.sentence() for change in changes if not any(covers(each, change) for each in approved)]:
         summary = f"The approved plan does not have: {listing(new)}."
         return [APPROVED_PLAN.failed(summary, "Plan again with --check, and have that approved.", changes=new[:50])]
     return [APPROVED_PLAN.passed(f"The approved plan has the {count(len(changes), 'change')}.")] if changes else []
 
 
-def _covers(approved: Json, change: Change) -> bool:
+def covers(approved: Json, change: Change) -> bool:
     """The same step, from and to the same values. What is left of a step that was half done is covered too."""
     wanted = json.loads(json.dumps(asdict(change)))
     if any(approved.get(key) != wanted[key] for key in ("action", "kind", "name")):

@@ -13,6 +13,8 @@ from .errors import ApiError, RunbookError
 
 Status = Literal["pass", "deferred", "warn", "unknown", "fail"]
 STATUSES: tuple[Status, ...] = get_args(Status)
+FailOn = Literal["warn", "unknown", "fail", "never"]
+FAIL_ON: tuple[FailOn, ...] = get_args(FailOn)
 
 
 @dataclass(frozen=True)
@@ -27,27 +29,32 @@ class Check:
         return f"{self.summary} {self.remedy}".strip()
 
 
+class CallerCheck(Check):
+    """A precondition about the account or the machine that makes a change, and not about the cluster."""
+
+
 @dataclass(frozen=True)
 class Rule:
     """A kind of check. Its id is public, and `meaning` goes into the generated reference."""
 
     id: str
     meaning: str
+    about_caller: bool = False
 
     def passed(self, summary: str, **evidence: Any) -> Check:
-        return Check(self.id, "pass", summary, "", evidence)
+        return self._check("pass", summary, "", evidence)
 
     def deferred(self, summary: str, **evidence: Any) -> Check:
-        return Check(self.id, "deferred", summary, "", evidence)
+        return self._check("deferred", summary, "", evidence)
 
     def warned(self, summary: str, remedy: str, **evidence: Any) -> Check:
-        return Check(self.id, "warn", summary, remedy, evidence)
+        return self._check("warn", summary, remedy, evidence)
 
     def unknown(self, summary: str, remedy: str = "", **evidence: Any) -> Check:
-        return Check(self.id, "unknown", summary, remedy, evidence)
+        return self._check("unknown", summary, remedy, evidence)
 
     def failed(self, summary: str, remedy: str, **evidence: Any) -> Check:
-        return Check(self.id, "fail", summary, remedy, evidence)
+        return self._check("fail", summary, remedy, evidence)
 
     def unreadable(self, error: ApiError) -> Check:
         return self.unknown(error.cause, error.remedy, code=error.code)
@@ -59,6 +66,10 @@ class Rule:
         except ApiError as error:
             return self.unreadable(error)
 
+    def _check(self, status: Status, summary: str, remedy: str, evidence: Json) -> Check:
+        shape = CallerCheck if self.about_caller else Check
+        return shape(self.id, status, summary, remedy, evidence)
+
 
 def worst(statuses: Iterable[Status]) -> Status:
     return max(statuses, key=STATUSES.index, default="pass")
@@ -69,6 +80,14 @@ def blocks(status: Status, *, check_mode: bool, threshold: Status = "unknown") -
     if check_mode and status == "unknown":
         return False
     return STATUSES.index(status) >= STATUSES.index(threshold)
+
+
+def problems(checks: Iterable[Check], fail_on: FailOn, *, check_mode: bool) -> list[str]:
+    """What to say of each check that is `fail_on` or worse."""
+    if fail_on == "never":
+        return []
+    bad = [check for check in checks if blocks(check.status, check_mode=check_mode, threshold=fail_on)]
+    return list(dict.fromkeys(check.sentence() for check in bad))
 
 
 def refusal(checks: Iterable[Check], *, check_mode: bool) -> RunbookError | None:

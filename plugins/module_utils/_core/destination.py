@@ -9,8 +9,12 @@ from pathlib import Path
 
 from .checks import Check, Rule
 
-DEST_OWNED = Rule("dest_owned", "Where a file is to be written there is none, or one that this module wrote earlier.")
-DEST_WRITABLE = Rule("dest_writable", "The folder of a file that is to be written can take it.")
+DEST_OWNED = Rule(
+    "dest_owned",
+    "Where a file is to be written there is none, or one that this module wrote earlier.",
+    about_caller=True,
+)
+DEST_WRITABLE = Rule("dest_writable", "The folder of a file that is to be written can take it.", about_caller=True)
 
 
 def nearest_folder(path: Path) -> Path:

@@ -6,10 +6,26 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from enum import StrEnum
 
 from .checks import Check
 from .dicts import Json, dig, present
 from .text import show
+
+
+class Kind(StrEnum):
+    """The kinds of change on which a later step's plan relies. The words are stored in reports and approved plans."""
+
+    HOST = "host"
+    HOSTED_CLUSTER = "hosted cluster"
+    KUBECONFIG = "kubeconfig"
+    NODE_IMAGE = "node image"
+    NODEPOOL = "nodepool"
+    OPERATOR = "operator"
+    RESOURCE_GROUP = "resource group"
+    SERVING_CERTIFICATE = "serving certificate"
+    SUBNET = "subnet"
+    VNET = "VNet"
 
 
 @dataclass(frozen=True)

@@ -5,16 +5,19 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
+from .approval import covers
 from .checks import Check
 from .dicts import Json, dig
 from .errors import RunbookError
-from .plan import Change
+from .plan import Change, Kind
 from .wait import Waiter
 
+T = TypeVar("T")
 OptionsT = TypeVar("OptionsT", bound=Mapping[str, object])
 
 
@@ -30,6 +33,26 @@ class Run:
     applied: list[Change] = field(default_factory=list)
     # By id, what a look during the change has made of a check that the plan deferred.
     second_looks: dict[str, Check] = field(default_factory=dict)
+    # What the looks of one audit share. Any other task reads afresh, since it waits for things to change.
+    shared: dict[Hashable, Any] | None = None
+
+    def once(self, key: Hashable, make: Callable[[], T]) -> T:
+        """What `make` returns or raises. The looks of an audit call it only once for each key."""
+        if self.shared is None:
+            return make()
+        if key not in self.shared:
+            try:
+                self.shared[key] = make()
+            except RunbookError as error:
+                self.shared[key] = error
+        outcome: T = self.shared[key]
+        if isinstance(outcome, RunbookError):
+            raise outcome
+        return outcome
+
+    def read_once(self, key: Hashable, read: Callable[[], T]) -> T:
+        """As `once`, for a document that the caller may edit."""
+        return read() if self.shared is None else deepcopy(self.once(key, read))
 
     def permit_write(self, what: str) -> None:
         """Clients call this before each write. It passes only once the preflight has, and never in check mode."""
@@ -66,13 +89,21 @@ class Run:
         """Its time limit begins now."""
         return Waiter(self.progress, self.wait_timeout)
 
-    def planned(self, kind: str, *actions: str) -> list[Json]:
+    def planned(self, kind: Kind, *actions: str) -> list[Json]:
         """Changes that earlier tasks would have made, had this not been check mode."""
-        given = self.params.get("planned_changes") if self.check_mode else None
-        return [each for each in given or [] if each.get("kind") == kind and each.get("action") in actions]
+        return [each for each in self._earlier if each.get("kind") == kind and each.get("action") in actions]
 
     def already_planned(self, change: Change) -> bool:
-        return any(each.get("name") == change.name for each in self.planned(change.kind, change.action))
+        # Two tasks may update one thing in different ways.
+        if change.action == "update":
+            return any(covers(each, change) for each in self._earlier)
+        step = (change.action, change.kind, change.name)
+        return any((each.get("action"), each.get("kind"), each.get("name")) == step for each in self._earlier)
+
+    @property
+    def _earlier(self) -> list[Json]:
+        given = self.params.get("planned_changes") if self.check_mode else None
+        return given or []
 
     @property
     def approved(self) -> list[Json] | None:

@@ -13,9 +13,10 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
 from .approval import approval
-from .checks import Check, blocks, refusal, worst
+from .checks import FAIL_ON, CallerCheck, Check, Status, blocks, problems, refusal, worst
 from .dicts import Json
 from .errors import InputError, RunbookError, needs
+from .mode import Mode
 from .plan import Change, Plan, diff
 from .run import Run
 from .text import one_line
@@ -25,9 +26,12 @@ from .trace import HOW_TO_TRACE, listening
 Stream = Literal["progress", "trace", "change"]
 Listener = Callable[[Stream, str], None]
 # It fills the result as it goes, so that a failure still returns what was found and done.
-Work = Callable[[Run, Json], None]
+Work = Callable[[Run, Mode, Json], None]
 
-INFO_OPTIONS: Json = {"query": {"type": "str"}}
+INFO_OPTIONS: Json = {
+    "query": {"type": "str"},
+    "fail_on": {"type": "str", "choices": list(FAIL_ON), "default": "never"},
+}
 CHANGE_OPTIONS: Json = {
     "skip_checks": {"type": "list", "elements": "str", "default": []},
     # Longer than the hour after which ARO HCP gives up and says why.
@@ -44,7 +48,7 @@ class Call:
     params: Json
     secrets: set[str]
     listener: Listener
-    check_mode: bool
+    mode: Mode
     diff: bool
     trace: bool
 
@@ -52,42 +56,56 @@ class Call:
 def looking(look: Callable[[Run], tuple[Json, list[Check]]], subject: str | None = None) -> Work:
     """A read-only module. `query` is applied to the key `subject` of its result, or else to all of it."""
 
-    def work(run: Run, result: Json) -> None:
+    def work(run: Run, mode: Mode, result: Json) -> None:
         query = _query(run.params["query"])
         facts, checks = look(run)
         facts = facts | _findings(checks)
         result.update(facts)
         if query:
             result["query_result"] = query(facts[subject] if subject else {"changed": False, **facts})
+        if found := problems(checks, run.params["fail_on"], check_mode=mode is Mode.CHECK):
+            raise RunbookError(" ".join(found), code="findings")
 
     return work
 
 
 def changing(make_plan: Callable[[Run], Plan]) -> Work:
-    """A changing module: plan, stop at any failed precondition, and apply unless in check mode."""
+    """A changing module: plan, stop at any failed precondition, and apply if that is the mode."""
 
-    def work(run: Run, result: Json) -> None:
+    def work(run: Run, mode: Mode, result: Json) -> None:
         result["changes"] = []
         plan = make_plan(run)
-        checks = [_overridden(check) if run.overrides(check.id) else check for check in plan.checks]
         planned = [change for change in plan.changes if not run.already_planned(change)]
-        if run.approved is not None:
-            checks += approval(planned, run.approved)
+        checks = _preconditions(run, mode, plan, planned)
         result.update(_findings(checks))
-        if error := refusal(checks, check_mode=run.check_mode):
+        if error := refusal(checks, check_mode=mode.tolerates_unknown):
             raise error
-        if warnings := list(_warnings(checks)):
+        if mode.counts_changes and (warnings := list(_warnings(checks))):
             result["warnings"] = warnings
         try:
-            run.writable = not run.check_mode
-            result.update(plan.result if run.check_mode else plan.apply())
+            run.writable = mode.writes
+            result.update(plan.apply() if mode.writes else plan.result)
         finally:
             looked = [run.second_looks.get(each.id, each) if each.status == "deferred" else each for each in checks]
             result.update(_findings(looked))
-            changes = planned if run.check_mode else _in_order(run.applied, planned)
-            result.update(changed=bool(changes), changes=[asdict(change) for change in changes], diff=diff(changes))
+            changes = _in_order(run.applied, planned) if mode.writes else planned
+            result["changes"] = [asdict(change) for change in changes]
+            if mode.counts_changes:
+                result.update(changed=bool(changes), diff=diff(changes))
 
     return work
+
+
+def _preconditions(run: Run, mode: Mode, plan: Plan, planned: list[Change]) -> list[Check]:
+    if plan.changes and not planned:
+        # An earlier task makes all of these changes, and was held to their preconditions.
+        return []
+    checks = [_overridden(check) if run.overrides(check.id) else check for check in plan.checks]
+    if mode is Mode.LOOK:
+        return [check for check in checks if not isinstance(check, CallerCheck)]
+    if run.approved is not None:
+        checks += approval(planned, run.approved)
+    return checks
 
 
 def execute(work: Work, call: Call) -> Json:
@@ -106,9 +124,18 @@ def execute(work: Work, call: Call) -> Json:
     def on_change(change: Change) -> None:
         call.listener("change", json.dumps(masked(asdict(change), call.secrets), default=str))
 
+    run = Run(call.params, writer("progress"), call.secrets, not call.mode.writes, on_change=on_change)
+    with listening(writer("trace")) if call.trace else nullcontext():
+        attempt(work, run, call.mode, result)
+    if not call.diff:
+        result.pop("diff", None)
+    return dict(masked(result, call.secrets))
+
+
+def attempt(work: Work, run: Run, mode: Mode, result: Json) -> None:
+    """Do the work, and put any error into the result."""
     try:
-        with listening(writer("trace")) if call.trace else nullcontext():
-            work(Run(call.params, writer("progress"), call.secrets, call.check_mode, on_change=on_change), result)
+        work(run, mode, result)
     except RunbookError as error:
         result.update(error.result, msg=str(error), failure={"code": error.code})
         if error.unreadable:
@@ -120,9 +147,18 @@ def execute(work: Work, call: Call) -> Json:
             failure={"code": "internal"},
             exception=traceback.format_exc(),
         )
-    if not call.diff:
-        result.pop("diff", None)
-    return dict(masked(result, call.secrets))
+
+
+def severity(result: Json, *, has_written: bool = False) -> Status:
+    """The status that a failed task counts as. One that could not look says nothing of the cluster."""
+    failure = result.get("failure") or {}
+    if failure.get("code") == "findings":
+        verdict: Status = result["verdict"]
+        return verdict
+    unchecked = failure.get("code") == "preflight" and result.get("verdict") == "unknown"
+    if (failure.get("unreadable") or unchecked) and not has_written:
+        return "unknown"
+    return "fail"
 
 
 def masked(value: Any, secrets: set[str]) -> Any:

@@ -12,9 +12,11 @@ from contextlib import suppress
 from ansible.module_utils.basic import AnsibleModule
 
 from .dicts import Json
+from .mode import Mode
 from .runner import Call, Stream, Work, execute
 
-# The action plugin sets these three.
+# The action plugin sets these.
+MODE_VARIABLE = "RUNBOOK_MODE"
 PROGRESS_VARIABLE = "RUNBOOK_PROGRESS_FILE"
 FOLDER_VARIABLE = "RUNBOOK_FOLDER"
 TRACING_VARIABLE = "RUNBOOK_TRACING"
@@ -28,7 +30,11 @@ def run_module(spec: Json, work: Work) -> None:
         os.chdir(folder)
     module = AnsibleModule(argument_spec=spec, supports_check_mode=True)
     trace = TRACING_VARIABLE in os.environ
-    result = execute(work, Call(module.params, module.no_log_values, _append, module.check_mode, module._diff, trace))
+    # Every mode but `apply` comes with check mode, so no variable can make a task write.
+    mode = Mode.CHECK if module.check_mode else Mode.APPLY
+    if module.check_mode and os.environ.get(MODE_VARIABLE) in (Mode.LOOK, Mode.PLAN):
+        mode = Mode(os.environ[MODE_VARIABLE])
+    result = execute(work, Call(module.params, module.no_log_values, _append, mode, module._diff, trace))
     for warning in result.pop("warnings", []):
         module.warn(warning)
     if "failure" in result:

@@ -14,7 +14,7 @@ from .._clusters.kata_pull_secret import given_entries
 from .._core.checks import Check
 from .._core.dicts import Json, condition, dig
 from .._core.errors import ApiError, RunbookError
-from .._core.plan import Change, Plan
+from .._core.plan import Change, Kind, Plan
 from .._core.run import Run
 from .._core.text import count, listing, show
 from .._core.wait import Polled, Waiting, until
@@ -79,7 +79,7 @@ def _result(nodes: list[Json]) -> Json:
 
 def _future_nodes(run: Run) -> list[Json]:
     """In check mode: those that earlier tasks would have added, relabelled or replaced."""
-    changed = run.planned("nodepool", "create", "update", "upgrade")
+    changed = run.planned(Kind.NODEPOOL, "create", "update", "upgrade")
     anew = {each["name"] for each in changed if {"version", "labels"} & set(each.get("after") or {})}
     pools = run.options(SandboxedContainersOptions)["planned_nodepools"] if run.check_mode else []
     return planned_nodes([pool | ({"ready_nodes": 0} if pool.get("name") in anew else {}) for pool in pools])

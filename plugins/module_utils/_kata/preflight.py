@@ -24,7 +24,9 @@ KATA_NODES = Rule("kata_nodes", "The selector matches a node. The operator calls
 KATA_MODE = Rule("kata_mode", "The cluster is hosted, and the operator is not set to install through MachineConfig.")
 KATA_CONFIG = Rule("kata_config", "No KataConfig or `kata-isolated` class of somebody else's is in the way.")
 OPERATOR_CATALOG = Rule("operator_catalog", "The catalog from which the operator comes exists.")
-KATA_RIGHTS = Rule("kata_rights", "The Kubernetes user may install or remove the operator, and taint nodes.")
+KATA_RIGHTS = Rule(
+    "kata_rights", "The Kubernetes user may install or remove the operator, and taint nodes.", about_caller=True
+)
 KATA_PODS = Rule("kata_pods", "No pod runs under Kata when it is removed.")
 
 

@@ -14,7 +14,11 @@ from .._kube_objects.eviction import DO_NOT_DISRUPT, SAFE_TO_EVICT, SAFE_VOLUMES
 from .._kube_objects.nodes import annotations_of, name_of, roles_of
 from .._kube_objects.workloads import MIRROR, UNFINISHED, is_live
 
-DRAIN_RIGHTS = Rule("drain_rights", "The Kubernetes user may keep our record and, for a replacement, cordon and evict.")
+DRAIN_RIGHTS = Rule(
+    "drain_rights",
+    "The Kubernetes user may keep our record and, for a replacement, cordon and evict.",
+    about_caller=True,
+)
 
 _METADATA = ("name", "namespace", "uid", "labels", "ownerReferences", "deletionTimestamp")
 _ANNOTATIONS = (MIRROR, SAFE_TO_EVICT, SAFE_VOLUMES, *DO_NOT_DISRUPT)

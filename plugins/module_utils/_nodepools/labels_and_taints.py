@@ -24,7 +24,9 @@ from .._kube_objects.taints import taint_text, untolerated
 from .._providers.model import PoolAction
 from .._providers.settings import Settings
 
-NODE_RIGHTS = Rule("node_rights", "The Kubernetes user may patch nodes, when labels or taints have to reach them.")
+NODE_RIGHTS = Rule(
+    "node_rights", "The Kubernetes user may patch nodes, when labels or taints have to reach them.", about_caller=True
+)
 EVICTION = Rule("eviction", "A NoExecute taint on live nodes evicts no pod. It would ignore disruption budgets.")
 
 PENDING = "runbook.openshift/pending-removal"

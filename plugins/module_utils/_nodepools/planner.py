@@ -10,7 +10,7 @@ from typing import Any
 
 from .._core.checks import Check, Rule
 from .._core.dicts import Json, present
-from .._core.plan import Change
+from .._core.plan import Change, Kind
 from .._core.text import listing, show
 from .._kube_objects.taints import taint_text
 from .._providers.base import Traits
@@ -61,14 +61,14 @@ def change_of(step: PoolAction) -> Change | None:
     if step.action == "keep" or (step.action == "delete" and step.pool and step.pool.state == "deleting"):
         return None
     if step.action == "create":
-        return Change("create", "nodepool", step.name, None, _shown(step.fields))
+        return Change("create", Kind.NODEPOOL, step.name, None, _shown(step.fields))
     if step.action == "delete":
-        return Change("delete", "nodepool", step.name, _shown(without_none(step.before)), None)
+        return Change("delete", Kind.NODEPOOL, step.name, _shown(without_none(step.before)), None)
     if step.action == "retry":
-        return Change("retry", "nodepool", step.name, {"state": "failed"}, {"state": "succeeded"})
+        return Change("retry", Kind.NODEPOOL, step.name, {"state": "failed"}, {"state": "succeeded"})
     before = as_settings({key: step.before.get(key) for key in step.fields})
     action = "upgrade" if step.fields.keys() == {"version"} else "update"
-    return Change(action, "nodepool", step.name, _shown(before), _shown(step.fields))
+    return Change(action, Kind.NODEPOOL, step.name, _shown(before), _shown(step.fields))
 
 
 def _shown(settings: Settings) -> Json:

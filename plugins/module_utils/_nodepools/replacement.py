@@ -13,7 +13,7 @@ from .._clients.kube_watch import View
 from .._core.checks import Check, Rule
 from .._core.dicts import Json
 from .._core.errors import ApiError, InputError, RunbookError
-from .._core.plan import Change
+from .._core.plan import Change, Kind
 from .._core.text import count, listing
 from .._core.wait import Polled, Waiting, once_readable, within
 from .._kube_objects.nodes import name_of
@@ -270,7 +270,7 @@ class Replacement:
         return [
             Change(
                 "drain",
-                "nodepool",
+                Kind.NODEPOOL,
                 pool.name,
                 {"nodes": sorted(map(name_of, pool.own(self._cluster_state.nodes)))},
                 None,
@@ -280,7 +280,7 @@ class Replacement:
         ]
 
     def _uncordon_change(self, pool: Pool) -> Change:
-        return Change("uncordon", "nodepool", pool.name, {"cordoned": True}, {"cordoned": False})
+        return Change("uncordon", Kind.NODEPOOL, pool.name, {"cordoned": True}, {"cordoned": False})
 
 
 def _blocked(holds: str) -> RunbookError:

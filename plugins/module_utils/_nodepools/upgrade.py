@@ -10,7 +10,7 @@ from dataclasses import replace
 from .._core.checks import Check
 from .._core.dicts import Json
 from .._core.errors import ApiError
-from .._core.plan import Change
+from .._core.plan import Change, Kind
 from .._core.text import listing
 from .._providers.model import PoolAction
 from .._providers.settings import without
@@ -113,4 +113,4 @@ class Upgrade:
 
 def _finish(step: PoolAction) -> Change:
     """What is left of an upgrade that the service has accepted: the wait, and the gate."""
-    return Change("upgrade", "nodepool", step.name, None, {"version": step.after["version"]})
+    return Change("upgrade", Kind.NODEPOOL, step.name, None, {"version": step.after["version"]})

@@ -30,4 +30,5 @@ def inventory_groups() -> dict[str, str]:
 
 def provider_of(run: Run) -> Provider:
     """For a task that names one."""
-    return PROVIDERS[run.options(ClusterOptions)["provider"] or ""](run)
+    provider = PROVIDERS[run.options(ClusterOptions)["provider"] or ""]
+    return run.once(Provider, lambda: provider(run))

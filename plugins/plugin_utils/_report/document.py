@@ -6,40 +6,85 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
+from typing import TypedDict, cast
 
 from ...module_utils._core.checks import Rule, Status, worst
 from ...module_utils._core.dicts import Json
 from ...module_utils._core.text import timestamp
-from .._evidence import TaskRecord
+from .._step import Outcome, Step, finding
 
 FORMAT_VERSION = 1
 REPORTED = Rule("reported", "Each cluster that a merged report should have is in one of its parts.")
 
 
+class CheckEntry(TypedDict):
+    id: str
+    status: Status
+    summary: str
+    remedy: str
+    evidence: Json
+
+
+class ChangeEntry(TypedDict):
+    action: str
+    kind: str
+    name: str
+    before: Json | None
+    after: Json | None
+
+
+class StepEntry(TypedDict):
+    title: str
+    module: str | None
+    started_at: str
+    check_mode: bool
+    outcome: Outcome
+    severity: Status
+    error: str | None
+    checks: list[CheckEntry]
+    changes: list[ChangeEntry]
+    facts: Json
+
+
+class ClusterEntry(TypedDict):
+    name: str
+    verdict: Status
+    steps: list[StepEntry]
+
+
+class Report(TypedDict):
+    format_version: int
+    title: str
+    customer: str
+    generated_at: str
+    check_mode: bool
+    finished: bool
+    verdict: Status
+    clusters: list[ClusterEntry]
+
+
 def build(
-    steps: list[TaskRecord],
+    steps: list[Step],
     *,
     title: str,
     check_mode: bool,
     finished: bool,
     customer: str = "",
-    others: Sequence[Json] = (),
+    others: Sequence[Report] = (),
     expected: Iterable[str] = (),
-) -> Json:
+) -> Report:
     """`others` are reports to merge with this run's steps."""
-    by_host: dict[str, list[Json]] = defaultdict(list)
+    by_host: dict[str, list[StepEntry]] = defaultdict(list)
     for cluster in (cluster for report in others for cluster in report["clusters"]):
         by_host[cluster["name"]] = _after(by_host[cluster["name"]], cluster["steps"])
     for step in steps:
         by_host[step.host].append(_entry(step))
     for host in (host for host in expected if host not in by_host):
         check = REPORTED.unknown("No job reported on this cluster.", "See whether the job that had it ended early.")
-        by_host[host].append(
-            _entry(TaskRecord("", host, "Merge", None, "", False, "ok", "pass", checks=[asdict(check)]))
-        )
-    clusters: list[Json] = [
+        by_host[host].append(_entry(replace(finding(host, "Merge", check), started_at="")))
+    clusters: list[ClusterEntry] = [
         {"name": host, "verdict": verdict(by_host[host]), "steps": by_host[host]} for host in sorted(by_host)
     ]
     finished = finished and all(report["finished"] for report in others)
@@ -56,19 +101,31 @@ def build(
     }
 
 
-def verdict(steps: list[Json]) -> Status:
+def verdict(steps: list[StepEntry]) -> Status:
     return worst(status for step in steps for status in (step["severity"], *(c["status"] for c in step["checks"])))
 
 
-def _entry(step: TaskRecord) -> Json:
-    return {key: value for key, value in asdict(step.shown()).items() if key not in ("key", "host", "no_log")}
+def _entry(recorded: Step) -> StepEntry:
+    step = recorded.shown()
+    return {
+        "title": step.title,
+        "module": step.module,
+        "started_at": step.started_at,
+        "check_mode": not step.mode.writes,
+        "outcome": step.outcome,
+        "severity": step.severity,
+        "error": step.error,
+        "checks": [cast(CheckEntry, asdict(check)) for check in step.checks],
+        "changes": [cast(ChangeEntry, asdict(change)) for change in step.changes],
+        "facts": step.facts,
+    }
 
 
-def _after(earlier: list[Json], later: list[Json]) -> list[Json]:
+def _after(earlier: list[StepEntry], later: list[StepEntry]) -> list[StepEntry]:
     """What a later job has looked at or planned again is its to tell. What was changed stays."""
     again = {(step["module"], step["title"]) for step in later}
 
-    def lasts(step: Json) -> bool:
+    def lasts(step: StepEntry) -> bool:
         looked = step["check_mode"] or not (step["changes"] or step["error"])
         return not (looked and (step["module"], step["title"]) in again)
 

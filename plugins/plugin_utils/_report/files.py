@@ -22,8 +22,9 @@ from ...module_utils._core.errors import InputError
 from ...module_utils._core.files import write_atomically
 from ...module_utils._core.input_files import given_bytes
 from ...module_utils._core.text import markdown_text
-from .._evidence import Evidence
+from .._record import RunRecord
 from . import document, junit, view
+from .document import Report
 
 # An unfinished report is rewritten at most this often for each further host, which keeps a fleet's cost linear.
 SECONDS_PER_HOST = 0.3
@@ -50,12 +51,12 @@ def logo_address(path: str | None) -> str:
 
 
 def write(
-    evidence: Evidence, target: ReportTarget, finished: bool, others: Sequence[Json] = (), expected: Sequence[str] = ()
-) -> tuple[Json, dict[str, str]]:
+    record: RunRecord, target: ReportTarget, finished: bool, others: Sequence[Report] = (), expected: Sequence[str] = ()
+) -> tuple[Report, dict[str, str]]:
     """The report, and the path of each file."""
-    write_atomically(evidence.folder / "target.json", json.dumps({**asdict(target), "finished": finished}))
+    write_atomically(record.folder / "target.json", json.dumps({**asdict(target), "finished": finished}))
     about: Json = {"title": target.title, "customer": target.customer, "check_mode": target.check_mode}
-    report = document.build(evidence.steps(), finished=finished, others=others, expected=expected, **about)
+    report = document.build(record.steps(), finished=finished, others=others, expected=expected, **about)
     folder = Path(target.folder)
     folder.mkdir(parents=True, exist_ok=True)
     paths = {}
@@ -65,19 +66,19 @@ def write(
     return report, paths
 
 
-def refresh(evidence: Evidence) -> bool:
+def refresh(record: RunRecord) -> bool:
     """Bring an unfinished report up to date; false if it is too early for that. The final write reports any trouble."""
     with suppress(OSError):
-        path = evidence.folder / "target.json"
+        path = record.folder / "target.json"
         stored = json.loads(path.read_bytes())
         if not stored.pop("finished"):
-            if time.time() - path.stat().st_mtime < SECONDS_PER_HOST * (evidence.hosts() - 1):
+            if time.time() - path.stat().st_mtime < SECONDS_PER_HOST * (record.count_hosts() - 1):
                 return False
-            write(evidence, ReportTarget(**stored), finished=False)
+            write(record, ReportTarget(**stored), finished=False)
     return True
 
 
-def render(report: Json, logo: str = "", junit_fail_on: str | None = None) -> dict[str, str]:
+def render(report: Report, logo: str = "", junit_fail_on: str | None = None) -> dict[str, str]:
     arranged = view.arrange(report)
     return {
         "html": _template("report.html.j2", autoescape=True).render(arranged, logo=logo),

@@ -11,6 +11,7 @@ from ...module_utils._core.dicts import Json
 from ...module_utils._core.text import count, listing
 from ...module_utils._kube_objects.taints import taint_text
 from ...module_utils._kube_objects.workloads import is_platform
+from .document import StepEntry
 from .tables import Table
 
 MAX_NODES_DRAWN = 12
@@ -18,7 +19,7 @@ MAX_COLUMNS = 4
 _FLAVORS = {"hcp": "Hosted control plane (HCP)", "classic": "Classic", "standalone": "Standalone"}
 
 
-def pictures(facts: Json, steps: list[Json]) -> list[Json]:
+def pictures(facts: Json, steps: list[StepEntry]) -> list[Json]:
     """The audit's view and, if this run moved something, the view from before that."""
     now, infra = facts.get("platform_workloads"), facts.get("infra_nodes")
     if not now or infra is None or any(workload["nodes"] is None for workload in now):

@@ -11,25 +11,25 @@ import re
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from ...module_utils._core.dicts import Json
 from ...module_utils._core.errors import InputError
-from .document import FORMAT_VERSION
+from .document import FORMAT_VERSION, ChangeEntry, Report
 
 ARTIFACT = "artifact:"
 MAX_BYTES = 256 * 1024 * 1024
 _PREFIX = "runbook_report"
 
 
-def artifact(report: Json, name: str) -> Json:
+def artifact(report: Report, name: str) -> Json:
     """For set_stats. Jobs that run side by side overwrite equal keys, so this has a word from the job's own clusters.
 
     The report is packed: it is large, and an artifact becomes a variable, in which a cluster's text must not stand.
     """
     clusters = report["clusters"]
     own = hashlib.sha256(min((each["name"] for each in clusters), default="").encode()).hexdigest()[:8]
-    summary = {
+    summary: Json = {
         "verdict": report["verdict"],
         "check_mode": report["check_mode"],
         "clusters": {each["name"]: each["verdict"] for each in clusters},
@@ -39,7 +39,7 @@ def artifact(report: Json, name: str) -> Json:
     return {f"{_PREFIX}_{_word(name) or 'summary'}_{own}": summary}
 
 
-def read(source: str, variables: Mapping[str, Any]) -> list[Json]:
+def read(source: str, variables: Mapping[str, Any]) -> list[Report]:
     """A file's report, or those of all slices of the job that left an artifact of that name."""
     source = source.strip()
     if not source.startswith(ARTIFACT):
@@ -60,7 +60,7 @@ def read(source: str, variables: Mapping[str, Any]) -> list[Json]:
     return reports
 
 
-def approved_changes(source: str, variables: Mapping[str, Any], host: str) -> list[Json]:
+def approved_changes(source: str, variables: Mapping[str, Any], host: str) -> list[ChangeEntry]:
     """None for a host that the plan does not have."""
     reports = read(source, variables)
     if not all(report["check_mode"] and report["finished"] for report in reports):
@@ -75,7 +75,7 @@ def _word(name: str) -> str:
     return re.sub(r"\W", "_", name.strip().lower(), flags=re.ASCII)
 
 
-def _parsed(data: bytes, source: str) -> Json:
+def _parsed(data: bytes, source: str) -> Report:
     if len(data) > MAX_BYTES:
         raise InputError(f"{source} is larger than 256 MiB", "Slice the fleet.")
     try:
@@ -87,4 +87,4 @@ def _parsed(data: bytes, source: str) -> Json:
         raise InputError(
             f"{source} is not a report.json of format {FORMAT_VERSION}", "Give the file as a run wrote it."
         )
-    return dict(report)
+    return cast(Report, report)

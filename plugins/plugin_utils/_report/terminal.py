@@ -6,21 +6,22 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...module_utils._core.plan import Change
 from ...module_utils._core.text import one_line
-from .._evidence import TaskRecord
+from .._step import Step
 from .tables import Table, tables
 
 MAX_ROWS = 40
 
 
-def lines(step: TaskRecord, check_mode: bool) -> list[str]:
-    if step.outcome != "ok":
+def lines(step: Step, earlier: Step | None) -> list[str]:
+    """`earlier` is the look that this one replaces. The same findings are not shown twice."""
+    if step.is_changing:
+        planned = step.changes if step.outcome == "ok" and not step.mode.writes else []
+        return [one_line(f"would {change.sentence()}") for change in planned]
+    if earlier and (earlier.facts, earlier.checks, earlier.error) == (step.facts, step.checks, step.error):
         return []
-    if not (step.module or "").endswith("_info"):
-        return [one_line(f"would {Change(**change).sentence()}") for change in step.changes if check_mode]
     listed = [line for table in tables(step.facts) for line in _aligned(table)]
-    return list(map(one_line, [*listed, *(f"{check['status']:7} {check['summary']}" for check in step.checks)]))
+    return list(map(one_line, [*listed, *(f"{check.status:7} {check.summary}" for check in step.checks)]))
 
 
 def _aligned(table: Table) -> Iterator[str]:

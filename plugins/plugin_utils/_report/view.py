@@ -11,6 +11,7 @@ from ...module_utils._core.checks import STATUSES, worst
 from ...module_utils._core.dicts import Json
 from ...module_utils._core.text import count, show
 from . import placement
+from .document import ChangeEntry, ClusterEntry, Report, StepEntry
 from .tables import Table, tables
 
 MAX_NODES_DRAWN = 12
@@ -47,7 +48,7 @@ class ClusterView:
         return ", ".join(f"{counts[status]} {status}" for status in reversed(STATUSES) if counts[status]) or "none"
 
 
-def arrange(document: Json) -> Json:
+def arrange(document: Report) -> Json:
     clusters = [_cluster(cluster, document["check_mode"]) for cluster in document["clusters"]]
     checks, changes = sum(len(each.checks) for each in clusters), sum(len(each.changes) for each in clusters)
     if not document["finished"]:
@@ -69,7 +70,7 @@ def arrange(document: Json) -> Json:
     }
 
 
-def _cluster(cluster: Json, check_mode: bool) -> ClusterView:
+def _cluster(cluster: ClusterEntry, check_mode: bool) -> ClusterView:
     steps = cluster["steps"]
     facts = _facts(steps)
     return ClusterView(
@@ -85,7 +86,7 @@ def _cluster(cluster: Json, check_mode: bool) -> ClusterView:
     )
 
 
-def _facts(steps: list[Json]) -> Json:
+def _facts(steps: list[StepEntry]) -> Json:
     """What was read last. A changing module may return a forecast, so only pools that it really changed count."""
     facts: Json = {}
     for step in steps:
@@ -100,14 +101,14 @@ def _facts(steps: list[Json]) -> Json:
     return facts
 
 
-def _stop(step: Json) -> Json:
+def _stop(step: StepEntry) -> Json:
     if step["outcome"] == "failed":
         return {"status": step["severity"], "summary": f"Stopped at '{step['title']}'.", "remedy": step["error"]}
     remedy = "If the run was interrupted, what this task did is unknown. Running it again is safe."
     return {"status": "unknown", "summary": f"'{step['title']}' had not finished.", "remedy": remedy}
 
 
-def _sections(steps: list[Json]) -> list[Json]:
+def _sections(steps: list[StepEntry]) -> list[Json]:
     """The checks of each step, less those that an earlier step has already shown."""
     shown: set[tuple[str, str]] = set()
     sections = []
@@ -119,7 +120,7 @@ def _sections(steps: list[Json]) -> list[Json]:
     return sections
 
 
-def _change(change: Json) -> Json:
+def _change(change: ChangeEntry) -> Json:
     return {
         **change,
         "before": _pairs(change["before"], all_values=True),

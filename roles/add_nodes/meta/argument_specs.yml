@@ -7,7 +7,7 @@ argument_specs:
         and deletes the image once all are Ready. A host that has joined or is still installing is never booted again.
       - The install erases the partition table of every local disk that has one, whatever C(root_device_hints) says.
         Before the run, disconnect each disk whose data you need.
-    options:
+    options: &options
       add_nodes_hosts:
         description: The hosts, each with the options of C(hosts) in M(runbook.openshift.node_image). The playbook
           changes only clusters that give this or a file.
@@ -59,3 +59,6 @@ argument_specs:
         description: The seconds that each step may wait.
         type: int
         default: 4200
+  steps:
+    short_description: Take the changing steps alone, as the role C(declared_state) does
+    options: *options

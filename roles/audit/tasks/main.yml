@@ -4,13 +4,14 @@
 
 - name: Compare it with what is declared
   when: audit_drift | bool
-  vars:
-    __runbook_auditing: true # noqa: var-naming[no-role-prefix]
   block:
     - name: Plan what is declared
       ansible.builtin.import_role:
         name: runbook.openshift.declared_state
-        tasks_from: plan
+        tasks_from: steps
+      check_mode: true
+      vars:
+        runbook_openshift_mode: look # noqa: var-naming[no-role-prefix]
   rescue:
     - name: Record the failure
       ansible.builtin.import_role:

@@ -1,2 +1,2 @@
 ---
-{}
+declared_state_runbooks: []

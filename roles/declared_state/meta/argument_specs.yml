@@ -5,12 +5,19 @@ argument_specs:
     description:
       - Runs each role whose variables the host sets, in the order private cluster, pools, Kata, infra nodes,
         on-premises nodes. No lab default applies. The roles C(audit) and C(production) plan and apply through it.
+      - It plans the steps of all those roles before it takes the first.
     options:
+      declared_state_runbooks:
+        description: The runbooks to run if the host declares them, or none for all. They are V(private_cluster),
+          V(nodepools), V(kata), V(infra_nodes) and V(add_nodes).
+        type: list
+        elements: str
+        default: []
       private_cluster_base_domain:
         description: With it, the roles C(private_link), C(private_cluster) and C(private_access) run.
         type: str
       openshift_nodepools:
-        description: With it, the role C(nodepools) runs, and C(kata) if a pool asks for it.
+        description: With it, the role C(nodepools) runs, and C(kata) if a pool asks for it or C(kata_state) is set.
         type: list
         elements: dict
       infra_nodes_state:

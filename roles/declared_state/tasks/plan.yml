@@ -1,8 +1,6 @@
 ---
-- name: Plan what is declared
+- name: Plan every step
+  ansible.builtin.import_tasks: steps.yml
   check_mode: true
   vars:
-    __runbook_planning: true # noqa: var-naming[no-role-prefix]
-  block:
-    - name: Take each role's steps in check mode
-      ansible.builtin.import_tasks: main.yml
+    runbook_openshift_mode: plan # noqa: var-naming[no-role-prefix]

@@ -1,5 +1,4 @@
 ---
-infra_nodes_state: present
 infra_nodes_create_pools: true
 infra_nodes_zones: []
 infra_nodes_pool: {}

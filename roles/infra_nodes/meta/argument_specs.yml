@@ -5,7 +5,7 @@ argument_specs:
     description:
       - Checks the move, creates a labelled and tainted pool in each zone, waits for the nodes, moves the workloads,
         and waits until they run there. On ROSA Classic it changes nothing.
-    options:
+    options: &options
       infra_nodes_state:
         description: C(absent) moves the workloads back, and then deletes the pools that this role created.
           The playbook changes only hosts that set this variable, and labs.
@@ -56,3 +56,6 @@ argument_specs:
         description: The seconds to wait for the pools, and again for the move.
         type: int
         default: 4200
+  steps:
+    short_description: Take the changing steps alone, as the role C(declared_state) does
+    options: *options

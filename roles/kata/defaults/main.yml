@@ -1,6 +1,5 @@
 ---
 kata_pools: []
-kata_state: present
 kata_isolate: true
 kata_channel: stable
 kata_catalog_source: redhat-operators

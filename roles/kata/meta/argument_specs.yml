@@ -6,7 +6,7 @@ argument_specs:
       - Marks the pools, installs the sandboxed containers operator for their nodes alone, starts a test pod on each
         node, and then taints it. It is for the pools with C(kata) in O(openshift_nodepools), and those in
         O(kata_pools).
-    options:
+    options: &options
       openshift_nodepools:
         description: The declared pools, each with the options of M(runbook.openshift.nodepool).
         type: list
@@ -49,3 +49,6 @@ argument_specs:
         description: The seconds to wait for the install.
         type: int
         default: 4200
+  steps:
+    short_description: Take the changing steps alone, as the role C(declared_state) does
+    options: *options

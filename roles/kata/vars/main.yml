@@ -1,4 +1,4 @@
 ---
-# After the role nodepools, those of the list are marked already.
-__kata_declared: "{{ [] if __nodepools_set.nodepools is defined else openshift_nodepools | default([], true) }}"
-__kata_pools: "{{ __kata_declared | runbook.openshift.kata_pools(kata_pools) }}"
+# Not among the defaults, where it would make every host of a play declare Kata.
+__kata_state: "{{ kata_state | default('present') }}"
+__kata_pools: "{{ openshift_nodepools | default([], true) | runbook.openshift.kata_pools(kata_pools) }}"

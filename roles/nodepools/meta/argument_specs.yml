@@ -8,7 +8,7 @@ argument_specs:
       - It heeds C(nodepool_replace_undo), the two C(nodepool_replace_allow_) variables, C(nodepool_upgrade_pools) and
         C(nodepool_upgrade_agree_to_version_gates). Each of those two roles does only its own stage.
       - Before it creates a pool for Kata, it checks that the cluster has a pull secret or gets C(kata_pull_secret).
-    options:
+    options: &options
       openshift_nodepools:
         description: The pools, each with the options of M(runbook.openshift.nodepool).
         type: list
@@ -47,3 +47,6 @@ argument_specs:
           list has one of that name. The lab playbooks set this from C(openshift_lab).
         type: bool
         default: false
+  steps:
+    short_description: Take the changing steps alone, as the role C(declared_state) does
+    options: *options

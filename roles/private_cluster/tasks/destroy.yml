@@ -1,9 +1,8 @@
 ---
 - name: Require the cluster's name to be repeated
-  ansible.builtin.assert:
-    that: private_cluster_confirm_destroy | default('') | trim | lower == __private_cluster_name
-    fail_msg: Nothing was destroyed. To destroy this cluster, set private_cluster_confirm_destroy to {{ __private_cluster_name }}.
-    quiet: true
+  ansible.builtin.fail:
+    msg: Nothing was destroyed. To destroy this cluster, set private_cluster_confirm_destroy to {{ __private_cluster_name }}.
+  when: private_cluster_confirm_destroy | default('') | trim | lower != __private_cluster_name
 
 - name: Destroy the cluster
   runbook.openshift.hosted_cluster:
@@ -22,9 +21,7 @@
     delete_resource_groups: "{{ private_cluster_delete_resource_groups }}"
     skip_checks: "{{ private_cluster_skip_checks }}"
     wait_timeout: "{{ private_cluster_wait_timeout }}"
-  vars:
-    __runbook_options: "{{ private_cluster_infra }}" # noqa: var-naming[no-role-prefix]
-  register: __private_cluster_removed
+    options: "{{ private_cluster_infra }}"
   when: __private_cluster_gone.changes | selectattr('kind', 'eq', 'hosted cluster') | list | length == 0
 
 - name: Remove the identities that are left
@@ -32,8 +29,6 @@
     state: absent
     infra_id: "{{ __private_cluster_gone.infra_id }}"
     resource_group_name: "{{ private_cluster_infra.resource_group_name | default(omit) }}"
-    planned_changes: "{{ __private_cluster_gone.changes + __private_cluster_removed.changes | default([]) }}"
     skip_checks: "{{ private_cluster_skip_checks }}"
     wait_timeout: "{{ private_cluster_wait_timeout }}"
-  vars:
-    __runbook_options: "{{ private_cluster_iam }}" # noqa: var-naming[no-role-prefix]
+    options: "{{ private_cluster_iam }}"

@@ -29,3 +29,6 @@ argument_specs:
     description:
       - Takes every step in check mode, and stops at all that would stop a real run.
     options: *options
+  steps:
+    short_description: Take the changing steps alone, as the role C(declared_state) does
+    options: *options

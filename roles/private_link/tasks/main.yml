@@ -1,7 +1,6 @@
 ---
-- name: Check every step, unless the playbook has
-  ansible.builtin.include_tasks: rehearse.yml
-  when: not __runbook_planning | default(ansible_check_mode) and __private_link_operator is not defined
-
-- name: Take the steps
-  ansible.builtin.import_tasks: steps.yml
+- name: Plan every step, then take them
+  ansible.builtin.include_tasks: steps.yml
+  loop: "{{ query('runbook.openshift.modes') }}"
+  loop_control:
+    loop_var: runbook_openshift_mode

@@ -1,4 +1,9 @@
 ---
+- name: Begin the rollout # noqa: run-once[task]
+  runbook.openshift.rollout:
+    step: begin
+  run_once: true
+
 - name: Check the cluster
   block:
     - name: Write an admin kubeconfig
@@ -11,36 +16,32 @@
         name: runbook.openshift.declared_state
         tasks_from: plan
 
-    - name: Count the planned changes
-      runbook.openshift.verdict:
-      register: __production_plan
-
-    - name: Note that the cluster is to change
-      ansible.builtin.group_by:
-        key: runbook_changing
-      changed_when: false
-      when: __production_plan.planned > 0 and not ansible_check_mode
+    - name: Wait for a turn if there are changes
+      runbook.openshift.rollout:
+        step: enter
+        canary: "{{ production_canary | default('', true) }}"
+        stage: "{{ production_stage }}"
+      register: __production_host
   rescue:
-    - name: Record the failure
-      ansible.builtin.import_role:
-        name: runbook.openshift.report
-        tasks_from: record
-
-    - name: Count the failure
-      ansible.builtin.group_by:
-        key: runbook_failed
-      changed_when: false
+    - name: Record the failure, and count it
+      runbook.openshift.rollout:
+        step: failed
 
 - name: Look at a cluster that will not be verified later
   ansible.builtin.import_role:
     name: runbook.openshift.audit
     tasks_from: look
-  when: "'runbook_changing' not in group_names and not __private_cluster_made.exists | default(true) is false"
+  when: not __production_host.changing | default(false)
 
-- name: Choose its turn
-  ansible.builtin.group_by:
-    key: "{{ 'runbook_canary' if production_stage != 'rollout' and inventory_hostname in __production_canaries else 'runbook_rest' }}"
-  # A group's order is that in which the forks finish, and the batches are cut from it.
-  throttle: 1
+- name: Choose the canary, and the order of the others # noqa: run-once[task]
+  runbook.openshift.rollout:
+    step: order
+  run_once: true
+  register: __production_order
+
+- name: Hand that order to the next plays
+  ansible.builtin.add_host:
+    name: "{{ item.0 }}"
+    groups: "{{ item.1 }}"
+  loop: "{{ __production_turns }}"
   changed_when: false
-  when: "'runbook_changing' in group_names"

@@ -25,6 +25,13 @@ argument_specs:
         description: Also write C(report.xml), in which a finding of this status or worse is a failure.
         type: str
         choices: [warn, unknown, fail, never]
+      report_junit_default:
+        description: For a playbook to set. It stands in for C(report_junit_fail_on) where the user has not set that.
+        type: str
+      report_expect_clusters:
+        description: Whether a cluster of the play of which the report has nothing shows as unknown.
+        type: bool
+        default: false
       report_artifact:
         description: A name under which the whole report goes out through C(set_stats), for later jobs of a workflow.
         type: str

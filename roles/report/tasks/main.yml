@@ -5,9 +5,9 @@
     title: "{{ report_title }}"
     customer: "{{ report_customer | default(omit) }}"
     logo: "{{ report_logo | default(omit, true) }}"
-    junit_fail_on: "{{ report_junit_fail_on | default(__runbook_junit | default(omit), true) }}"
+    junit_fail_on: "{{ report_junit_fail_on | default(report_junit_default | default(omit), true) }}"
     merge: "{{ report_merge }}"
-    expected: "{{ __runbook_expected | default([]) }}"
+    expect_clusters: "{{ report_expect_clusters }}"
     artifact: "{{ report_artifact | default(omit) }}"
   run_once: true
   register: __report

@@ -14,7 +14,7 @@ from ..._core.dicts import Json
 from ..._core.errors import InputError
 from ..._core.input_values import text
 from ..._core.jobs import Job, in_parallel
-from ..._core.plan import Change
+from ..._core.plan import Change, Kind
 from ..._core.run import Run
 from ..._core.text import listing
 from ..private_link.rules import region
@@ -55,7 +55,7 @@ class Builder:
         live, kind = self.live[resource], noun(resource.kind)
         if live is None:
             # A subnet has neither a location nor tags.
-            whole = body if kind == "subnet" else {"location": self._location, "tags": tags_for(self._owner)} | body
+            whole = body if kind == Kind.SUBNET else {"location": self._location, "tags": tags_for(self._owner)} | body
             change = Change("create", kind, resource.short, None, shown or {"location": whole.get("location")})
             return self.add(Job(change, partial(self._azure.put, resource, whole), after))
         if state_of(live) == "Failed":

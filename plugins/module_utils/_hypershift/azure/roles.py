@@ -21,7 +21,9 @@ from .naming import COMPONENTS, Naming
 from .options import InfraOptions
 
 IDENTITIES_EXIST = Rule("identities_exist", "Each client ID is that of a managed identity in the subscription.")
-ROLE_RIGHTS = Rule("role_rights", "The Azure identity may assign roles on each resource group that needs one.")
+ROLE_RIGHTS = Rule(
+    "role_rights", "The Azure identity may assign roles on each resource group that needs one.", about_caller=True
+)
 
 KIND = "role assignment"
 

@@ -18,7 +18,7 @@ from ..._core.dicts import Json, dig
 from ..._core.errors import RunbookError
 from ..._core.input_values import words
 from ..._core.jobs import Job, carry_out, changes_of, in_parallel
-from ..._core.plan import Change, Plan
+from ..._core.plan import Change, Kind, Plan
 from ..._core.run import Run
 from ..._core.text import listing
 from ..private_link.peer import unlink
@@ -248,7 +248,7 @@ class Teardown:
     def _gone(self, homes: list[ResourceId], kube: Kube | None) -> Check:
         infra_id = self._naming.infra_id
         if any(
-            dig(change, "before", "infra_id") == infra_id for change in self._run.planned("hosted cluster", "delete")
+            dig(change, "before", "infra_id") == infra_id for change in self._run.planned(Kind.HOSTED_CLUSTER, "delete")
         ):
             return CLUSTER_GONE.deferred("An earlier step deletes the cluster.")
         clusters = all_hosted_clusters(kube) if kube else []

@@ -31,7 +31,9 @@ from ..private_link.rules import linked_vnet
 from .preflight import unique
 from .render import INFRA_LABEL, KIND, SAFE_LABEL
 
-DELETE_RIGHTS = Rule("delete_rights", "The Kubernetes user may delete the HostedCluster, and change its finalizers.")
+DELETE_RIGHTS = Rule(
+    "delete_rights", "The Kubernetes user may delete the HostedCluster, and change its finalizers.", about_caller=True
+)
 
 # The hypershift program's own, so that either tool can finish what the other began. It keeps the object, and with it
 # the infra ID, until Azure is clean.

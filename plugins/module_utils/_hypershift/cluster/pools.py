@@ -13,7 +13,7 @@ from ..._clients.management import NODE_POOLS, Hosted
 from ..._core.checks import Check, Rule
 from ..._core.dicts import Json, dig
 from ..._core.jobs import Job
-from ..._core.plan import Change
+from ..._core.plan import Change, Kind
 from ..._core.run import Run
 from ..._core.text import listing
 from ..._kube_objects.nodes import name_of
@@ -60,7 +60,7 @@ class Pools:
         jobs, namespace = [], self._hosted.namespace
         for pool in self._to_scale():
             before = {"replicas": pool["spec"].get("replicas")}
-            change = Change("update", "nodepool", f"{namespace}/{name_of(pool)}", before, {"replicas": replicas})
+            change = Change("update", Kind.NODEPOOL, f"{namespace}/{name_of(pool)}", before, {"replicas": replicas})
             send = partial(self._hosted.kube.converge, NODE_POOLS.within(namespace), name_of(pool), scaled)
             jobs.append(Job(change, send))
         return jobs

@@ -15,7 +15,7 @@ from ..._core.checks import Check
 from ..._core.dicts import Json, dig, present
 from ..._core.errors import InputError
 from ..._core.jobs import Job, carry_out, changes_of
-from ..._core.plan import Change, Plan
+from ..._core.plan import Change, Kind, Plan
 from ..._core.run import Run
 from ..._core.text import listing
 from ..._kube_objects.nodes import name_of
@@ -156,7 +156,7 @@ class _Cluster:
         return document
 
     def _ranges_check(self, document: Json) -> Check:
-        planned = [*self._run.planned("subnet", "create"), *map(asdict, changes_of(self._jobs))]
+        planned = [*self._run.planned(Kind.SUBNET, "create"), *map(asdict, changes_of(self._jobs))]
         nodes = networks.node_ranges(self._azure, AzureCluster.of(document).subnet, planned)
         return networks.ranges_check(document["spec"]["networking"], nodes)
 

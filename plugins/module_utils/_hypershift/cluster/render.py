@@ -8,8 +8,9 @@ import base64
 from dataclasses import dataclass
 
 from ..._core.dicts import Json, present, put
+from ..._core.plan import Kind
 
-KIND = "hosted cluster"
+KIND = Kind.HOSTED_CLUSTER
 INFRA_LABEL = "hypershift.openshift.io/auto-created-for-infra"
 SAFE_LABEL = "hypershift.openshift.io/safe-to-delete-with-cluster"
 TRUST_BUNDLE = "user-ca-bundle"

@@ -21,7 +21,7 @@ from ..._core.credential_files import same_content
 from ..._core.dicts import Json, dig
 from ..._core.errors import ApiError, RunbookError
 from ..._core.files import private_folder
-from ..._core.plan import Change, Plan
+from ..._core.plan import Change, Kind, Plan
 from ..._core.run import Run
 from ..._core.text import listing
 from ..._core.versions import Version
@@ -47,9 +47,13 @@ OPERATOR_PLATFORM = Rule(
     "operator_platform", "Private Link can be switched on: no other platform has it, and Azure's CRDs come."
 )
 OPERATOR_AUTH = Rule("operator_credentials", "The operator has exactly one way to sign in to Azure.")
-PROGRAM = Rule("hypershift_program", "`hypershift` is there, knows the flags, and is no older than the last one used.")
+PROGRAM = Rule(
+    "hypershift_program",
+    "`hypershift` is there, knows the flags, and is no older than the last one used.",
+    about_caller=True,
+)
 
-KIND = "operator"
+KIND = Kind.OPERATOR
 _DEPLOYMENTS = DEPLOYMENTS.within(NAMESPACE)
 # Each Deployment reads its credentials only when it starts. This is set before they change, and cleared by the restart.
 _RESTART = "runbook.openshift/restart-pending"

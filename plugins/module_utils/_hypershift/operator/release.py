@@ -7,7 +7,9 @@ from __future__ import annotations
 from ..._core.checks import Check, Rule
 from ..._core.versions import Version
 
-OPERATOR_IMAGE = Rule("operator_image", "The operator's image is of the same release as the `hypershift` program.")
+OPERATOR_IMAGE = Rule(
+    "operator_image", "The operator's image is of the same release as the `hypershift` program.", about_caller=True
+)
 
 UNKNOWN = Version(0, 0, 0)
 # OpenShift 5.0 is also called 4.23.

@@ -20,7 +20,7 @@ from ..._core.dicts import Json, dig
 from ..._core.errors import InputError
 from ..._core.input_values import about, words
 from ..._core.jobs import Job, carry_out, changes_of, in_parallel
-from ..._core.plan import Change, Plan
+from ..._core.plan import Change, Kind, Plan
 from ..._core.run import Run
 from ..._core.text import listing
 from ..._providers.hypershift.wire import AzureCluster
@@ -108,7 +108,7 @@ def unlink(azure: Resources, link: Json) -> Job:
 
 
 def _guest(run: Run, hosted: Hosted) -> _Guest:
-    for change in run.planned("hosted cluster", "create"):
+    for change in run.planned(Kind.HOSTED_CLUSTER, "create"):
         if change["name"] == str(hosted):
             after = change["after"]
             group = ResourceId.of(after["resource_group"])
@@ -153,7 +153,7 @@ def _peer_checks(run: Run, azure: Resources, guest: _Guest, peers: list[Resource
     own, *others = in_parallel(azure.get, [guest.vnet, *peers])
     coming = [
         change["after"]["address_space"]
-        for change in run.planned("VNet", "create")
+        for change in run.planned(Kind.VNET, "create")
         if change["name"] == guest.vnet.short
     ]
     space = ranges.space_of(own) if own else ranges.ipv4(coming)

@@ -22,7 +22,7 @@ from ..._core.dicts import Json, dig
 from ..._core.errors import ApiError, InputError, RunbookError
 from ..._core.input_values import network
 from ..._core.jobs import Job, carry_out, changes_of
-from ..._core.plan import Change, Plan
+from ..._core.plan import Change, Kind, Plan
 from ..._core.run import Run
 from ..._core.text import listing
 from ..._core.wait import Waiter
@@ -34,7 +34,7 @@ NAT_RANGE = Rule("nat_range", "The NAT subnet's range lies in the VNet's address
 SUBNET_OWNED = Rule("subnet_owned", "A NAT subnet that is to be deleted was made by this module.")
 SUBNET_UNUSED = Rule("subnet_unused", "No hosted cluster or Azure resource uses a NAT subnet that is to be deleted.")
 
-KIND = "subnet"
+KIND = Kind.SUBNET
 POLICIES = "privateLinkServiceNetworkPolicies"
 # A subnet cannot be tagged, so those that we made are listed here.
 _RECORD = "nat-subnets"
@@ -148,7 +148,7 @@ class _NatSubnet:
             space = grown["properties"]["addressSpace"]["addressPrefixes"]
             before, after = {"address_space": list(space)}, {"address_space": [*space, str(prefix)]}
             space.append(str(prefix))
-            change = Change("update", "VNet", target.parent.short, before, after)
+            change = Change("update", Kind.VNET, target.parent.short, before, after)
             jobs.append(Job(change, lambda: self._azure.put(target.parent, grown)))
         body = {"properties": {"addressPrefix": str(prefix), POLICIES: "Disabled"}}
         noted = Job(None, lambda: self._note(target, ours=True), list(jobs), "the record")

@@ -1,0 +1,76 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+from __future__ import annotations
+
+from typing import Any
+
+from ansible.plugins.action import ActionBase
+from ansible.utils.display import Display
+
+from ..module_utils._core.dicts import Json
+from ..module_utils._core.text import listing
+from ..modules.rollout import SPEC
+from ..plugin_utils._record import HostRecord, RunRecord
+from ..plugin_utils._rollout import Candidate, Rollout
+from ..plugin_utils._runbooks import narrowed_by_tags
+from ..plugin_utils._stops import record_failed_task
+from ..plugin_utils._verdict import Scope, judge, note_drift, planned_changes
+
+
+class ActionModule(ActionBase):  # type: ignore[misc]
+    _requires_connection = False
+
+    def run(self, tmp: Any = None, task_vars: Json | None = None) -> Json:
+        super().run(tmp, task_vars)
+        self._options, self._variables = self.validate_argument_spec(SPEC)[1], task_vars or {}
+        run = RunRecord.of_this_run()
+        self._rollout = Rollout(run)
+        steps = {
+            "begin": self._begin,
+            "enter": self._enter,
+            "order": self._order,
+            "admit": self._admit,
+            "failed": self._failed,
+            "review": self._review,
+            "end": self._end,
+        }
+        return {"changed": False} | steps[self._options["step"]](run.host(self._variables["inventory_hostname"]))
+
+    def _begin(self, _record: HostRecord) -> Json:
+        self._rollout.begin()
+        return {}
+
+    def _enter(self, record: HostRecord) -> Json:
+        changing = bool(planned_changes(record.latest_plan())) and not self._variables["ansible_check_mode"]
+        if changing:
+            self._rollout.enter(Candidate(record.name, self._options["canary"].strip(), self._options["stage"]))
+        return {"changing": changing}
+
+    def _order(self, _record: HostRecord) -> Json:
+        lookup = self._shared_loader_obj.lookup_loader.get(
+            "ansible.builtin.inventory_hostnames", loader=self._loader, templar=self._templar
+        )
+        hosts = self._variables["ansible_play_hosts_all"]
+        turns = self._rollout.put_in_order(hosts, lambda pattern: lookup.run([pattern], self._variables))
+        return {"canaries": turns.canaries, "rest": turns.rest}
+
+    def _admit(self, record: HostRecord) -> Json:
+        if failed := self._rollout.stopped_at(self._options["max_failures"]):
+            Display().display(f"[{record.name}] Not changed, since the rollout has stopped at {listing(failed)}.")
+        return {"admitted": not failed}
+
+    def _failed(self, record: HostRecord) -> Json:
+        record_failed_task(record, self._variables, no_log=bool(self._task.no_log))
+        self._rollout.count_failure(record.name)
+        return {}
+
+    def _review(self, record: HostRecord) -> Json:
+        """In check mode the report is the plan itself."""
+        if not self._variables["ansible_check_mode"]:
+            note_drift(record, narrowed_by_tags(self._variables))
+        return {}
+
+    def _end(self, record: HostRecord) -> Json:
+        if not self._rollout.has_failed(record.name):
+            return {}
+        return judge(record, Scope(), "warn", check_mode=False) | {"failed": True}

@@ -1,0 +1,87 @@
+#!/usr/bin/python
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: rollout
+short_description: Decide which clusters of a fleet change, in which order, and when to stop
+version_added: 0.2.0
+description:
+  - The role C(runbook.openshift.production) calls this at each step of a rollout. It decides from the record of the
+    run, which C(no_log) does not affect.
+author: The runbook.openshift contributors (!UNKNOWN)
+options:
+  step:
+    description:
+      - V(begin), once, forgets any earlier rollout of this run.
+      - V(enter), after a host's plan, makes the host wait for its turn if that plan has changes.
+      - V(order), once, chooses the canaries among those hosts.
+      - V(admit) says whether a host may still be changed.
+      - V(failed), in a C(rescue) section, records the failure and counts it.
+      - V(review) reports what is left of a host's plan as the check C(drift).
+      - V(end) fails a host that was counted.
+    type: str
+    required: true
+    choices: [begin, enter, order, admit, failed, review, end]
+  canary:
+    description: For V(enter), the hosts to change first, as a pattern.
+    type: str
+    default: ""
+  stage:
+    description: For V(enter). With V(canary) the host changes only if it is a canary, and with V(rollout) it is none.
+    type: str
+    choices: [all, canary, rollout]
+    default: all
+  max_failures:
+    description: For V(admit), how many hosts may have failed. A failed canary always stops the rollout.
+    type: int
+    default: 0
+attributes:
+  action:
+    description: Runs on the control node.
+    support: full
+  check_mode:
+    description: No host waits for a turn.
+    support: full
+"""
+
+EXAMPLES = r"""
+- name: Choose the canary and the order of the others
+  runbook.openshift.rollout:
+    step: order
+  run_once: true
+"""
+
+RETURN = r"""
+changing:
+  description: Whether the host waits for its turn.
+  type: bool
+  returned: with O(step=enter)
+canaries:
+  description: The hosts to change first.
+  type: list
+  elements: str
+  returned: with O(step=order)
+rest:
+  description: The other hosts to change, in the inventory's order.
+  type: list
+  elements: str
+  returned: with O(step=order)
+admitted:
+  description: False once the rollout has stopped.
+  type: bool
+  returned: with O(step=admit)
+"""
+
+# The work is done by the action plugin of this name.
+SPEC = {
+    "step": {
+        "type": "str",
+        "required": True,
+        "choices": ["begin", "enter", "order", "admit", "failed", "review", "end"],
+    },
+    "canary": {"type": "str", "default": ""},
+    "stage": {"type": "str", "choices": ["all", "canary", "rollout"], "default": "all"},
+    "max_failures": {"type": "int", "default": 0},
+}

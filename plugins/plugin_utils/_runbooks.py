@@ -1,0 +1,68 @@
+# Copyright the runbook.openshift contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""The runbooks, in the order in which they run. `lab`, `audit`, `production` and the tags follow from this list."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ..filter.kata_pools import kata_pools
+
+# A host variable's value, or None.
+Variable = Callable[[str], Any]
+
+
+@dataclass(frozen=True)
+class Runbook:
+    # Its tag too.
+    name: str
+    # Each has its changing steps in the task file `steps`.
+    roles: tuple[str, ...]
+    # The playbook that runs it as a lab.
+    playbook: str
+    is_declared: Callable[[Variable], bool]
+
+
+def _sets(*names: str) -> Callable[[Variable], bool]:
+    """A blank value, as from an empty survey answer, declares nothing."""
+
+    def is_declared(variable: Variable) -> bool:
+        values = [variable(name) for name in names]
+        return any(value.strip() if isinstance(value, str) else value for value in values)
+
+    return is_declared
+
+
+def _wants_kata(variable: Variable) -> bool:
+    pools = [pool for pool in variable("openshift_nodepools") or [] if isinstance(pool, Mapping)]
+    return bool(kata_pools(list(map(dict, pools)), variable("kata_pools")) or variable("kata_state"))
+
+
+RUNBOOKS = (
+    Runbook(
+        "private_cluster",
+        ("private_link", "private_cluster", "private_access"),
+        "private_cluster",
+        _sets("private_cluster_base_domain"),
+    ),
+    Runbook("nodepools", ("nodepools",), "aro_hcp_lab", _sets("openshift_nodepools")),
+    Runbook("kata", ("kata",), "aro_hcp_lab", _wants_kata),
+    Runbook("infra_nodes", ("infra_nodes",), "infra_nodes", _sets("infra_nodes_state")),
+    Runbook("add_nodes", ("add_nodes",), "add_nodes", _sets("add_nodes_hosts", "add_nodes_csv", "add_nodes_config")),
+)
+NAMES = tuple(runbook.name for runbook in RUNBOOKS)
+
+
+def chosen_by_tags(variables: Mapping[str, Any]) -> list[Runbook]:
+    """A run whose tags name no runbook has all, since those tags are the user's own."""
+    tags, skipped = set(variables.get("ansible_run_tags") or ()), set(variables.get("ansible_skip_tags") or ())
+    named = set(NAMES) if "all" in tags or not tags & set(NAMES) else tags
+    return [runbook for runbook in RUNBOOKS if runbook.name in named - skipped]
+
+
+def narrowed_by_tags(variables: Mapping[str, Any]) -> list[str]:
+    """The names of the chosen runbooks if the tags leave any out, and otherwise none."""
+    chosen = [runbook.name for runbook in chosen_by_tags(variables)]
+    return chosen if len(chosen) < len(RUNBOOKS) else []
