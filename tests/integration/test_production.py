@@ -92,6 +92,14 @@ def test_a_failed_canary_stops_the_rest_whatever_the_threshold(playbook, invento
     assert "the rollout has stopped at two" in played.output
 
 
+def test_production_fail_on_says_which_finding_fails_a_canary(playbook, inventory, aro):
+    aro.aro.seed_pool(aro.lab, "unlisted", "Standard_D4s_v5", "4.21.3")
+    inventory(fleet("one", "two"))
+    played = playbook("production", fails=True, production_fail_on="warn")
+    assert list(aro.lab.pools) == ["workers", "unlisted", "one"]
+    assert played.verdicts == {"one": "warn", "two": "warn"}
+
+
 def test_batches_go_in_the_inventorys_order_and_stop_past_the_threshold(playbook, inventory, aro):
     hasty = {"nodepools_wait_timeout": 0, "production_stage": "rollout"}
     # Its fork is the last to finish.
