@@ -23,7 +23,8 @@ options:
     type: bool
     default: false
   owner:
-    description: The word that is recorded on new pools that give none themselves, V(runbook.openshift) by default.
+    description: The owner tag for new pools that do not set C(owner), V(runbook.openshift) by default. O(prune) deletes
+      only pools with this tag.
     type: str
   report_unlisted:
     description: Whether to warn of pools that are not listed. Switch it off for a list that is partial on purpose.

@@ -64,4 +64,5 @@ class HcpApi:
         return self._begin(f"delete node pool {name}", start, group, cluster, name)
 
     def _begin(self, doing: str, start: Callable[..., Any], *arguments: Any) -> Operation:
-        return replace(self._azure.begin(doing, start, *arguments), advice="nodepool_info says whose job that is.")
+        advice = "Run nodepool_info: health.responsible shows whether you or Red Hat must fix this."
+        return replace(self._azure.begin(doing, start, *arguments), advice=advice)

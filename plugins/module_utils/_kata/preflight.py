@@ -20,7 +20,10 @@ from . import objects
 from .install_state import KataState, is_installed, other_taints, selector_of
 from .objects import is_ours
 
-KATA_NODES = Rule("kata_nodes", "The selector matches a node. The operator calls an install on none complete.")
+KATA_NODES = Rule(
+    "kata_nodes",
+    "`node_selector` matches a node. With no match, the operator would report success and install nothing.",
+)
 KATA_MODE = Rule("kata_mode", "The cluster is hosted, and the operator is not set to install through MachineConfig.")
 KATA_CONFIG = Rule("kata_config", "No KataConfig or `kata-isolated` class of somebody else's is in the way.")
 OPERATOR_CATALOG = Rule("operator_catalog", "The catalog from which the operator comes exists.")

@@ -18,7 +18,7 @@ argument_specs:
         type: bool
         default: false
       nodepools_owner:
-        description: The word that is recorded on new pools.
+        description: The owner tag for new pools. Pruning deletes only pools with this tag.
         type: str
         default: runbook.openshift
       nodepools_soak_seconds:
