@@ -40,6 +40,7 @@ def test_it_starts_from_a_zip_and_outlives_it_without_the_starters_files(servers
         for name in (
             "_core/errors.py",
             "_core/files.py",
+            "_core/requirements.py",
             "_add_nodes/image_server.py",
             "_add_nodes/image_server_program.py",
         ):
