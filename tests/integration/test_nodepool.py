@@ -127,7 +127,9 @@ def test_refused_before_any_write(module, aro, writes, arguments, failed, messag
     aro.compute.restrict("Standard_E4s_v5")
     aro.compute.restrict("Standard_D4s_v5", "3")
     result = module("nodepool", fails=True, **arguments)
-    assert {check["id"] for check in result["checks"] if check["status"] != "pass"} == failed
+    # A new version would also restart Prometheus, whose metrics are in an emptyDir.
+    warned = {"metrics_history"} if failed == {"downgrade"} else set()
+    assert {check["id"] for check in result["checks"] if check["status"] != "pass"} - warned == failed
     assert message in result["msg"]
     assert (result["changed"], result["failure"], writes()) == (False, {"code": "preflight"}, [])
 

@@ -1,7 +1,7 @@
 ---
 - name: Replace the pools
   runbook.openshift.nodepool_set:
-    pools: "{{ openshift_nodepools | default([], true) + ([__nodepool_replace_heir] if __nodepool_replace_heir.replaces else []) }}"
+    pools: "{{ openshift_nodepools | default([], true) + ([__nodepool_replace_new_pool] if __nodepool_replace_new_pool.replaces else []) }}"
     stages: [replace]
     report_unlisted: false
     owner: "{{ nodepools_owner | default(omit) }}"

@@ -5,4 +5,4 @@ __nodepool_replace_given:
   replaces: "{{ nodepool_replace_pool | default('') | trim }}"
   instance_type: "{{ nodepool_replace_instance_type | default('') }}"
   owner: nodepool_replace
-__nodepool_replace_heir: "{{ __nodepool_replace_given | combine(nodepool_replace_settings) }}"
+__nodepool_replace_new_pool: "{{ __nodepool_replace_given | combine(nodepool_replace_settings) }}"
