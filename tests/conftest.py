@@ -15,7 +15,7 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-# The tests that one process runs, by their files and their molecule scenarios. The longest come first.
+# The tests that one process runs, by their files and their molecule scenarios.
 # Areas that have the same word before the slash need the same clusters.
 AREAS = {
     "package": r"package|bundle|test_secrets",
@@ -23,7 +23,8 @@ AREAS = {
     "rosa/playbooks": r"test_(audit|infra_nodes|released)|scenario\[rosa",
     "rosa/modules": r"rosa|placement",
     "hypershift/playbooks": r"private_cluster|scenario\[hypershift",
-    "hypershift/modules": r"hosted_cluster|diagnosis|hypershift\]|private_link|hosted_infra",
+    "hypershift/clusters": r"hosted_cluster|hypershift\]",
+    "hypershift/network": r"diagnosis|private_link|hosted_infra",
     "on premises": r"onprem|on_premises|node_image|node_boot|node_join|add_nodes",
     "aro/pools": r"pool_changes|kata|aro_pools",
     "aro/lab": r"test_lab|scenario",

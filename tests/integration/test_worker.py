@@ -63,12 +63,13 @@ def test_both_places_give_the_same_results_and_the_same_trace(playbook, aro, env
         if name == "missing":
             tasks += [{"ansible.builtin.set_fact": {"said": "{{ near.msg }}"}}, expect("'7*7' in said")]
     other_path = {"name": "another path", "environment": {"PYTHONPATH": str(tmp_path)}}
+    earlier = len(aro.arm.requests)
     played = playbook([*tasks, SHOW | other_path, SHOW | {"delegate_to": "localhost"}], "-vvv")
 
     assert packed(played.output) == ["shown apart", "missing apart", "misspelt apart", "another path"]
     lines = (tmp_path / "trace.log").read_text().splitlines()
     assert [line for line in lines if not re.fullmatch(rf"\S+ \[aro-lab\] {TRACE_LINE}", line)] == []
-    assert len(lines) == len(aro.arm.requests) - 1 == len(re.findall(TRACE_LINE, played.output))
+    assert len(lines) == len(aro.arm.requests[earlier:]) - 1 == len(re.findall(TRACE_LINE, played.output))
     assert sum("retries=1" in line for line in lines) == 1
     assert secrets("".join(lines)) == []
     assert " azure." not in (tmp_path / "ansible.log").read_text()
