@@ -8,7 +8,7 @@ import json
 import os
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 from ansible import constants
@@ -51,7 +51,8 @@ class HostRecord:
 
     def save(self, step: Step) -> Step:
         self._folder.mkdir(exist_ok=True)
-        write_atomically(self._path(step), json.dumps(asdict(step)))
+        # asdict would first copy the facts, which can have thousands of rows.
+        write_atomically(self._path(step), json.dumps(step, default=vars))
         self.steps = [*(each for each in self.steps if each.key != step.key), step]
         return step
 
