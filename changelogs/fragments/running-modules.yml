@@ -1,6 +1,8 @@
 ---
 minor_changes:
   - >-
+    Large lists, such as a cluster's pods, are fetched from the Kubernetes API compressed with gzip.
+  - >-
     On Linux and a local connection, modules run in a fork of Ansible's worker process, which saves most of a task's
     CPU time. Set ``openshift_separate_python`` to ``true`` to start a Python for each module.
   - >-
