@@ -19,6 +19,8 @@ MEASURES = {
     "nodes": nodes.add,
     "subnet": subnet.no_change,
 }
+# These measure CPU time alone, and so need not wait as long for the simulators.
+CPU_ONLY = ("audit", "production", "lab")
 
 
 def results(world: World) -> Iterator[str]:
@@ -43,7 +45,7 @@ if __name__ == "__main__":
     chosen = sys.argv[1:] or [*MEASURES, "placement"]
     for name, measure in MEASURES.items():
         if name in chosen:
-            with World() as sandbox:
+            with World(pace=0.15 if name in CPU_ONLY else 1.0) as sandbox:
                 print(*measure(sandbox, Shell(sandbox.folder, sandbox.environment())), sep="\n", flush=True)
     if "placement" not in chosen:
         sys.exit()
