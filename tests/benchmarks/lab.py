@@ -16,9 +16,9 @@ LAB = f"ansible-playbook runbook.openshift.lab --limit={HOSTS}"
 
 def rerun(world: World, shell: Shell) -> Iterator[str]:
     world.start_clusters()
-    # The released collection goes first, as it need not understand what today's code stores.
-    before = _processor_seconds(shell.with_released_collection())
+    # Today's code goes first: the released collection cannot give Kata its pull secret, and would wait for an hour.
     now = _processor_seconds(shell)
+    before = _processor_seconds(shell.with_released_collection())
     yield (
         f"lab, no change: {now:.1f} s of CPU, and {before:.1f} s at {released.COMMIT}; "
         f"1/{before / now:.1f} of it (limit: 1/3)"
