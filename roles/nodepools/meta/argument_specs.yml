@@ -48,5 +48,7 @@ argument_specs:
         type: bool
         default: false
   steps:
-    short_description: Take the changing steps alone, as the role C(declared_state) does
+    short_description: Take the changing steps alone
+    description:
+      - The role C(declared_state) includes this, once to plan and once to apply.
     options: *options

@@ -90,5 +90,7 @@ argument_specs:
       - Takes every step in check mode, and stops at all that would stop a real run.
     options: *options
   steps:
-    short_description: Take the changing steps alone, as the role C(declared_state) does
+    short_description: Take the changing steps alone
+    description:
+      - The role C(declared_state) includes this, once to plan and once to apply.
     options: *options
