@@ -20,6 +20,9 @@ minor_changes:
     cluster's tokens carry. Override it with ``skip_checks``.
 bugfixes:
   - >-
+    ``hosted_cluster`` no longer fails the check ``write_accepted`` when the operator updates the cluster's status
+    during the preflight.
+  - >-
     ``hosted_cluster`` no longer waits for ever at "upgrading" when the release is given by a tag, and no longer
     warns that a pool keeps its release when only the image's name differs.
   - >-

@@ -7,6 +7,10 @@ from functools import partial
 
 import pytest
 
+from ansible_collections.runbook.openshift.plugins.module_utils._clients.kube import NODES, Kube
+from ansible_collections.runbook.openshift.plugins.module_utils._clients.kube_config import KubeTarget
+from ansible_collections.runbook.openshift.plugins.module_utils._core.errors import ApiError
+from ansible_collections.runbook.openshift.plugins.module_utils._core.run import Run
 from sandbox.kubernetes.api import eventually
 from sandbox.kubernetes.machines import Stage
 from sandbox.web import Fault, Service
@@ -108,3 +112,17 @@ def test_a_proxy_in_front_of_the_api_is_quoted_unless_it_sends_a_page(module, wo
     assert "401 the token of the hub is not valid here." in module("infra_placement", fails=True, **options)["msg"]
     front.faults[:] = [Fault(".*", "", 401, "<html><body>Sign in</body></html>")]
     assert "<" not in module("infra_placement", fails=True, **options)["msg"]
+
+
+def test_another_writer_stops_a_write_but_not_its_dry_run(world):
+    cluster = world.clusters["aro-lab"]
+    cluster.api.ready()
+    kube = Kube(Run({}, print, writable=True), KubeTarget({"kubeconfig": str(cluster.admin_kubeconfig)}))
+    live = kube.items(NODES)[0]
+    name, wanted = live["metadata"]["name"], live | {"spec": live["spec"] | {"unschedulable": True}}
+    for value in ("written", None):
+        cluster.api.patch(f"/api/v1/nodes/{name}", {"metadata": {"annotations": {"example.com/other": value}}})
+    kube.store(NODES, name, live, wanted, dry_run=True)
+    with pytest.raises(ApiError, match="409"):
+        kube.store(NODES, name, live, wanted)
+    assert "unschedulable" not in kube.get(NODES, name)["spec"]

@@ -220,7 +220,8 @@ class Kube:
         if live == wanted:
             return
         body: Json
-        unchanged = {"resourceVersion": dig(live, "metadata", "resourceVersion")}
+        # A dry run asks about rights and webhooks. An operator's update of the status must not get in its way.
+        unchanged = {} if dry_run else {"resourceVersion": dig(live, "metadata", "resourceVersion")}
         if wanted is None:
             verb, method, path, body = "delete", "DELETE", resource.path(name), {"preconditions": unchanged}
             # A DELETE that has a body takes its options from there alone.

@@ -78,7 +78,7 @@ def cordon_refusal(kube: Kube, nodes: list[Json]) -> Check | None:
         except ApiError as error:
             if error.transient:
                 return DRAIN_RIGHTS.unreadable(error)
-            if error.status not in (404, 409):
+            if error.status != 404:
                 return DRAIN_RIGHTS.failed(
                     f"The cluster would refuse the cordon. {error.cause}",
                     "Use an account that may edit these nodes. ROSA lets only service accounts edit infra nodes.",
