@@ -21,7 +21,7 @@ AREAS = {
     "package": r"package|bundle|test_secrets",
     "all clusters": r"all_four|example_inventory|discovered_fleet|an_audit_needs",
     "rosa/playbooks": r"test_(audit|infra_nodes|released)|scenario\[rosa",
-    "rosa/modules": r"rosa|placement",
+    "rosa/modules": r"rosa|test_placement",
     "hypershift/playbooks": r"private_cluster|scenario\[hypershift",
     "hypershift/clusters": r"hosted_cluster|hypershift\]",
     "hypershift/network": r"diagnosis|private_link|hosted_infra",
