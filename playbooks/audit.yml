@@ -3,11 +3,11 @@
   hosts: all
   connection: local
   gather_facts: false
-  tags: "{{ query('runbook.openshift.tags') }}"
   vars:
     report_junit_default: "{{ audit_fail_on }}"
   tasks:
     - name: Audit, and report however it ends
+      tags: "{{ query('runbook.openshift.tags') }}"
       block:
         - name: Begin the report
           ansible.builtin.import_role:

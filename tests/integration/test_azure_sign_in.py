@@ -84,7 +84,7 @@ def test_an_existing_az_login(clusters, aro, environment, secret, tmp_path):
         ({"x509_certificate": "not a certificate"}, "must come with its private key"),
         ({"oidc_token_file_path": "/nonexistent"}, "No such file"),
         ({"subscription_id": "another"}, "Check subscription_id"),
-        ({"aro_api_version": "2020-01-01"}, "set aro_api_version"),
+        ({"aro_api_version": "2020-01-01"}, "Set aro_api_version"),
     ],
 )
 def test_one_clear_message(module, arguments, message):
