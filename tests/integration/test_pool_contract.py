@@ -49,11 +49,14 @@ def hypershift(request):
     private = request.getfixturevalue("private")
     private.prepare()
     private.cluster(release_image=RELEASE.replace("4.22.1", "4.22.0"), node_pool_replicas=1)
+
+    def states():
+        return [each["state"] for each in private.live["status"]["version"]["history"]]
+
+    # A rollout that is overtaken stays Partial for ever.
+    eventually(lambda: states() == ["Completed"], "the first release")
     private.api.patch(f"{API}/namespaces/clusters/hostedclusters/private-hc", {"spec": {"release": {"image": RELEASE}}})
-    eventually(
-        lambda: [each["state"] for each in private.live["status"]["version"]["history"]] == ["Completed"] * 2,
-        "the upgrade",
-    )
+    eventually(lambda: states() == ["Completed"] * 2, "the upgrade")
     roles = ("runbook-management-audit", "runbook-management-change")
     access = {"management_kubeconfig": request.getfixturevalue("user")(private.management.cluster, *roles)}
     access["kubeconfig"] = least(request, private.management.guest("private-hc"))

@@ -50,11 +50,8 @@ class Readiness:
         def pools() -> list[Json]:
             return self._hosted.own(follower.view.items(NODE_POOLS.within(self._hosted.namespace)))
 
-        def unavailable() -> str | None:
-            return _unavailable(follower.cluster(), pools())
-
         def control_plane() -> Waiting[str]:
-            yield from until(unavailable)
+            yield from until(lambda: _unavailable(follower.cluster(), pools()))
             return "Available"
 
         def nodes() -> Waiting[str]:
@@ -69,9 +66,6 @@ class Readiness:
                 raise follower.explain(error) if unexplained else error from None
         waiter.finish({"control plane": self._unless_refused(follower, control_plane())})
         waiter.finish({"nodes": self._unless_refused(follower, nodes())})
-        # The release's operators need nodes. Until they have rolled out, no pool can be given that version.
-        if unavailable():
-            waiter.finish({"release": self._unless_refused(follower, control_plane())})
 
     def _unless_refused(self, follower: Follower, procedure: Waiting[str]) -> Waiting[str]:
         """A procedure that stands still while the operator refuses the cluster, and says why."""
