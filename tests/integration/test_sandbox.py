@@ -131,3 +131,12 @@ def test_a_run_of_the_image_pruner_finishes_and_a_catalogs_pod_comes_back(aro):
     first = eventually(catalogs, "the catalog's pod")[0]
     api.delete(pod_path(first))
     assert eventually(catalogs, "its successor")[0]["metadata"]["uid"] != first["metadata"]["uid"]
+
+
+def test_a_kubelet_takes_back_the_node_controllers_mark_on_a_healthy_pod(aro):
+    api = aro.lab.inside.api
+    path = "/api/v1/namespaces/openshift-monitoring/pods/prometheus-k8s-0"
+    eventually(lambda: serves(api.get(path)), "the pod")
+    marked = api.patch(f"{path}/status", {"status": {"conditions": [{"type": "Ready", "status": "False"}]}})
+    assert not serves(marked)
+    eventually(lambda: serves(api.get(path)), "the kubelet's report")

@@ -63,6 +63,27 @@ def run_pods(api: Api, context: Context) -> None:
             later(float(metadata.get("annotations", {}).get(ENDS_IN, usual)), finish)
         elif pod["status"]["phase"] == "Pending":
             later(float(metadata.get("annotations", {}).get(STARTS_IN, 0)), partial(start, pod))
+        elif _marked_unready(pod):
+            _restore_readiness(api, pod)
+
+
+def _marked_unready(pod: Json) -> bool:
+    """The node controller does that, also to a pod that starts just after its node has become Ready."""
+    containers = pod["status"].get("containerStatuses") or []
+    running = pod["status"]["phase"] == "Running" and all(each["ready"] for each in containers)
+    return bool(containers) and running and not serves(pod)
+
+
+def _restore_readiness(api: Api, pod: Json) -> None:
+    """A kubelet that is alive writes its own view of the pod back."""
+    node = api.get(f"/api/v1/nodes/{pod['spec']['nodeName']}")
+    if node and serves(node):
+        conditions = [
+            each | {"status": "True", "lastTransitionTime": timestamp()} if each["type"] == "Ready" else each
+            for each in pod["status"]["conditions"]
+        ]
+        unchanged = {"resourceVersion": pod["metadata"]["resourceVersion"]}
+        api.patch(f"{pod_path(pod)}/status", {"metadata": unchanged, "status": {"conditions": conditions}})
 
 
 def _later(context: Context, seconds: float, work: Callable[[], object]) -> None:
