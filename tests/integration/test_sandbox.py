@@ -66,7 +66,9 @@ def patch(pools, **properties):
     return pools.begin_update(*LAB, "workers", {"properties": properties}).result().as_dict()["properties"]
 
 
-def test_a_partial_put_resets_and_leaving_autoscaling_drops_to_zero(pools):
+def test_a_partial_put_resets_and_leaving_autoscaling_drops_to_zero(pools, aro):
+    # Without other nodes, the platform's PodDisruptionBudgets would keep the last node for ever.
+    aro.aro.seed_pool(aro.lab, "other", "Standard_D4s_v5", "4.21.3", replicas=2)
     patch(pools, labels=[{"key": "a", "value": ""}])
     body = {"location": "eastus2", "properties": {"platform": {"vmSize": "Standard_D4s_v6"}}}
     reset = pools.begin_create_or_update(*LAB, "workers", body).result().as_dict()["properties"]

@@ -75,7 +75,7 @@ def test_no_playbook_shows_or_leaves_a_secret(world, environment, secrets, tmp_p
             assert (secrets(text), WRONG in text) == ([], False), f"after {name}"
     assert '["command"' in (tmp_path / "wire.log").read_text()
     trace = (tmp_path / "trace.log").read_text()
-    for path in ("/token ", "/subscriptions/", "/api/clusters_mgmt/", "/api/v1/nodes", "/redfish/v1/", "/portforward "):
+    for path in ("/token ", "/subscriptions/", "/api/clusters_mgmt/", "/api/v1/nodes", "/redfish/v1/", "/portforward?"):
         assert path in trace
     assert [value for value in re.findall(r"[?&](?:s|h|c|continue)=([^& ]*)", trace) if value != "*"] == []
     events = list(tmp_path.glob("artifacts/*/job_events/*"))
