@@ -6,6 +6,9 @@ from pathlib import Path
 from flask import Flask
 from werkzeug.serving import make_server
 
+from sandbox.onprem.vendors import VendorBmc
+from sandbox.web import Fault
+
 
 def test_check_an_interrupted_run_and_the_rest(playbook, onprem, writes):
     datacenter, ours = onprem.datacenter, onprem.datacenter.servers[:2]
@@ -71,3 +74,16 @@ def test_a_sheet_and_a_web_server(playbook, onprem, tmp_path):
         False,
         [],
     )
+
+
+def test_a_host_that_cannot_be_booted_fails_the_run_after_the_other_has_joined(playbook, onprem, world, tmp_path):
+    locked = VendorBmc(world.context, onprem.datacenter.servers[1], "dell")
+    locked.faults.append(Fault("POST", "Reset", 400, {"error": {"message": "Locked"}}))
+    way = {"username": "admin", "password": "secret", "address": locked.url.removeprefix("https://")}
+    hosts, image = [onprem.host(1), onprem.host(2, redfish=way)], tmp_path / "kept.iso"
+    played = playbook("add_nodes", fails=True, add_nodes_hosts=hosts, add_nodes_dest=image)
+    assert "worker-1: joined" in played.output
+    assert ("eject", "worker-1") in played.changes
+    assert image.exists()
+    [failed] = [step for step in played.report["clusters"][0]["steps"] if step["error"]]
+    assert (failed["title"], "worker-2: Could not start" in failed["error"]) == ("Boot the hosts", True)
