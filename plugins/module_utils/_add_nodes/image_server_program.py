@@ -13,6 +13,7 @@ import os
 import sys
 import threading
 import time
+from pathlib import Path
 from typing import Any
 
 from werkzeug import Request, Response, serving, utils
@@ -52,6 +53,8 @@ def serve(settings: dict[str, Any]) -> None:
         if request.method == "POST":
             return Response(status=204 if deadline.extend(request.args.get("seconds", 0, int)) else 410)
         if request.method == "DELETE":
+            # Before the answer, since the caller takes that to mean that no copy of the image is left.
+            Path(settings["file"]).unlink(missing_ok=True)
             deadline.end()
             return Response(status=204)
         return utils.send_file(settings["file"], request.environ, "application/octet-stream", conditional=True)
@@ -71,7 +74,7 @@ def main() -> None:
     try:
         serve(settings)
     finally:
-        os.unlink(settings["file"])
+        Path(settings["file"]).unlink(missing_ok=True)
 
 
 if __name__ == "__main__":

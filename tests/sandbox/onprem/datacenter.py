@@ -80,6 +80,10 @@ class Datacenter:
             self.configure(self.cluster.api)
             for path in (f"{NODES}?labelSelector=sandbox/added", CSRS, RECORDS, TOKEN):
                 self.cluster.api.delete(path)
+            # A build that was killed leaves its namespace.
+            for metadata in (each["metadata"] for each in self.cluster.api.items("/api/v1/namespaces")):
+                if metadata["name"].startswith("openshift-node-joiner-") and "deletionTimestamp" not in metadata:
+                    self.cluster.api.delete(f"/api/v1/namespaces/{metadata['name']}")
 
     def configure(
         self, api: Api, *, platform: str = "None", families: tuple[int, ...] = (4,), version: str = VERSION
