@@ -20,12 +20,12 @@
           ansible.builtin.import_role:
             name: runbook.openshift.nodepool_replace
           tags: [nodepools]
-          when: nodepool_replace_pool | default('') | trim | length > 0
+          when: query('runbook.openshift.declared', 'nodepool_replace') | length > 0
         - name: Upgrade to a version that is named outside it
           ansible.builtin.import_role:
             name: runbook.openshift.nodepool_upgrade
           tags: [nodepools]
-          when: nodepool_upgrade_version | default('') | trim | length > 0
+          when: query('runbook.openshift.declared', 'nodepool_upgrade') | length > 0
         - name: Run Kata where the host asks for it
           ansible.builtin.import_role:
             name: runbook.openshift.kata

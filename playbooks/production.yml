@@ -4,6 +4,7 @@
   hosts: all
   connection: local
   gather_facts: false
+  strategy: linear
   tasks:
     - name: Begin the report
       ansible.builtin.import_role:
@@ -20,6 +21,7 @@
   hosts: "{{ 'runbook_canary' if 'runbook_canary' in groups | default({}) else '!all' }}"
   connection: local
   gather_facts: false
+  strategy: linear
   tasks:
     - name: Change and verify
       ansible.builtin.import_role:
@@ -30,7 +32,8 @@
   hosts: "{{ 'runbook_rest' if 'runbook_rest' in groups | default({}) else '!all' }}"
   connection: local
   gather_facts: false
-  serial: "{{ (hostvars.values() | first | default({})).production_batch_size | default('25%') }}"
+  strategy: linear
+  serial: "{{ hostvars[(groups | default({})).runbook_rest | default([]) | first | default('')].production_batch_size | default('25%') }}"
   tasks:
     - name: Change and verify
       ansible.builtin.import_role:
@@ -41,6 +44,7 @@
   hosts: all
   connection: local
   gather_facts: false
+  strategy: linear
   tasks:
     - name: Report, and fail where a cluster has
       ansible.builtin.import_role:

@@ -19,14 +19,14 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 # Areas that have the same word before the slash need the same clusters.
 AREAS = {
     "package": r"package|bundle|test_secrets",
-    "all clusters": r"all_four|example_inventory|discovered_fleet|an_audit_needs",
+    "all clusters": r"all_four|example_inventory|discovered_fleet|an_audit_needs|grown_or_is_elsewhere",
     "rosa/playbooks": r"test_(audit|infra_nodes|released)|scenario\[rosa",
     "rosa/modules": r"rosa|test_placement",
     "hypershift/playbooks": r"private_cluster|scenario\[hypershift",
     "hypershift/clusters": r"hosted_cluster|hypershift\]",
     "hypershift/network": r"diagnosis|private_link|hosted_infra",
     "on premises": r"onprem|on_premises|node_image|node_boot|node_join|add_nodes",
-    "aro/pools": r"pool_changes|kata|aro_pools",
+    "aro/pools": r"pool_changes|pool_guards|kata|aro_pools",
     "aro/lab": r"test_lab|scenario",
     "aro/fleet": r"test_(production|fleet|inventory)",
     "aro/modules": r"",

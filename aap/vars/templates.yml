@@ -275,7 +275,7 @@ controller_templates:
       spec:
         - variable: nodepool_replace_pool
           question_name: Nodepool replace pool
-          question_description: A pool to replace that is not in the list.
+          question_description: With it, the role nodepool_replace runs.
           type: text
           default: ''
           required: false
@@ -333,7 +333,7 @@ controller_templates:
           required: false
         - variable: nodepool_upgrade_version
           question_name: Nodepool upgrade version
-          question_description: A release such as 4.21.5, latest_patch or control_plane.
+          question_description: With it, the role nodepool_upgrade runs.
           type: text
           default: ''
           required: false
@@ -475,8 +475,8 @@ controller_templates:
       spec:
         - variable: production_canary
           question_name: Production canary
-          question_description: The hosts to change first, as a pattern. Defaults to the first that has a change
-            planned.
+          question_description: The hosts that have to be changed and found healthy first, as a pattern. They are
+            judged even if they have nothing to change. Defaults to the first host that has a change planned.
           type: text
           default: ''
           required: false
@@ -518,8 +518,8 @@ controller_workflows:
       spec:
         - variable: production_canary
           question_name: Production canary
-          question_description: The hosts to change first, as a pattern. Defaults to the first that has a change
-            planned.
+          question_description: The hosts that have to be changed and found healthy first, as a pattern. They are
+            judged even if they have nothing to change. Defaults to the first host that has a change planned.
           type: text
           default: ''
           required: false

@@ -54,6 +54,14 @@ rules:
       - osc-feature-gates
       - runbook-openshift-nodepools
     verbs: [patch, delete]
+  # The Lease by which two runs take turns.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [runbook-openshift-nodepools]
+    verbs: [get, patch, delete]
   # Infra nodes.
   - apiGroups: [operator.openshift.io, imageregistry.operator.openshift.io]
     resources: [ingresscontrollers, dnses, configs]

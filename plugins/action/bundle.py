@@ -5,10 +5,14 @@ from __future__ import annotations
 import os
 from typing import Any
 
+from ansible.utils.display import Display
+
 from ..module_utils._core.dicts import Json
 from ..module_utils._core.errors import RunbookError
+from ..module_utils._core.text import listing
 from ..plugin_utils._action import action_for
-from ..plugin_utils._handover import ROOT, Handover
+from ..plugin_utils._handover import Handover
+from ..plugin_utils._variables import ROOT
 
 
 class ActionModule(action_for("bundle")):  # type: ignore[misc]
@@ -22,6 +26,8 @@ class ActionModule(action_for("bundle")):  # type: ignore[misc]
             handover = Handover(variables["hostvars"], variables["groups"], template)
         except RunbookError as error:
             return {"failed": True, "msg": str(error)}
+        if handover.left_out:
+            Display().warning(f"Not in the bundle, as no role reads them: {listing(sorted(handover.left_out), 20)}.")
         paths = {
             key: os.path.abspath(os.path.expanduser(value))
             for key in ("dest", "logo")

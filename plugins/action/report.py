@@ -2,9 +2,13 @@
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 from __future__ import annotations
 
+import getpass
+import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import yaml
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
@@ -15,7 +19,9 @@ from ..modules.report import SPEC
 from ..plugin_utils._arguments import cluster_hosts
 from ..plugin_utils._record import RunRecord
 from ..plugin_utils._report import files, stored
+from ..plugin_utils._step import finding
 from ..plugin_utils._stops import record_failed_task
+from ..plugin_utils._variables import ROOT, misspelt, name_checks
 
 
 class ActionModule(ActionBase):  # type: ignore[misc]
@@ -32,6 +38,8 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         folder = Path(options["dest"])
         try:
             self._spare_the_plan(folder, variables)
+            if not options["finished"]:
+                self._note_misspelt_names(record, variables)
             others = [
                 report for source in options["merge"] if source.strip() for report in stored.read(source, variables)
             ]
@@ -42,6 +50,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
                 options["customer"].strip(),
                 files.logo_address(options["logo"]),
                 options["junit_fail_on"],
+                self._provenance(variables),
             )
             expected = words(options["expected"]) + (cluster_hosts(variables) if options["expect_clusters"] else [])
             report, paths = files.write(record, target, options["finished"], others, expected)
@@ -52,8 +61,30 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             return {"failed": True, "msg": message}
         if options["finished"]:
             Display().display(f"Verdict: {report['verdict']}. The report is in {folder / 'report.html'}")
+            if report.get("plan_digest"):
+                Display().display(f"The plan's digest is {report['plan_digest']}")
         artifact = stored.artifact(report, options["artifact"])
         return {"changed": False, "verdict": report["verdict"], "files": paths, "artifact": artifact}
+
+    def _provenance(self, variables: Json) -> Json:
+        def text(name: str) -> str:
+            value = self._templar.template(variables.get(name))
+            return "" if value is None else str(value).strip()
+
+        return {
+            "user": text("awx_user_name") or _account(),
+            "ticket": text("openshift_change_ticket"),
+            "collection_version": _collection_version(),
+            "valid_hours": text("openshift_plan_valid_hours"),
+        }
+
+    def _note_misspelt_names(self, record: RunRecord, variables: Json) -> None:
+        """Here, since a host whose only declaration is misspelt has no other task."""
+        for host in variables["ansible_play_hosts_all"]:
+            own = variables["hostvars"].raw_get(host)
+            for check in name_checks(misspelt(own, self._templar.template(own.get("openshift_own_variables")))):
+                record.host(host).save(finding(host, "Read the host's variables", check))
+                Display().warning(f"[{host}] {check.sentence()}")
 
     def _spare_the_plan(self, folder: Path, variables: Json) -> None:
         plan = str(self._templar.template(variables.get("openshift_approved_plan")) or "").strip()
@@ -62,3 +93,17 @@ class ActionModule(ActionBase):  # type: ignore[misc]
                 f"This run's report would overwrite the approved plan, {plan}",
                 "Copy the plan to another name, or set report_dir to another folder.",
             )
+
+
+def _account() -> str:
+    """A container may run under a uid that has no name."""
+    with suppress(KeyError, OSError):
+        return getpass.getuser()
+    return "unknown"
+
+
+def _collection_version() -> str:
+    """An installed collection has a manifest, and a checkout has galaxy.yml."""
+    if (ROOT / "MANIFEST.json").exists():
+        return str(json.loads((ROOT / "MANIFEST.json").read_bytes())["collection_info"]["version"])
+    return str(yaml.safe_load((ROOT / "galaxy.yml").read_bytes())["version"])

@@ -7,12 +7,13 @@ from typing import Any
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
+from ..module_utils._audit.looks import CLUSTER_NAMED
 from ..module_utils._core.dicts import Json
 from ..module_utils._core.text import listing
 from ..modules.rollout import SPEC
 from ..plugin_utils._record import HostRecord, RunRecord
-from ..plugin_utils._rollout import Candidate, Rollout
-from ..plugin_utils._runbooks import narrowed_by_tags
+from ..plugin_utils._rollout import CANARY, Entrant, Rollout
+from ..plugin_utils._runbooks import narrowed_by_tags, note_declared
 from ..plugin_utils._stops import record_failed_task
 from ..plugin_utils._verdict import Scope, judge, note_drift, planned_changes
 
@@ -28,8 +29,10 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         steps = {
             "begin": self._begin,
             "enter": self._enter,
+            "planned": self._planned,
             "order": self._order,
             "admit": self._admit,
+            "passed": self._passed,
             "failed": self._failed,
             "review": self._review,
             "end": self._end,
@@ -41,9 +44,13 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         return {}
 
     def _enter(self, record: HostRecord) -> Json:
+        self._rollout.enter(Entrant(record.name, self._options["canary"].strip(), self._options["stage"]))
+        note_declared(record, lambda name: self._templar.template(self._variables.get(name)))
+        return {}
+
+    def _planned(self, record: HostRecord) -> Json:
         changing = bool(planned_changes(record.latest_plan())) and not self._variables["ansible_check_mode"]
-        if changing:
-            self._rollout.enter(Candidate(record.name, self._options["canary"].strip(), self._options["stage"]))
+        self._rollout.note_plan(record.name, changing=changing)
         return {"changing": changing}
 
     def _order(self, _record: HostRecord) -> Json:
@@ -55,9 +62,17 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         return {"canaries": turns.canaries, "rest": turns.rest}
 
     def _admit(self, record: HostRecord) -> Json:
-        if failed := self._rollout.stopped_at(self._options["max_failures"]):
-            Display().display(f"[{record.name}] Not changed, since the rollout has stopped at {listing(failed)}.")
-        return {"admitted": not failed}
+        batch = self._variables["ansible_play_batch"]
+        if stopped := self._rollout.admit(record.name, batch, self._options["max_failures"]):
+            Display().display(f"[{record.name}] Not changed, since the rollout has stopped at {listing(stopped)}.")
+        return {"admitted": not stopped}
+
+    def _passed(self, record: HostRecord) -> Json:
+        checks = [check.id for step in record.steps for check in step.checks]
+        if self._rollout.is_canary(record.name) and CLUSTER_NAMED.id in checks:
+            return {"failed": True, "msg": f"[{CANARY.id}] This canary is no cluster. Correct production_canary."}
+        self._rollout.count_success(record.name)
+        return {}
 
     def _failed(self, record: HostRecord) -> Json:
         record_failed_task(record, self._variables, no_log=bool(self._task.no_log))

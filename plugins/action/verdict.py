@@ -22,7 +22,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         options, variables = self.validate_argument_spec(SPEC)[1], task_vars or {}
         record = RunRecord.of_this_run().host(variables["inventory_hostname"])
         if options["drift"]:
-            note_drift(record, narrowed_by_tags(variables))
+            note_drift(record, narrowed_by_tags(variables), fails=options["drift_fails"])
         module = (options["module"] or "").strip().rpartition(".")[2]
         scope = Scope(module, [name.lower() for name in words(options["except_checks"])])
         result = judge(record, scope, options["fail_on"], check_mode=variables["ansible_check_mode"])

@@ -16,6 +16,9 @@ options:
     type: str
     choices: [warn, unknown, fail, never]
     default: never
+  cluster_id:
+    description: The cluster's own ID, from C(spec.clusterID) of its ClusterVersion. A cluster with another is refused.
+    type: str
 attributes:
   check_mode:
     description: Only reads.
@@ -44,6 +47,34 @@ options:
       run did. Defaults to this host's in the report that the variable C(openshift_approved_plan) names.
     type: list
     elements: dict
+  approved_scope:
+    description: The C(scope) that the approved run returned. The task then refuses another cluster, and any waiver that
+      is not in it. Defaults to that of the report that C(openshift_approved_plan) names.
+    type: dict
+    suboptions:
+      ids:
+        description: For each kind of ID, such as C(cluster_id), the list of those that the plan was made for.
+        type: dict
+      waivers:
+        description: The waivers, as in V(skip_checks=quota) or V(allow_local_data).
+        type: list
+        elements: str
+      digest:
+        description: The plan's digest, for the report.
+        type: str
+  require_plan:
+    description: Whether to refuse every change unless there is an approved plan. Check mode still makes the plan.
+      Defaults to the variable C(openshift_require_plan).
+    type: bool
+    default: false
+  deadline:
+    description: A time with its zone, as in V(2027-03-06T04:00+01:00), after which no change is started. A change that
+      has begun is finished. Defaults to the variable C(openshift_deadline).
+    type: str
+  cluster_id:
+    description: The cluster's own ID, from C(spec.clusterID) of its ClusterVersion. A cluster with another is refused.
+      A task that works only in Azure, on a management cluster or on files has no ID to compare.
+    type: str
 attributes:
   check_mode:
     description: Runs the same preconditions and returns the same plan, and sends no write.
@@ -53,8 +84,9 @@ attributes:
     support: full
 notes:
   - Also returns C(changes), each with C(action), C(kind), C(name), C(before) and C(after); the preconditions as
-    C(checks) and C(verdict); and C(progress), the lines that it printed. A failure adds C(failure.code),
-    and C(failure.unreadable) if a service could not be asked.
+    C(checks) and C(verdict); C(progress), the lines that it printed; and, if there are changes, C(scope) with the
+    C(ids) of what it works on and its C(waivers). A failure adds C(failure.code), and
+    C(failure.unreadable) if a service could not be asked.
 """
 
     WAIT = r"""

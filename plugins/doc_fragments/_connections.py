@@ -70,8 +70,9 @@ options:
   auth_source:
     description:
       - How to sign in to Azure. Or E(ANSIBLE_AZURE_AUTH_SOURCE).
-      - V(auto), the default, takes a service principal from the options or the environment, or else an existing
-        C(az login). V(env) allows only the first and V(cli) only the second. V(msi) is a managed identity.
+      - V(auto), the default, takes a service principal from the options or the environment, or from the profile
+        in E(AZURE_PROFILE), or else an existing C(az login). V(env) allows only a service principal, and V(cli) only
+        C(az login). V(msi) is a managed identity.
     type: str
     choices: [auto, env, cli, msi]
   subscription_id:
@@ -88,7 +89,8 @@ options:
     type: str
   azure_creds:
     description: The C(hypershift) program's credentials file, or its content. It has C(subscriptionId), C(tenantId),
-      C(clientId) and C(clientSecret), in JSON or YAML. The options above beat it, and it beats the environment.
+      C(clientId) and C(clientSecret), in JSON or YAML. What C(az ad sp create-for-rbac) prints works too. The options
+      above beat it, and it beats the environment.
     type: path
   azure_creds_content:
     description: That file as text, for example from Vault.
@@ -143,7 +145,8 @@ options:
     type: str
   ocm_token:
     description:
-      - An offline token, or an access token, which cannot be renewed. Or E(OCM_TOKEN), E(ROSA_TOKEN) or E(RHCS_TOKEN).
+      - An offline token, or an access token, which cannot be renewed. Or E(OCM_TOKEN), E(ROSA_TOKEN),
+        E(RHCS_REFRESH_TOKEN) or E(RHCS_TOKEN).
       - With neither this nor a service account, the file that C(rosa login) saved is used. E(OCM_CONFIG) names it.
     type: str
   ocm_url:
@@ -237,7 +240,7 @@ options:
     type: path
     aliases: [key_file]
   proxy:
-    description: An HTTP proxy for the API server. Or E(K8S_AUTH_PROXY), then E(HTTPS_PROXY) and E(NO_PROXY).
+    description: An HTTP or SOCKS5 proxy for the API server. Or E(K8S_AUTH_PROXY), then E(HTTPS_PROXY) and E(NO_PROXY).
     type: str
 requirements:
   - kubernetes >= 29.0.0

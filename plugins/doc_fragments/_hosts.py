@@ -11,8 +11,14 @@ options:
     type: path
   hosts_csv:
     description: Or a CSV with a row of titles, of which a host name and a MAC are needed. It also knows IP, netmask
-      or prefix, gateway, DNS, VLAN, bond, BMC and root disk.
+      or prefix, gateway, DNS, VLAN, bond, BMC, root disk and role. Any other column is named in a warning, or is
+      refused if it seems to hold a disk, an address, a role or a network setting.
     type: path
+  hosts_csv_ignore:
+    description: The titles of columns in O(hosts_csv) that are not to be read, warned of or refused.
+    type: list
+    elements: str
+    default: []
   hosts:
     description: The hosts, at most 500. An entry adds to the one of the same name in a file.
     type: list

@@ -173,3 +173,26 @@ options:
         + indent(_POOL, " " * 6)
         + _SHARED
     )
+
+    ALLOW = r"""
+options:
+  allow_unmanaged_pods:
+    description: Whether a drain may evict pods that no controller makes again.
+    type: bool
+    default: false
+  allow_unmanaged_pods_namespaces:
+    description: The namespaces in which a drain may evict such pods. A name may be a pattern, as in V(dev-*).
+    type: list
+    elements: str
+    default: []
+  allow_local_data:
+    description: Whether the data in C(emptyDir) volumes, C(hostPath) volumes and local PersistentVolumes may be lost
+      with the nodes that go. Scratch space, such as the platform's or an C(emptyDir) in memory, needs no waiver.
+    type: bool
+    default: false
+  allow_local_data_namespaces:
+    description: The namespaces whose local data may be lost. A name may be a pattern, as in V(dev-*).
+    type: list
+    elements: str
+    default: []
+"""

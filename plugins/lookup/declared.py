@@ -12,8 +12,8 @@ description:
 author: The runbook.openshift contributors (!UNKNOWN)
 options:
   _terms:
-    description: The runbooks to ask about, or none for all. They are V(private_cluster), V(nodepools), V(kata),
-      V(infra_nodes) and V(add_nodes).
+    description: The runbooks to ask about, or none for all. They are V(private_cluster), V(nodepools),
+      V(nodepool_replace), V(nodepool_upgrade), V(kata), V(infra_nodes) and V(add_nodes).
     type: list
     elements: str
 """

@@ -32,9 +32,9 @@ from typing import Any
 from ansible.plugins.lookup import LookupBase
 
 from ..module_utils._core.dicts import Json
-from ..plugin_utils._runbooks import NAMES
+from ..plugin_utils._runbooks import TAGS
 
 
 class LookupModule(LookupBase):  # type: ignore[misc]
     def run(self, terms: list[str], variables: Json, **_options: Any) -> list[str]:
-        return [name for name in NAMES if name not in variables.get("ansible_skip_tags", ())]
+        return [name for name in TAGS if name not in variables.get("ansible_skip_tags", ())]

@@ -9,13 +9,13 @@ short_description: Boot hosts once from a node image
 version_added: 0.1.0
 description:
   - Boots the hosts side by side, through Redfish, vSphere, Nutanix or OCI. Before any power action each machine must
-    show its host's first MAC, and must not be a node of the cluster.
+    show its host's first MAC, must be off, and must not be or have been a node of the cluster.
   - B(The install erases the partition table of every local disk that has one), on whichever machine boots the image
     and whatever C(root_device_hints) says. The plan lists each machine's disks, and a check warns if there are
     several or if they cannot be read.
   - It follows each task, job and work request of a BMC, hypervisor or cloud, and reports that service's own reason.
-  - Each boot is recorded on the cluster. A host that has been booted, has asked for a certificate or is a node is
-    never booted again. For a host with no way to boot, it says what to do.
+  - Each boot, and each listed host that is a node, is recorded on the cluster. A host that has been booted, has asked
+    for a certificate or is a node is never booted again. For a host with no way to boot, it says what to do.
   - BMCs and Nutanix fetch the image from O(image_url). Without one, it is served from this machine over HTTP at an
     address that cannot be guessed, until O(state=absent) or O(serve_minutes).
 author: The runbook.openshift contributors (!UNKNOWN)
@@ -39,7 +39,7 @@ options:
     type: int
     default: 240
   boot_again:
-    description: Hosts whose install has failed, and is to start over. It has no effect on one that is a node.
+    description: Hosts to install anew, even if they are on or were nodes once. It has no effect on one that is a node.
     type: list
     elements: str
     default: []

@@ -16,12 +16,15 @@ description:
     on the pool to end, except to delete it, and it repeats an operation that failed.
   - On ROSA it also checks that enough untainted nodes remain. An upgrade is a policy that starts six minutes later.
   - On HyperShift it edits the NodePool, and with an Azure sign-in checks the size and the quota as on ARO HCP.
-  - An upgrade stops at a disruption budget that would block it. M(runbook.openshift.nodepool_set) adds a health gate.
+  - Before it deletes, shrinks or upgrades a pool, it looks at the pods on the pool's nodes, which needs cluster access.
+    It stops if a pod or its data would be lost, would find no node, or is held by a disruption budget.
+    M(runbook.openshift.nodepool_set) adds a health gate.
   - It is done when the service's operation has succeeded and, with cluster access, the nodes are Ready at the wanted
     version.
 author: The runbook.openshift contributors (!UNKNOWN)
 extends_documentation_fragment:
   - runbook.openshift._nodepool.one
+  - runbook.openshift._nodepool.allow
   - runbook.openshift._connections.cluster
   - runbook.openshift._connections.kubernetes
   - runbook.openshift._behaviour.change
@@ -48,6 +51,7 @@ EXAMPLES = r"""
     provider: aro_hcp
     resource_group: production
     cluster: shop
+    kubeconfig: ~/.kube/shop
     name: batch
     autoscaling: {min: 1, max: 5}
     version: 4.21.3
@@ -67,6 +71,7 @@ EXAMPLES = r"""
     provider: aro_hcp
     resource_group: production
     cluster: shop
+    kubeconfig: ~/.kube/shop
     name: batch
     state: absent
 """
@@ -83,13 +88,14 @@ from ..module_utils._clients.kube_config import KUBE_OPTIONS
 from ..module_utils._core.input_files import secret_file_options
 from ..module_utils._core.runner import CHANGE_OPTIONS, WAIT_OPTIONS, changing
 from ..module_utils._core.standalone import run_module
+from ..module_utils._nodepools.data_loss_checks import ALLOW_OPTIONS
 from ..module_utils._nodepools.reconcile import plan_pool
 from ..module_utils._nodepools.spec import POOL_OPTIONS
 from ..module_utils._providers.base import GATE_OPTIONS
 from ..module_utils._providers.registry import provider_options
 
 SPEC = POOL_OPTIONS | GATE_OPTIONS | provider_options() | KUBE_OPTIONS | CHANGE_OPTIONS | WAIT_OPTIONS
-SPEC |= secret_file_options("kata_pull_secret")
+SPEC |= secret_file_options("kata_pull_secret") | ALLOW_OPTIONS
 WORK = changing(plan_pool)
 
 

@@ -30,6 +30,11 @@ options:
     description: Whether to warn of pools that are not listed. Switch it off for a list that is partial on purpose.
     type: bool
     default: true
+  other_owners:
+    description: The owners whose pools are declared elsewhere, and so are not reported as unlisted.
+    type: list
+    elements: str
+    default: []
   stages:
     description: The parts of the work to do. V(create) also scales and relabels, and V(delete) is for the pools that
       are listed as absent.
@@ -50,25 +55,6 @@ options:
       new pool is drained and deleted if O(owner) created it.
     type: bool
     default: false
-  allow_unmanaged_pods:
-    description: Whether a drain may evict pods that no controller makes again.
-    type: bool
-    default: false
-  allow_unmanaged_pods_namespaces:
-    description: The namespaces in which a drain may evict such pods. A name may be a pattern, as in V(dev-*).
-    type: list
-    elements: str
-    default: []
-  allow_local_data:
-    description: Whether the data in C(emptyDir) volumes, C(hostPath) volumes and local PersistentVolumes may be lost
-      with a replaced pool. Scratch space, such as the platform's or an C(emptyDir) in memory, needs no waiver.
-    type: bool
-    default: false
-  allow_local_data_namespaces:
-    description: The namespaces whose local data may be lost. A name may be a pattern, as in V(dev-*).
-    type: list
-    elements: str
-    default: []
   soak_seconds:
     description: How long the health gate lets workloads run before it looks.
     type: int
@@ -80,6 +66,7 @@ options:
     default: 600
 extends_documentation_fragment:
   - runbook.openshift._nodepool.many
+  - runbook.openshift._nodepool.allow
   - runbook.openshift._connections.cluster
   - runbook.openshift._connections.kubernetes
   - runbook.openshift._behaviour.change
@@ -138,6 +125,7 @@ SPEC = {
     "prune": {"type": "bool", "default": False},
     "owner": {"type": "str"},
     "report_unlisted": {"type": "bool", "default": True},
+    "other_owners": {"type": "list", "elements": "str", "default": []},
     **STAGE_OPTIONS,
     **ALLOW_OPTIONS,
     **HEALTH_OPTIONS,

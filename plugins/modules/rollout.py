@@ -15,15 +15,17 @@ options:
   step:
     description:
       - V(begin), once, forgets any earlier rollout of this run.
-      - V(enter), after a host's plan, makes the host wait for its turn if that plan has changes.
-      - V(order), once, chooses the canaries among those hosts.
-      - V(admit) says whether a host may still be changed.
+      - V(enter), before a host's plan, notes its O(canary) and its O(stage).
+      - V(planned), after that plan, makes the host wait for its turn if the plan has changes.
+      - V(order), once, chooses the canaries. A host that has not come through its plan counts as failed.
+      - V(admit) says whether a host may be changed. No other is until every canary has passed.
+      - V(passed) notes that an admitted host has been verified. One that leaves the play before that has failed.
       - V(failed), in a C(rescue) section, records the failure and counts it.
       - V(review) reports what is left of a host's plan as the check C(drift).
       - V(end) fails a host that was counted.
     type: str
     required: true
-    choices: [begin, enter, order, admit, failed, review, end]
+    choices: [begin, enter, planned, order, admit, passed, failed, review, end]
   canary:
     description: For V(enter), the hosts to change first, as a pattern.
     type: str
@@ -57,7 +59,7 @@ RETURN = r"""
 changing:
   description: Whether the host waits for its turn.
   type: bool
-  returned: with O(step=enter)
+  returned: with O(step=planned)
 canaries:
   description: The hosts to change first.
   type: list
@@ -79,7 +81,7 @@ SPEC = {
     "step": {
         "type": "str",
         "required": True,
-        "choices": ["begin", "enter", "order", "admit", "failed", "review", "end"],
+        "choices": ["begin", "enter", "planned", "order", "admit", "passed", "failed", "review", "end"],
     },
     "canary": {"type": "str", "default": ""},
     "stage": {"type": "str", "choices": ["all", "canary", "rollout"], "default": "all"},

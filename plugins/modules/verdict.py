@@ -21,6 +21,10 @@ options:
     description: Whether to add the check C(drift), from the plan that the role C(audit) has made.
     type: bool
     default: false
+  drift_fails:
+    description: Whether that check has the status V(fail), instead of V(warn), when there is drift.
+    type: bool
+    default: false
   module:
     description: Judge only the last task of this module, such as V(infra_placement).
     type: str
@@ -62,6 +66,7 @@ planned:
 SPEC = {
     "fail_on": {"type": "str", "choices": ["warn", "unknown", "fail", "never"], "default": "never"},
     "drift": {"type": "bool", "default": False},
+    "drift_fails": {"type": "bool", "default": False},
     "module": {"type": "str"},
     "except_checks": {"type": "list", "elements": "str", "default": []},
     "msg": {"type": "str"},

@@ -10,6 +10,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
+from ansible.errors import AnsibleConnectionFailure
 from ansible.utils.display import Display
 
 from ..module_utils._core.dicts import Json
@@ -17,14 +18,17 @@ from ..module_utils._core.errors import InputError, RunbookError
 from ..module_utils._core.mode import Mode
 from ..module_utils._core.plan import Change
 from ..module_utils._core.runner import Stream
+from ..module_utils._core.text import one_line
+from ._approved_plan import window_options
 from ._arguments import from_host_variables, hide_contents
 from ._in_worker import preload
-from ._launcher import Launcher, failed
+from ._launcher import Launcher, as_text, failed
 from ._modes import MODE_VARIABLE, mode_of
 from ._record import HostRecord, RunRecord
-from ._report import files, stored, terminal
+from ._report import files, terminal
 from ._step import Step, look_key
 from ._supplies import Supplies
+from ._variables import known_names, refuse_misspelt_guards
 
 COLLECTION = "runbook.openshift"
 
@@ -52,7 +56,7 @@ class ModuleAction(Launcher):
 
         seen_before = {each.key: each for each in record.steps}
         live = _LiveStep(record, record.begin(step, in_role=in_role))
-        result = self.launch(variables, step.mode, live.follow)
+        result = self._launched(variables, record, live, in_role=in_role)
         ended = self.record_result(record, live.step, result)
         if not in_role:
             return result
@@ -67,6 +71,19 @@ class ModuleAction(Launcher):
 
     def record_result(self, record: HostRecord, step: Step, result: Json) -> list[Step]:
         return [record.save(step.ended(result))]
+
+    def _launched(self, variables: Json, record: HostRecord, live: _LiveStep, *, in_role: bool) -> Json:
+        """In a role an unreachable host fails, so that `rescue` sees it. Ansible would only drop it from the play."""
+        try:
+            return self.launch(variables, live.step.mode, live.follow)
+        except AnsibleConnectionFailure as error:
+            cause = f"The host that runs the modules cannot be reached: {one_line(str(error)).strip()}"
+            failure = {"code": "unreachable", "unreadable": True}
+            result: Json = as_text({"failed": True, "msg": cause, "failure": failure})
+            if in_role:
+                return result
+            self.record_result(record, live.step, result)
+            raise
 
     def _step(self, variables: Json) -> Step:
         module = self._task.resolved_action.rpartition(".")[2]
@@ -89,11 +106,8 @@ class ModuleAction(Launcher):
                 )
             arguments = from_host_variables(spec, arguments, variables, template) | more
         if "approved_changes" in spec and mode is not Mode.LOOK:
-            plan = str(template(variables.get("openshift_approved_plan")) or "").strip()
-            if plan and "approved_changes" not in arguments:
-                arguments["approved_changes"] = stored.approved_changes(
-                    plan, variables, variables["inventory_hostname"]
-                )
+            refuse_misspelt_guards(variables, lambda name: template(variables.get(name)))
+            arguments = as_text(window_options(arguments, variables, template)) | arguments
         return hide_contents(spec, arguments)
 
     def _why_not_now(self, step: Step, arguments: Json, supplies: Supplies, record: HostRecord) -> str | None:
@@ -141,4 +155,5 @@ def action_for(name: str) -> type[ModuleAction]:
         module = module_named(name)
 
     preload(name, ActionModule.module.SPEC)
+    known_names()
     return ActionModule

@@ -55,7 +55,7 @@ class Launcher(NormalAction):  # type: ignore[misc]
                 )
             except RunbookError as error:
                 result = failed(error)
-            result = _as_text(result)
+            result = as_text(result)
         else:
             self._task.check_mode = not mode.writes
             own = {MODE_VARIABLE: mode.value}
@@ -63,7 +63,7 @@ class Launcher(NormalAction):  # type: ignore[misc]
                 own[FOLDER_VARIABLE] = self._folder()
             if trace.wanted:
                 own[TRACING_VARIABLE] = "1"
-            with with_environment(self._task, _as_text(own)), following(self, listener) as catch_up:
+            with with_environment(self._task, as_text(own)), following(self, listener) as catch_up:
                 result = dict(super().run(None, variables))
             catch_up(result)
         result.pop("trace", None)
@@ -101,7 +101,7 @@ def failed(error: RunbookError) -> Json:
     return {"failed": True, "msg": str(error), "failure": {"code": error.code}}
 
 
-def _as_text(value: Json) -> Any:
+def as_text(value: Json) -> Any:
     """Before 2.19, ansible-core takes any text that is not marked for a template."""
     if tuple(map(int, __version__.split(".")[:2])) >= (2, 19):
         return value

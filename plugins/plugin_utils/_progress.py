@@ -15,7 +15,7 @@ from ansible.errors import AnsibleError
 
 from ..module_utils._core.dicts import Json
 from ..module_utils._core.runner import Listener, Stream
-from ..module_utils._core.standalone import PROGRESS_VARIABLE
+from ..module_utils._core.standalone import HEARTBEAT_VARIABLE, PROGRESS_VARIABLE
 
 POLL_SECONDS = 1
 _IN_RESULT: tuple[Stream, ...] = ("progress", "trace")
@@ -46,13 +46,18 @@ def following(action: Any, listener: Listener) -> Iterator[Callable[[Json], None
         yield catch_up
         return
 
-    path = f"{action._make_tmp_path()}/progress"
+    folder = action._make_tmp_path()
+    path, heartbeat = f"{folder}/progress", f"{folder}/heartbeat"
+    # The module stops writing when this stops, as after Ctrl-C.
+    beat = f"touch {shlex.quote(heartbeat)}"
+    beating = not task.check_mode and connection.exec_command(beat, sudoable=False)[0] == 0
     ended = threading.Event()
 
     def follow() -> None:
         while not ended.wait(POLL_SECONDS):
             with suppress(AnsibleError):
-                output = connection.exec_command(f"tail -n +{seen.total() + 1} {shlex.quote(path)}", sudoable=False)[1]
+                command = f"{beat}; tail -n +{seen.total() + 1} {shlex.quote(path)}"
+                output = connection.exec_command(command, sudoable=False)[1]
                 for entry in output.split(b"\n")[:-1]:
                     stream, _, line = entry.decode().partition(" ")
                     listener(stream, line)
@@ -61,7 +66,7 @@ def following(action: Any, listener: Listener) -> Iterator[Callable[[Json], None
     thread = threading.Thread(target=follow, daemon=True)
     thread.start()
     try:
-        with with_environment(task, {PROGRESS_VARIABLE: path}):
+        with with_environment(task, {PROGRESS_VARIABLE: path} | ({HEARTBEAT_VARIABLE: heartbeat} if beating else {})):
             yield catch_up
     finally:
         ended.set()

@@ -6,22 +6,25 @@ from __future__ import annotations
 
 import json
 import shutil
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import asdict, dataclass
-from functools import cache
 from pathlib import Path
 from typing import Literal
 
+from ..module_utils._core.checks import Rule
 from ..module_utils._core.files import write_atomically
 from ._record import RunRecord
-from ._step import digest
+from ._step import digest, finding
+
+CANARY = Rule("canary", "Each part of `production_canary` matches a cluster of this run.")
 
 Stage = Literal["all", "canary", "rollout"]
+Matcher = Callable[[str], Iterable[str]]
 
 
 @dataclass(frozen=True)
-class Candidate:
-    """A host whose plan has changes, with its own `production_canary` and `production_stage`."""
+class Entrant:
+    """A host, with its own `production_canary` and `production_stage`."""
 
     host: str
     canary_pattern: str
@@ -32,63 +35,129 @@ class Candidate:
 class Order:
     canaries: list[str]
     rest: list[str]
+    # The patterns that name no host of the run.
+    unmatched: list[str]
 
 
-def order(candidates: list[Candidate], hosts_matching: Callable[[str], Iterable[str]]) -> Order:
-    """`candidates` are in the inventory's order. Where a pattern names none of them, the first is the canary."""
-    changing = {candidate.host for candidate in candidates}
-
-    @cache
-    def canaries_of(pattern: str) -> set[str]:
-        named = changing.intersection(hosts_matching(pattern)) if pattern else set()
-        return named or {candidates[0].host}
-
-    turns = Order([], [])
-    for candidate in candidates:
-        if candidate.stage != "rollout" and candidate.host in canaries_of(candidate.canary_pattern):
-            turns.canaries.append(candidate.host)
-        elif candidate.stage != "canary":
-            turns.rest.append(candidate.host)
-    return turns
+def order(entrants: list[Entrant], changing: Collection[str], hosts_matching: Matcher) -> Order:
+    """`entrants` are in the inventory's order. A named canary has its turn even if it has nothing to change."""
+    hosts = {each.host for each in entrants}
+    gated = [each for each in entrants if each.stage != "rollout"]
+    named: set[str] = set()
+    unmatched = []
+    for pattern in dict.fromkeys(each.canary_pattern for each in gated if each.canary_pattern):
+        parts = [part.strip() for part in pattern.split(",") if part.strip()[:1] not in ("", "!", "&")]
+        matches = {each: hosts.intersection(hosts_matching(each)) for each in dict.fromkeys([pattern, *parts])}
+        named |= matches[pattern]
+        if not all(matches.values()):
+            unmatched.append(pattern)
+    if not changing or unmatched:
+        return Order([], [], unmatched)
+    canaries = [each.host for each in entrants if each.host in named]
+    canaries = canaries or [each.host for each in gated if each.host in changing][:1]
+    chosen = set(canaries)
+    rest = [each.host for each in entrants if each.host in changing and each.stage != "canary"]
+    return Order(canaries, [host for host in rest if host not in chosen], [])
 
 
 class Rollout:
-    """Its state is kept beside the hosts' records, so that no host's task has to read all of them."""
+    """Its state is kept beside the hosts' records, so that no host's task has to read all of them.
+
+    A host is `busy` from the start of its change until that has ended. One that stays so has left the play. A canary
+    is in `gate` until it has passed.
+    """
 
     def __init__(self, record: RunRecord) -> None:
-        self._folder = record.folder / "rollout"
+        self._record, self._folder = record, record.folder / "rollout"
 
     def begin(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
 
-    def enter(self, candidate: Candidate) -> None:
-        self._write("candidates", candidate.host, json.dumps(asdict(candidate)))
+    def enter(self, entrant: Entrant) -> None:
+        self._mark("entrants", entrant.host, json.dumps(asdict(entrant)))
 
-    def put_in_order(self, hosts: Iterable[str], hosts_matching: Callable[[str], Iterable[str]]) -> Order:
-        paths = [self._path("candidates", host) for host in hosts]
-        candidates = [Candidate(**json.loads(path.read_bytes())) for path in paths if path.exists()]
-        turns = order(candidates, hosts_matching)
+    def note_plan(self, host: str, *, changing: bool) -> None:
+        self._mark("planned", host)
+        if changing:
+            self._mark("changing", host)
+
+    def put_in_order(self, hosts: list[str], hosts_matching: Matcher) -> Order:
+        for host in hosts:
+            if not (self._has("planned", host) or self.has_failed(host)):
+                self._count_as_gone(host)
+        entrants = [self._entrant(host) for host in hosts]
+        changing = {host for host in hosts if self._has("changing", host)}
+        turns = order(entrants, changing, hosts_matching)
+        for entrant in (each for each in entrants if each.canary_pattern in turns.unmatched):
+            self._refuse_pattern(entrant, stops=bool(changing))
         for host in turns.canaries:
-            self._write("canaries", host, host)
-        return turns
+            self._mark("canaries", host)
+            self._mark("gate", host)
+        return Order([host for host in turns.canaries if not self.has_failed(host)], turns.rest, turns.unmatched)
+
+    def admit(self, host: str, batch: Collection[str], max_failures: int) -> list[str]:
+        """The hosts at which the rollout has stopped. With none, this host's change begins."""
+        own = set(map(digest, batch))
+        for path in self._folder.glob("busy/[!.]*"):
+            if path.name not in own:
+                self._count_as_gone(self._read(path))
+        failed = self._hosts("failed")
+        if len(failed) > max_failures or any(map(self.is_canary, failed)):
+            return failed
+        if not self.is_canary(host) and (waiting := self._hosts("gate")):
+            return waiting
+        self._mark("busy", host)
+        return []
+
+    def count_success(self, host: str) -> None:
+        for kind in ("busy", "gate"):
+            self._path(kind, host).unlink(missing_ok=True)
 
     def count_failure(self, host: str) -> None:
-        self._write("failed", host, host)
+        self._mark("failed", host)
+        self._path("busy", host).unlink(missing_ok=True)
 
     def has_failed(self, host: str) -> bool:
-        return self._path("failed", host).exists()
+        return self._has("failed", host)
 
-    def stopped_at(self, max_failures: int) -> list[str]:
-        """The hosts that have failed, if they are too many or if a canary is among them."""
-        failed = sorted(path.read_text(encoding="utf-8") for path in self._folder.glob("failed/*"))
-        if len(failed) > max_failures or any(self._path("canaries", host).exists() for host in failed):
-            return failed
-        return []
+    def is_canary(self, host: str) -> bool:
+        return self._has("canaries", host)
+
+    def _count_as_gone(self, host: str) -> None:
+        if host:
+            self._record.host(host).stopped("the rollout", "The host left the play before its turn ended.", "unknown")
+            self.count_failure(host)
+
+    def _refuse_pattern(self, entrant: Entrant, *, stops: bool) -> None:
+        summary = f"production_canary is {entrant.canary_pattern}, and not all of that matches a host of this run."
+        remedy = "No cluster is changed without its canary. Correct it, or add the canary to --limit."
+        check = CANARY.failed(summary, remedy) if stops else CANARY.warned(summary, remedy)
+        self._record.host(entrant.host).save(finding(entrant.host, "Choose the canary", check))
+        if stops:
+            self.count_failure(entrant.host)
+
+    def _entrant(self, host: str) -> Entrant:
+        stored = self._read(self._path("entrants", host))
+        return Entrant(**json.loads(stored)) if stored else Entrant(host, "", "all")
+
+    def _hosts(self, kind: str) -> list[str]:
+        return sorted(filter(None, map(self._read, self._folder.glob(f"{kind}/[!.]*"))))
+
+    def _has(self, kind: str, host: str) -> bool:
+        return self._path(kind, host).exists()
 
     def _path(self, kind: str, host: str) -> Path:
         return self._folder / kind / digest(host)
 
-    def _write(self, kind: str, host: str, text: str) -> None:
+    def _mark(self, kind: str, host: str, text: str | None = None) -> None:
         path = self._path(kind, host)
         path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(path, text)
+        write_atomically(path, text or host)
+
+    @staticmethod
+    def _read(path: Path) -> str:
+        """Empty if it is not there. Another worker may just have removed it."""
+        try:
+            return path.read_text(encoding="utf-8")
+        except FileNotFoundError:
+            return ""

@@ -9,6 +9,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..filter.kata_pools import kata_pools
+from ..module_utils._core.checks import Rule
+from ..module_utils._core.text import listing
+from ._record import HostRecord
+from ._step import finding
+
+DECLARED = Rule("declared", "Always. It says which runbooks a host declares, so that an empty plan is not misread.")
 
 # A host variable's value, or None.
 Variable = Callable[[str], Any]
@@ -16,13 +22,18 @@ Variable = Callable[[str], Any]
 
 @dataclass(frozen=True)
 class Runbook:
-    # Its tag too.
     name: str
     # Each has its changing steps in the task file `steps`.
     roles: tuple[str, ...]
-    # The playbook that runs it as a lab.
-    playbook: str
+    # The playbook that runs it as a lab, if one does.
+    playbook: str | None
     is_declared: Callable[[Variable], bool]
+    # The runbook whose tag it shares, if it has none of its own.
+    part_of: str | None = None
+
+    @property
+    def tag(self) -> str:
+        return self.part_of or self.name
 
 
 def _sets(*names: str) -> Callable[[Variable], bool]:
@@ -48,21 +59,30 @@ RUNBOOKS = (
         _sets("private_cluster_base_domain"),
     ),
     Runbook("nodepools", ("nodepools",), "aro_hcp_lab", _sets("openshift_nodepools")),
+    Runbook("nodepool_replace", ("nodepool_replace",), None, _sets("nodepool_replace_pool"), "nodepools"),
+    Runbook("nodepool_upgrade", ("nodepool_upgrade",), None, _sets("nodepool_upgrade_version"), "nodepools"),
     Runbook("kata", ("kata",), "aro_hcp_lab", _wants_kata),
     Runbook("infra_nodes", ("infra_nodes",), "infra_nodes", _sets("infra_nodes_state")),
     Runbook("add_nodes", ("add_nodes",), "add_nodes", _sets("add_nodes_hosts", "add_nodes_csv", "add_nodes_config")),
 )
 NAMES = tuple(runbook.name for runbook in RUNBOOKS)
+TAGS = tuple(dict.fromkeys(runbook.tag for runbook in RUNBOOKS))
 
 
 def chosen_by_tags(variables: Mapping[str, Any]) -> list[Runbook]:
     """A run whose tags name no runbook has all, since those tags are the user's own."""
     tags, skipped = set(variables.get("ansible_run_tags") or ()), set(variables.get("ansible_skip_tags") or ())
-    named = set(NAMES) if "all" in tags or not tags & set(NAMES) else tags
-    return [runbook for runbook in RUNBOOKS if runbook.name in named - skipped]
+    named = set(TAGS) if "all" in tags or not tags & set(TAGS) else tags
+    return [runbook for runbook in RUNBOOKS if runbook.tag in named - skipped]
 
 
 def narrowed_by_tags(variables: Mapping[str, Any]) -> list[str]:
-    """The names of the chosen runbooks if the tags leave any out, and otherwise none."""
-    chosen = [runbook.name for runbook in chosen_by_tags(variables)]
-    return chosen if len(chosen) < len(RUNBOOKS) else []
+    """The tags of the chosen runbooks if they leave any out, and otherwise none."""
+    chosen = list(dict.fromkeys(runbook.tag for runbook in chosen_by_tags(variables)))
+    return chosen if len(chosen) < len(TAGS) else []
+
+
+def note_declared(record: HostRecord, variable: Variable) -> None:
+    names = [runbook.name for runbook in RUNBOOKS if runbook.is_declared(variable)]
+    summary = f"The host declares {listing(names, 20)}." if names else "The host declares nothing to change."
+    record.save(finding(record.name, "Read the host's variables", DECLARED.passed(summary, runbooks=names)))

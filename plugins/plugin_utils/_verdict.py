@@ -5,7 +5,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..module_utils._core.checks import Check, FailOn, Rule, problems, worst
 from ..module_utils._core.dicts import Json
@@ -37,10 +37,13 @@ def judge(record: HostRecord, scope: Scope, fail_on: FailOn, *, check_mode: bool
     return result
 
 
-def note_drift(record: HostRecord, only: Collection[str] = ()) -> None:
+def note_drift(record: HostRecord, only: Collection[str] = (), *, fails: bool = False) -> None:
     """Compare by the latest plan. `only` has the runbooks that tags have chosen, if they have left any out."""
     if plan := record.latest_plan():
-        record.save(finding(record.name, "Compare with the declared state", _drift(plan, only)))
+        check = _drift(plan, only)
+        if fails and check.status == "warn":
+            check = replace(check, status="fail")
+        record.save(finding(record.name, "Compare with the declared state", check))
 
 
 def planned_changes(plan: list[Step]) -> list[str]:

@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -14,7 +15,7 @@ import yaml
 
 from sandbox.binaries import ensure_ssh
 from sandbox.kubernetes.api import eventually
-from sandbox.kubernetes.machines import Stage
+from sandbox.kubernetes.machines import NODES, Stage
 from sandbox.processes import free_ports
 
 pytestmark = pytest.mark.oldest
@@ -74,15 +75,48 @@ def bastion(tmp_path):
             server.send_signal(signal.SIGTERM)
 
 
+def save_play(folder, aro, environment, module, arguments, variables):
+    own = {"provider": "aro_hcp", "cluster": "aro-lab", "kubeconfig": str(aro.lab.inside.admin_kubeconfig)}
+    task = {
+        f"runbook.openshift.{module}": own | arguments,
+        "environment": aro.environment() | {"NO_PROXY": "127.0.0.1"},
+    }
+    task["environment"]["REQUESTS_CA_BUNDLE"] = environment["REQUESTS_CA_BUNDLE"]
+    play = {"hosts": "aro-lab", "gather_facts": False, "vars": variables, "tasks": [task]}
+    (folder / "play.yml").write_text(yaml.safe_dump([play]))
+
+
+def test_ctrl_c_stops_further_writes_with_pipelining(bastion, aro, environment, tmp_path):
+    aro.lab.inside.api.ready()
+    aro.aro.stuck_at = Stage.BOOTED
+    # The module inherits this, which tells it from every other process.
+    marker = f"RUNBOOK_HEARTBEAT_FILE={bastion['ansible_remote_tmp']}".encode()
+
+    def module_runs():
+        for path in Path("/proc").glob("[0-9]*/environ"):
+            with suppress(OSError):
+                if marker in path.read_bytes():
+                    return True
+        return False
+
+    options = {"pools": [{"name": "large", "replaces": "workers", "replicas": 2}], "soak_seconds": 0}
+    save_play(tmp_path, aro, environment, "nodepool_set", options, bastion | {"ansible_pipelining": True})
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "start_new_session": True}
+    with subprocess.Popen(["ansible-playbook", "play.yml"], env=environment, cwd=tmp_path, text=True, **streams) as run:
+        assert any("create nodepool large" in line for line in run.stdout)
+        os.killpg(run.pid, signal.SIGINT)
+    assert module_runs()
+    aro.lab.pools["large"].group.stuck_at = Stage.READY
+    eventually(lambda: not module_runs(), "the end of the module", 120)
+    assert list(aro.lab.pools) == ["workers", "large"]
+    assert [node for node in aro.lab.inside.api.items(NODES) if node["spec"].get("unschedulable")] == []
+
+
 def test_progress_and_the_trace_come_live_from_a_bastion(bastion, aro, world, environment, tmp_path, secrets):
     aro.lab.inside.api.ready()
     aro.aro.stuck_at = Stage.CREATING
-    pool = {"provider": "aro_hcp", "cluster": "aro-lab", "name": "far", "instance_type": "Standard_D4s_v5"}
-    pool |= {"replicas": 1, "kubeconfig": str(aro.lab.inside.admin_kubeconfig), "wait_timeout": 240}
-    task = {"runbook.openshift.nodepool": pool, "environment": aro.environment() | {"NO_PROXY": "127.0.0.1"}}
-    task["environment"]["REQUESTS_CA_BUNDLE"] = environment["REQUESTS_CA_BUNDLE"]
-    play = {"hosts": "aro-lab", "gather_facts": False, "vars": bastion, "tasks": [task]}
-    (tmp_path / "play.yml").write_text(yaml.safe_dump([play]))
+    pool = {"name": "far", "instance_type": "Standard_D4s_v5", "replicas": 1, "wait_timeout": 240}
+    save_play(tmp_path, aro, environment, "nodepool", pool, bastion)
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     environment["RUNBOOK_TRACE"] = "trace.log"
     lines, traced_by_then = [], ""

@@ -205,6 +205,27 @@ def test_what_blocks_a_deletion_is_named(private, writes):
     assert private.azure() == before
 
 
+def test_a_group_that_holds_anything_else_goes_only_by_name_and_as_approved(private, writes):
+    before = private.azure()
+    private.infra(**DEMO)
+    network = "providers/Microsoft.Network"
+    made_by_operators = {"location": "eastus2", "tags": {"kubernetes.io_cluster.x1": "owned"}}
+    private.store.seed(f"{GROUPS}/demo-x1/{network}/publicIPAddresses/router", made_by_operators)
+    named = DEMO | {"state": "absent", "delete_resource_groups": ["demo-vnet-x1"]}
+    planned = private.infra(**named, check=True)
+
+    private.store.seed(f"{GROUPS}/demo-vnet-x1/{network}/publicIPAddresses/vpn", {"location": "eastus2"})
+    writes()
+    refused = private.infra(**DEMO, state="absent", fails=True)
+    assert "[group_unshared] Resource group demo-vnet-x1 also holds" in refused["msg"]
+    assert "public IP router" not in refused["msg"]
+    stale = private.infra(**named, approved_changes=planned["changes"], fails=True)
+    assert "differs from the plan: public IP vpn" in stale["msg"]
+    assert writes() == []
+    private.infra(**named)
+    assert private.azure() == before
+
+
 def test_what_stops_the_infrastructure(private, writes, tmp_path):
     identities = private.iam(**DEMO)["workload_identities"]
     (tmp_path / "notes").write_text("mine: true")

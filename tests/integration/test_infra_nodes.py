@@ -76,3 +76,16 @@ def test_another_clusters_kubeconfig_is_not_reverted(playbook, rosa, writes):
     other = rosa.classic.inside.admin_kubeconfig
     played = playbook("lab_teardown", *HCP, fails=True, openshift_kubeconfig=other)
     assert ("The kubeconfig is for another cluster" in played.output, writes()) == (True, [])
+
+
+def test_infra_pools_are_upgraded_and_are_not_unlisted(playbook, hcp, rosa):
+    aws = {"instance_type": "m5.xlarge", "tags": {"runbook-openshift-owner": "infra_nodes"}}
+    rosa.backend.seed_pool(
+        rosa.hcp, "infra-a", 2, aws_node_pool=aws, labels={INFRA: ""}, version={"id": "openshift-v4.19.28"}
+    )
+    declared = {"infra_nodes_state": "present", "infra_nodes_zones": ["us-east-1a"], "audit_drift_fails": True}
+    declared["openshift_nodepools"] = [{"name": name} for name in rosa.hcp.pools if name != "infra-a"]
+    played = playbook("audit", *HCP, fails=True, infra_nodes_pool={"version": "control_plane"}, **declared)
+    assert ("upgrade", "infra-a") in played.changes
+    assert played.checks("drift")["rosa-hcp"]["status"] == "fail"
+    assert played.checks("unlisted_pools") == {}

@@ -29,7 +29,7 @@ def boot(onprem, tmp_path):
     """Runs node_boot for machines, each a MAC and a way to boot, with an image that is for them."""
     (tmp_path / "a.iso").write_bytes(CONTENT)
 
-    def run(*machines, **options):
+    def run(*machines, restart=True, **options):
         hosts = [{"hostname": f"worker-{number}", "mac": mac, **way} for number, (mac, way) in enumerate(machines, 1)]
         entries = {
             each["hostname"]: {
@@ -42,6 +42,8 @@ def boot(onprem, tmp_path):
         ImageRecord({"a.iso": "c0ffee"}, {}, prints, "", "2999-01-01T00:00:00Z", "unguessable").write(
             tmp_path / "a.iso.json"
         )
+        # These machines are on, as those are that have had another use.
+        options["skip_checks"] = [*options.get("skip_checks", []), *["machine_off"] * restart]
         return onprem("node_boot", hosts=hosts, image="a.iso", **options)
 
     yield run
@@ -206,6 +208,24 @@ def test_a_one_time_boot_that_the_bmc_does_not_show(vendor, boot, bmc):
     made.faults.append(Fault("POST", "Reset", 204, times=1))
     assert "the server is still off" in boot(made.machine, boot_again="worker-1", wait_timeout=2, fails=True)["msg"]
     assert (states(boot(made.machine, approved_changes=planned)), made.started_from) == (["booted"], loaded(made))
+
+
+def test_a_machine_that_is_on_or_was_a_node_is_not_reinstalled_unasked(boot, bmc, onprem, writes):
+    made = bmc()
+    assert boot(made.machine, restart=False, fails=True)["status"]["machine_off"] == "fail"
+    assert writes() == []
+
+    # It joined without us, and its Node is deleted in a repair.
+    onprem.create("/api/v1/nodes", {"metadata": {"name": "worker-1"}})
+    assert [change["action"] for change in boot(made.machine)["changes"]] == ["record"]
+    assert not boot(made.machine)["changed"]
+    onprem.api.delete("/api/v1/nodes/worker-1")
+    assert boot(made.machine, fails=True)["status"]["never_a_node"] == "fail"
+    assert made.started_from == []
+
+    [change] = boot(made.machine, restart=False, boot_again=["worker-1"])["changes"]
+    assert (change["after"]["root_device"], change["after"]["network"]) == ("the installer's choice", "DHCP")
+    assert len(made.started_from) == 1
 
 
 def test_the_wrong_machine_is_refused_before_any_power_action(boot, bmc, onprem, writes):

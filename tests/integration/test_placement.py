@@ -191,6 +191,17 @@ def test_an_overridden_selector_is_replaced_and_comes_back(monitoring, hcp):
     assert yaml.safe_load(hcp.api.get(MAP)["data"]["config.yaml"]) == yaml.safe_load(data["config.yaml"])
 
 
+def test_an_ingress_controller_may_have_the_one_expression_that_its_operator_converts(monitoring, hcp):
+    def plan(**term):
+        selector = {"matchExpressions": [{"key": "kubernetes.io/os", **term}]}
+        hcp.api.patch(f"{CONTROLLERS}/default", {"spec": {"nodePlacement": {"nodeSelector": selector}}})
+        return monitoring(components=["ingress"], check=True, fails=None)["status"]["selector_conflict"]
+
+    assert plan(operator="In", values=["linux"]) == "pass"
+    assert plan(operator="In", values=["windows"]) == "fail"
+    assert plan(operator="Exists") == "fail"
+
+
 def test_the_webhook_is_asked_before_any_write(monitoring, hcp, writes, upstream):
     store(hcp, REFUSED["grafana"][0])
     result = monitoring(components=COMPONENTS, skip_checks="monitoring_config", fails=True)

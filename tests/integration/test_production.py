@@ -5,6 +5,7 @@ import ipaddress
 import pytest
 
 from sandbox.azure import aro_backend
+from sandbox.binaries import ensure_ssh
 from sandbox.hypershift.management import MANAGEMENT_VNET
 from sandbox.kubernetes.machines import Stage
 from sandbox.processes import free_ports
@@ -136,3 +137,63 @@ def test_under_no_log_a_run_still_changes_and_still_fails(playbook, inventory, e
 
     audited = playbook("audit", fails=True, openshift_host=f"https://127.0.0.1:{free_ports(1)[0]}")
     assert audited.verdicts == {"one": "unknown"}
+
+
+@pytest.mark.oldest
+def test_a_canary_that_cannot_be_reached_or_is_not_there_stops_all(playbook, inventory, writes, environment):
+    far = {"ansible_connection": "ssh", "ansible_host": "127.0.0.1", "ansible_port": free_ports(1)[0]}
+    far |= {"ansible_ssh_executable": str(ensure_ssh() / "ssh"), "ansible_ssh_args": "-F /dev/null"}
+    inventory(fleet("prod", "staging", staging=far))
+    environment["ANSIBLE_STRATEGY"] = "free"
+    played = playbook("production", fails=True, production_canary="staging", production_max_failures=5)
+    assert "the rollout has stopped at staging" in played.output
+    assert "Connection refused" in (played.folder / "reports" / "report.md").read_text()
+
+    limited = playbook("production", "--limit=prod", fails=True, production_canary="staging", production_max_failures=5)
+    assert limited.checks("canary")["prod"]["status"] == "fail"
+    assert writes() == []
+
+
+def test_a_canary_with_nothing_to_change_is_judged_all_the_same(playbook, inventory, aro):
+    blind = {"openshift_nodepools": [], "openshift_host": f"https://127.0.0.1:{free_ports(1)[0]}"}
+    inventory(fleet("prod", "staging", staging=blind))
+    played = playbook("production", fails=True, production_canary="staging", production_max_failures=5)
+    assert list(aro.lab.pools) == ["workers"]
+    assert played.checks("declared")["staging"]["summary"] == "The host declares nothing to change."
+
+    inventory(fleet("prod", "staging", staging={"openshift_nodepools": []}))
+    playbook("production", production_canary="staging")
+    assert list(aro.lab.pools) == ["workers", "prod"]
+
+
+def test_a_misspelt_variable_is_a_finding_and_a_misspelt_guard_stops_the_run(playbook, inventory, writes):
+    inventory(fleet("one", "two", two={"openshift_nodepools": [], "openshift_node_pools": [{"name": "workers"}]}))
+    played = playbook("nodepools", "--check")
+    assert {host: check["status"] for host, check in played.checks("variable_names").items()} == {"two": "warn"}
+    stopped = playbook("nodepools", fails=True, openshift_aproved_plan=played.keep())
+    assert "was openshift_approved_plan meant?" in stopped.output
+    assert "An approved plan is required" in playbook("nodepools", fails=True, openshift_require_plan=True).output
+    assert "[deadline]" in playbook("nodepools", fails=True, openshift_deadline="2020-01-01T04:00Z").output
+    assert writes() == []
+
+
+def test_a_plan_gets_its_own_credential_and_holds_a_replacement_and_an_upgrade(playbook, inventory, aro, tmp_path):
+    aro.aro.seed_pool(aro.lab, "old", "Standard_D4s_v5", "4.21.3", replicas=1)
+    admin = tmp_path / "new-admin"
+    host = {"openshift_kubeconfig": str(admin), "cluster_access_request_admin": True, "openshift_nodepools": []}
+    host |= {"nodepool_replace_pool": "old", "nodepool_replace_name": "new", "nodepool_upgrade_version": "latest_patch"}
+    inventory({"aro-lab": host | {"nodepools_soak_seconds": 0, "openshift_cluster_id": aro.lab.inside.uuid}})
+    window = {"openshift_require_plan": True, "openshift_change_ticket": "CHG-7"}
+    planned = playbook("production", "--check", openshift_plan_valid_hours=1, **window)
+    assert ("upgrade", "workers") in planned.changes
+    assert ("upgrade", "old") not in planned.changes
+    assert planned.checks("pools_exist")["aro-lab"]["status"] == "deferred"
+    assert planned.report["plan_digest"] in planned.output
+
+    # As in AAP, where each job has a new pod.
+    admin.unlink()
+    done = playbook("production", openshift_approved_plan=planned.keep(), **window)
+    assert {name: pool.group.version for name, pool in aro.lab.pools.items()} == {"workers": "4.21.5", "new": "4.21.5"}
+    assert (done.report["ticket"], done.report["approved_plan_digests"]) == ("CHG-7", [planned.report["plan_digest"]])
+    assert done.checks("declared")["aro-lab"]["evidence"] == {"runbooks": ["nodepool_replace", "nodepool_upgrade"]}
+    assert f"working on ARO HCP cluster aro-lab (cluster ID {aro.lab.inside.uuid})" in done.output

@@ -9,8 +9,10 @@ from fake_kube import FakeKube, holding, named, outcome, statuses
 from ansible_collections.runbook.openshift.plugins.module_utils._clients import azure_ids as ids
 from ansible_collections.runbook.openshift.plugins.module_utils._clients.azure_ids import ResourceId
 from ansible_collections.runbook.openshift.plugins.module_utils._clients.kube_lease import lease_check
+from ansible_collections.runbook.openshift.plugins.module_utils._core.errors import RunbookError
 from ansible_collections.runbook.openshift.plugins.module_utils._core.versions import Version
 from ansible_collections.runbook.openshift.plugins.module_utils._hypershift.azure.builder import Builder
+from ansible_collections.runbook.openshift.plugins.module_utils._hypershift.azure.group_contents import unshared_check
 from ansible_collections.runbook.openshift.plugins.module_utils._hypershift.azure.management_network import (
     find_management_network,
 )
@@ -122,12 +124,36 @@ def test_nothing_is_built_on_a_resource_that_azure_is_deleting(state, expected, 
     assert statuses(builder.checks()) == expected
 
 
-@pytest.mark.parametrize(("owner", "expected"), [(NAMING.owner, {}), ("blog/blog-x2", {"group_unshared": "fail"})])
-def test_a_group_that_holds_another_clusters_resources_is_not_deleted(owner, expected, run_with):
-    teardown = Teardown(run_with(), SimpleNamespace(), NAMING)
-    teardown._resource = lambda *_, **__: None
-    teardown._group(GROUP, {}, [{"id": str(VNET), "type": ids.VNET, "tags": tags_for(owner)}], [])
-    assert statuses(teardown.checks) == expected
+NODE_TAG = {f"sigs.k8s.io_cluster-api-provider-azure_cluster_{NAMING.infra_id}": "owned"}
+NODE = {"id": str(GROUP.child(ids.VM, "shop-abcde")), "tags": NODE_TAG}
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "more", "status", "if_named"),
+    [
+        (ids.VNET, "a", {"tags": tags_for(NAMING.owner)}, "pass", "pass"),
+        (ids.VNET, "a", {"tags": tags_for("blog/blog-x2")}, "fail", "fail"),
+        (ids.PUBLIC_IP, "vpn", {"tags": {"owner": "finance"}}, "fail", "pass"),
+        (ids.PUBLIC_IP, "router", {"tags": {"k8s-azure-cluster-name": NAMING.infra_id}}, "pass", "pass"),
+        (ids.VM, "jump", {"tags": {f"kubernetes.io_cluster.{NAMING.infra_id}-2": "owned"}}, "fail", "pass"),
+        ("Microsoft.Compute/disks", "os", {"managedBy": NODE["id"].upper()}, "pass", "pass"),
+        (ids.ENDPOINT, "private-router-pe", {}, "pass", "pass"),
+        (ids.ENDPOINT, "database", {}, "fail", "pass"),
+        (ids.PRIVATE_ZONE, "shop.hypershift.local", {}, "pass", "pass"),
+        (ids.PRIVATE_ZONE, "corp.example", {}, "fail", "pass"),
+    ],
+)
+def test_a_group_is_deleted_only_with_what_is_the_clusters_own(kind, name, more, status, if_named):
+    held = [NODE, {"id": str(GROUP.child(kind, name)), **more}]
+    for is_named, expected in ((False, status), (True, if_named)):
+        check = unshared_check(NAMING, GROUP, held, ["shop.hypershift.local"], named=is_named)
+        assert (check.id, check.status) == ("group_unshared", expected)
+
+
+def test_a_group_that_still_has_nodes_when_its_turn_comes_stays(run_with):
+    teardown = Teardown(run_with(skip_checks=[]), SimpleNamespace(contents=lambda _: [NODE]), NAMING)
+    with pytest.raises(RunbookError, match=r"\[cluster_gone\] It still has nodes"):
+        teardown._look_again(GROUP)
 
 
 @pytest.mark.parametrize(

@@ -73,7 +73,8 @@ def test_az_login_supplies_subscription_and_cloud(run_with, tmp_path):
         ({"AZURE_AD_USER": "u", "AZURE_PASSWORD": "p"}, "password are not supported"),
         (PRINCIPAL | {"AZURE_TENANT": " "}, "lacks tenant"),
         (PRINCIPAL | {"AZURE_CLOUD_ENVIRONMENT": "Mars"}, "cloud Mars is not known"),
-        ({"ANSIBLE_AZURE_AUTH_SOURCE": "credential_file"}, "Use one of auto"),
+        ({"ANSIBLE_AZURE_AUTH_SOURCE": "credential_file"}, "has no profile default"),
+        ({"ANSIBLE_AZURE_AUTH_SOURCE": "keyring"}, "Use one of auto"),
     ],
 )
 def test_an_incomplete_sign_in_is_named(run_with, environment, message):
@@ -115,12 +116,13 @@ def test_a_kubeconfig_as_people_save_it(run_with, tmp_path, saved):
     ("saved", "message"),
     [
         (KUBECONFIG.replace("file-token}", "file-token").encode(), "YAML error on line"),
-        (KUBECONFIG.encode("utf-16"), "UTF-8"),
+        (KUBECONFIG.encode("utf-16-le"), "UTF-8"),
+        (b"$ANSIBLE_VAULT;1.1;AES256\n6162\n", "encrypted by ansible-vault"),
         (b"file-token", "not a kubeconfig"),
         (b"", "cannot be used"),
         (b"#" * 5_000_000, "larger than 4 MiB"),
     ],
-    ids=["broken", "utf-16", "text", "empty", "huge"],
+    ids=["broken", "utf-16 without a BOM", "vault", "text", "empty", "huge"],
 )
 def test_a_bad_kubeconfig_is_named_and_not_quoted(run_with, tmp_path, saved, message):
     (tmp_path / "config").write_bytes(saved)
@@ -157,3 +159,87 @@ def test_a_saved_login_is_not_sent_to_another_site(run_with, tmp_path):
 def test_an_answer_that_the_sdk_left_unconverted_is_read(run_with):
     azure = Azure(run_with(PRINCIPAL, cloud_environment="https://127.0.0.1:1", authority_host="https://127.0.0.1:1"))
     assert azure.read("read it", lambda: {"name": "a"}) == {"name": "a"}
+
+
+def az_login(tmp_path, **account):
+    own = {"id": "production", "tenantId": "t", "environmentName": "AzureCloud", "isDefault": True} | account
+    (tmp_path / ".azure").mkdir(exist_ok=True)
+    (tmp_path / ".azure" / "azureProfile.json").write_text(json.dumps({"subscriptions": [own]}))
+
+
+def azure_profile(tmp_path, name):
+    (tmp_path / ".azure").mkdir(exist_ok=True)
+    text = f"[{name}]\r\nsubscription_id = staging\r\nclient_id=c\r\nsecret=hu%sh\r\ntenant=t\r\n"
+    (tmp_path / ".azure" / "credentials").write_text(text, "utf-8-sig")
+
+
+def test_azure_profile_beats_az_login(run_with, tmp_path):
+    az_login(tmp_path)
+    azure_profile(tmp_path, "staging")
+    run = run_with({"AZURE_PROFILE": "staging"})
+    sign_in = SignIn.of(run)
+    assert (sign_in.method, sign_in.settings["subscription_id"], run.secrets) == ("secret", "staging", {"hu%sh"})
+
+
+def test_the_default_profile_serves_alone_and_may_not_contradict_az_login(run_with, tmp_path):
+    azure_profile(tmp_path, "default")
+    assert SignIn.of(run_with()).settings["subscription_id"] == "staging"
+    az_login(tmp_path)
+    with pytest.raises(RunbookError, match="subscription_id staging, but 'az login' has production"):
+        SignIn.of(run_with())
+    assert SignIn.of(run_with(auth_source="cli")).settings["subscription_id"] == "production"
+
+
+@pytest.mark.parametrize(
+    ("environment", "message"),
+    [
+        ({"AZURE_PROFILE": "other"}, "has no profile other"),
+        ({"AZURE_PROFILE": "staging", "AZURE_SUBSCRIPTION_ID": "s"}, "but the environment has s"),
+        (PRINCIPAL | {"AZURE_TENANT_ID": "u"}, "AZURE_TENANT and AZURE_TENANT_ID have different values"),
+        ({"AZURE_TENANT": "u"}, "tenant u, but 'az login' has t"),
+        ({"AZURE_CLOUD_ENVIRONMENT": "AzureUSGovernment"}, "but 'az login' has AzureCloud"),
+        ({"AZURE_CLIENT_ID": "c"}, "'az login' is for another account"),
+        ({"AZURE_AD_USER": "u"}, "AZURE_AD_USER is not supported"),
+    ],
+)
+def test_an_azure_setting_for_another_account_is_never_ignored(run_with, tmp_path, environment, message):
+    az_login(tmp_path)
+    azure_profile(tmp_path, "staging")
+    with pytest.raises(RunbookError, match=message):
+        SignIn.of(run_with(environment))
+
+
+def test_az_login_as_the_client_that_the_environment_names(run_with, tmp_path):
+    az_login(tmp_path, user={"name": "C", "type": "servicePrincipal"})
+    assert SignIn.of(run_with({"AZURE_CLIENT_ID": "c"})).method == "cli"
+
+
+def test_the_files_that_az_prints_for_a_service_principal(run_with):
+    plain = json.dumps({"appId": "c", "displayName": "x", "password": "hush", "tenant": "t"})
+    settings = SignIn.of(run_with(azure_creds_content=plain, subscription_id="s")).settings
+    assert settings.items() >= {"subscription_id": "s", "tenant": "t", "client_id": "c", "secret": "hush"}.items()
+    with pytest.raises(RunbookError, match="lacks subscription_id"):
+        SignIn.of(run_with(azure_creds_content=plain))
+    whole = dict.fromkeys(("subscriptionId", "tenantId", "clientId", "clientSecret"), "x")
+    whole["resourceManagerEndpointUrl"] = "https://management.usgovcloudapi.net/"
+    assert SignIn.of(run_with(azure_creds_content=json.dumps(whole))).cloud == CLOUDS["AzureUSGovernment"]
+
+
+def test_terraforms_refresh_token(run_with):
+    settings = ocm_signin.settings_of(run_with({"RHCS_REFRESH_TOKEN": "refresh", "RHCS_TOKEN": "access"}))
+    assert settings["ocm_token"] == "refresh"
+
+
+@pytest.mark.parametrize(
+    ("environment", "message"),
+    [
+        ({"OCM_TOKEN": "a", "ROSA_TOKEN": "b"}, "OCM_TOKEN and ROSA_TOKEN have different values"),
+        ({"OCM_TOKEN": "a", "RHCS_CLIENT_ID": "c", "RHCS_CLIENT_SECRET": "s"}, "both a token and a service account"),
+        ({"OCM_TOKEN": "a", "OCM_URL": "production", "RHCS_URL": "govcloud"}, "different sites"),
+        ({"OCM_KEYRING": "pass"}, "a login in a keyring"),
+    ],
+)
+def test_an_ocm_setting_for_another_account_is_never_ignored(run_with, tmp_path, environment, message):
+    (tmp_path / ".ocm.json").write_text('{"refresh_token": "stale"}')
+    with pytest.raises(RunbookError, match=message):
+        ocm_signin.settings_of(run_with(environment))

@@ -88,7 +88,7 @@ def test_a_waiver_covers_only_the_namespaces_that_it_names():
     pods = [pod("a", kind=None, namespace=each, volumes=[{"name": "v", **EMPTY}]) for each in ("dev-1", "ci", "shop")]
 
     def checks(**params):
-        return list(loss_checks(cluster(), pods, [], allowed(**params), ours=True))
+        return list(loss_checks(cluster(), pods, [], allowed(**params)))
 
     unmanaged, data = checks(allow_local_data_namespaces=[" Dev-*; ci"], allow_unmanaged_pods=True)
     assert (unmanaged.status, data.status, data.evidence) == ("pass", "fail", {"pods": ["shop/a"]})
@@ -107,9 +107,8 @@ def test_a_volume_that_is_tied_to_a_node_is_local_data_even_without_a_pod(key, v
         "nodeAffinity": {"required": {"nodeSelectorTerms": [term]}},
     }
     kube = cluster(persistentvolumes=[{"spec": spec, "status": {"phase": "Bound"}}])
-    for ours, status in ((True, "fail"), (False, "warn")):
-        checks = loss_checks(kube, [], [node("old")], allowed(), ours=ours)
-        assert [(each.status, "claim shop/db" in each.summary) for each in checks] == [(status, True)] * found
+    checks = loss_checks(kube, [], [node("old")], allowed())
+    assert [(each.status, "claim shop/db" in each.summary) for each in checks] == [("fail", True)] * found
 
 
 @pytest.mark.parametrize(
@@ -133,11 +132,18 @@ def test_the_plan_names_what_a_drain_will_meet(ours):
     pods = [pod("job", restartPolicy="Never"), pod("marked", annotations={SAFE: "false"}), pod("agent", **anywhere)]
     pods.append(pod("checker", namespace="kube-system", **anywhere))
     checks = hold_checks(task(), cluster(), pods, pods, ours=ours)
-    assert {check.id: check.evidence["pods"] for check in checks if check.status == "warn"} == {
-        "running_jobs": ["shop/job"],
-        "do_not_evict": ["shop/marked"],
-        "cordon_tolerated": ["shop/agent"],
+    # Our drain waits for such pods, and the service's would evict them.
+    status = "warn" if ours else "fail"
+    assert {check.id: (check.status, check.evidence["pods"]) for check in checks if check.status != "pass"} == {
+        "running_jobs": (status, ["shop/job"]),
+        "do_not_evict": (status, ["shop/marked"]),
+        "cordon_tolerated": ("warn", ["shop/agent"]),
     }
+
+
+def test_a_job_of_the_platforms_does_not_stop_the_services_drain():
+    pods = [pod("job", namespace="openshift-image-registry", restartPolicy="Never")]
+    assert verdicts(hold_checks(task(), cluster(), pods, pods, ours=False))["running_jobs"] == "warn"
 
 
 def test_a_cordon_that_a_webhook_denies_is_found_by_a_dry_run():

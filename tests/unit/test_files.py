@@ -21,7 +21,7 @@ from ansible_collections.runbook.openshift.plugins.module_utils._hypershift.azur
 from ansible_collections.runbook.openshift.plugins.module_utils._hypershift.azure.naming import COMPONENTS
 
 GUID, MAC = "c1000000-0000-4000-8000-00000000000a", "52:54:00:aa:00:01"
-NO_HOSTS = dict.fromkeys(("hosts", "hosts_csv", "nodes_config", "host_defaults"))
+NO_HOSTS = dict.fromkeys(("hosts", "hosts_csv", "hosts_csv_ignore", "nodes_config", "host_defaults"))
 NETWORK = {"interfaces": [{"name": "eth0", "type": "ethernet", "mac-address": MAC}]}
 KUBECONFIG = {
     "clusters": [{"name": "a", "cluster": {"server": "https://api.example:6443"}}],
@@ -79,10 +79,6 @@ def test_a_variant_gives_the_clean_result(reader, variant, tmp_path):
     text, read = READERS[reader]
     (tmp_path / "clean").write_text(text)
     (tmp_path / "saved").write_bytes(VARIANTS[variant](text))
-    if (reader, variant) == ("kubeconfig", "UTF-16"):
-        with pytest.raises(InputError, match="is not a kubeconfig in UTF-8"):
-            read(str(tmp_path / "saved"))
-        return
     assert read(str(tmp_path / "saved")) == read(str(tmp_path / "clean")) is not None
 
 

@@ -96,7 +96,7 @@ def test_each_runbook_has_its_steps_and_is_in_the_lab():
     lab = [
         play["ansible.builtin.import_playbook"] for play in yaml.safe_load((ROOT / "playbooks/lab.yml").read_bytes())
     ]
-    assert set(lab) == {f"{runbook.playbook}.yml" for runbook in RUNBOOKS}
+    assert set(lab) == {f"{runbook.playbook}.yml" for runbook in RUNBOOKS if runbook.playbook}
     for role in (role for runbook in RUNBOOKS for role in runbook.roles):
         assert (ROOT / "roles" / role / "tasks" / "steps.yml").exists()
         assert (

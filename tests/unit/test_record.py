@@ -11,7 +11,7 @@ from ansible_collections.runbook.openshift.plugins.module_utils._core.plan impor
 from ansible_collections.runbook.openshift.plugins.module_utils._core.runner import Call, changing, execute
 from ansible_collections.runbook.openshift.plugins.plugin_utils._modes import mode_of, passes
 from ansible_collections.runbook.openshift.plugins.plugin_utils._record import RunRecord
-from ansible_collections.runbook.openshift.plugins.plugin_utils._rollout import Candidate, Rollout, order
+from ansible_collections.runbook.openshift.plugins.plugin_utils._rollout import Entrant, Rollout, order
 from ansible_collections.runbook.openshift.plugins.plugin_utils._runbooks import RUNBOOKS, chosen_by_tags
 from ansible_collections.runbook.openshift.plugins.plugin_utils._step import Step
 from ansible_collections.runbook.openshift.plugins.plugin_utils._supplies import Supplies
@@ -168,10 +168,12 @@ def test_a_verdict_on_one_module_is_on_its_last_task(take, run):
     ("pattern", "stage", "canaries", "rest"),
     [
         ("", "all", ["a"], ["b", "c"]),
-        ("c,unchanged", "all", ["c"], ["a", "b"]),
-        ("unchanged", "all", ["a"], ["b", "c"]),
+        ("c,unchanged", "all", ["unchanged", "c"], ["a", "b"]),
+        ("unchanged", "all", ["unchanged"], ["a", "b", "c"]),
+        ("misspelt", "all", [], []),
+        ("b,misspelt", "all", [], []),
         ("b", "canary", ["b"], []),
-        ("b", "rollout", [], ["a", "b", "c"]),
+        ("in another job", "rollout", [], ["a", "b", "c"]),
     ],
 )
 def test_the_order_of_a_rollout(pattern, stage, canaries, rest):
@@ -181,20 +183,49 @@ def test_the_order_of_a_rollout(pattern, stage, canaries, rest):
         asked.append(text)
         return text.split(",")
 
-    turns = order([Candidate(host, pattern, stage) for host in "abc"], matching)
+    turns = order([Entrant(host, pattern, stage) for host in ("unchanged", *"abc")], set("abc"), matching)
     assert (turns.canaries, turns.rest) == (canaries, rest)
-    assert len(asked) <= 1
+    assert len(asked) == len(set(asked))
 
 
-def test_a_rollout_stops_past_its_threshold_or_at_a_canary(run):
+def rollout_of(run, hosts, pattern="", unplanned=""):
     rollout = Rollout(run)
-    for host in "cab":
-        rollout.enter(Candidate(host, "", "all"))
-    assert rollout.put_in_order("abcd", str.split).rest == ["b", "c"]
-    rollout.count_failure("c")
-    assert (rollout.stopped_at(0), rollout.stopped_at(1)) == (["c"], [])
-    rollout.count_failure("a")
-    assert rollout.stopped_at(9) == ["a", "c"]
+    for host in reversed(hosts):
+        rollout.enter(Entrant(host, pattern, "all"))
+        if host not in unplanned:
+            rollout.note_plan(host, changing=True)
+    return rollout, rollout.put_in_order(list(hosts), str.split)
+
+
+def test_a_rollout_waits_for_its_canary_and_stops_past_its_threshold(run):
+    rollout, turns = rollout_of(run, "abcd")
+    assert turns.rest == ["b", "c", "d"]
+    assert rollout.admit("b", "b", 9) == ["a"]
+    assert rollout.admit("a", "a", 0) == []
+    rollout.count_success("a")
+    assert rollout.admit("b", "b", 0) == []
+    rollout.count_failure("b")
+    assert (rollout.admit("c", "c", 0), rollout.admit("c", "c", 1)) == (["b"], [])
+
+
+def test_a_host_that_left_the_play_has_failed(run):
+    rollout, _ = rollout_of(run, "abc")
+    rollout.admit("a", "a", 0)
+    rollout.count_success("a")
+    rollout.admit("b", "b", 0)
+    assert rollout.admit("c", "c", 0) == ["b"]
+    assert "left the play" in run.host("b").steps[-1].error
+
+
+def test_a_canary_that_never_came_through_its_plan_stops_all_whatever_the_threshold(run):
+    rollout, turns = rollout_of(run, "ab", "b", unplanned="b")
+    assert (turns.canaries, rollout.admit("a", "a", 9)) == ([], ["b"])
+
+
+def test_a_canary_that_matches_nothing_fails_the_run(run):
+    rollout, turns = rollout_of(run, "ab", "misspelt")
+    assert (turns.canaries, turns.rest, rollout.has_failed("a")) == ([], [], True)
+    assert [(check.id, check.status) for check in run.host("a").steps[0].checks] == [("canary", "fail")]
 
 
 @pytest.mark.parametrize(
@@ -204,6 +235,7 @@ def test_a_rollout_stops_past_its_threshold_or_at_a_canary(run):
         ({"openshift_nodepools": [], "add_nodes_csv": " ", "private_cluster_base_domain": ""}, []),
         ({"openshift_nodepools": [{"name": "a"}]}, ["nodepools"]),
         ({"openshift_nodepools": [{"name": "a", "kata": "yes"}]}, ["nodepools", "kata"]),
+        ({"nodepool_upgrade_version": 4.21, "nodepool_replace_pool": "a"}, ["nodepool_replace", "nodepool_upgrade"]),
         ({"kata_pools": "a, b"}, ["kata"]),
         ({"kata_state": "absent", "infra_nodes_state": "absent"}, ["kata", "infra_nodes"]),
         (
@@ -226,4 +258,4 @@ def test_what_a_host_declares(variables, names):
 )
 def test_tags_choose_runbooks(tags, skipped, names):
     chosen = chosen_by_tags({"ansible_run_tags": tags, "ansible_skip_tags": skipped})
-    assert [runbook.name for runbook in chosen] == names
+    assert list(dict.fromkeys(runbook.tag for runbook in chosen)) == names

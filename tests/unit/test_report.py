@@ -7,10 +7,10 @@ from xml.etree.ElementTree import fromstring
 import pytest
 
 from ansible_collections.runbook.openshift.plugins.filter.problems import problems
-from ansible_collections.runbook.openshift.plugins.module_utils._core.approval import approval
 from ansible_collections.runbook.openshift.plugins.module_utils._core.errors import InputError
 from ansible_collections.runbook.openshift.plugins.module_utils._core.mode import Mode
-from ansible_collections.runbook.openshift.plugins.module_utils._core.plan import LATER, Change
+from ansible_collections.runbook.openshift.plugins.module_utils._core.plan import Change
+from ansible_collections.runbook.openshift.plugins.plugin_utils._approved_plan import approved_by_host
 from ansible_collections.runbook.openshift.plugins.plugin_utils._record import RunRecord
 from ansible_collections.runbook.openshift.plugins.plugin_utils._report import document, files, stored
 from ansible_collections.runbook.openshift.plugins.plugin_utils._step import Step, look_key
@@ -155,30 +155,42 @@ def test_slices_merge_through_their_artifacts_and_a_lost_one_shows(tmp_path):
         ("c", "unknown"),
     ]
     with pytest.raises(InputError, match="not the report of a finished --check run"):
-        stored.approved_changes("artifact:audit", variables, "a")
+        approved_by_host("artifact:audit", variables)
     with pytest.raises(InputError, match="No earlier job has left artifact:plan"):
         stored.read("artifact:plan", variables)
 
 
-@pytest.mark.parametrize(
-    ("before", "after", "status"),
-    [
-        ({"replicas": 2}, {"replicas": 3}, "pass"),
-        ({"id": None}, {"id": "any"}, "pass"),
-        ({"replicas": 9}, {"replicas": 3}, "fail"),
-        ({"replicas": 2}, {"replicas": 4}, "fail"),
-        ({"replicas": 2, "zone": "1"}, {"replicas": 3, "zone": "2"}, "fail"),
-    ],
-)
-def test_an_approved_change_covers_only_its_own_values(before, after, status):
-    approved = {
-        "action": "update",
-        "kind": "k",
-        "name": "n",
-        "before": {"replicas": 2},
-        "after": {"replicas": 3, "id": LATER},
-    }
-    assert [each.status for each in approval([Change("update", "k", "n", before, after)], [approved])] == [status]
+def plan_file(tmp_path, **provenance):
+    scope = {"ids": {"cluster_id": ["one"]}, "waivers": ["skip_checks=quota"]}
+    change = Change("create", "nodepool", "a", None, {"replicas": 1})
+    step = Step("shop", "T", "nodepool", Mode.CHECK, outcome="ok", changes=[change], facts={"scope": scope})
+    about = document.Provenance(user="ops", ticket="CHG-7", collection_version="1.2.3", **provenance)
+    plan = document.build([step], title="T", check_mode=True, finished=True, provenance=about)
+    (tmp_path / "plan.json").write_text(json.dumps(plan))
+    return plan, str(tmp_path / "plan.json")
+
+
+def test_a_plan_carries_what_a_change_board_asks_for(tmp_path):
+    plan, path = plan_file(tmp_path, valid_hours="24")
+    for page in map(files.render(plan).get, ("html", "md")):
+        assert all(
+            text in page for text in ("ops", "CHG-7", "1.2.3", plan["plan_digest"], plan["expires_at"], "=quota")
+        )
+    scope = approved_by_host(path, {})["shop"]["approved_scope"]
+    assert scope == {"ids": {"cluster_id": ["one"]}, "waivers": ["skip_checks=quota"], "digest": plan["plan_digest"]}
+
+
+def test_a_plan_that_has_expired_or_was_edited_is_refused(tmp_path):
+    with pytest.raises(InputError, match="expired at"):
+        approved_by_host(plan_file(tmp_path, valid_hours="0")[1], {})
+    plan, path = plan_file(tmp_path)
+    with pytest.raises(InputError, match="expired at"):
+        approved_by_host(path, {}, valid_hours=0)
+    with pytest.raises(InputError, match="cannot be 'a day'"):
+        approved_by_host(path, {}, valid_hours="a day")
+    (tmp_path / "plan.json").write_text(json.dumps(plan).replace('"replicas": 1', '"replicas": 9'))
+    with pytest.raises(InputError, match="was edited"):
+        approved_by_host(path, {})
 
 
 def test_a_step_under_no_log_counts_but_shows_no_value(evidence):

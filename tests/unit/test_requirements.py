@@ -27,7 +27,6 @@ RUNBOOKS = {
     "add-nodes": (["node_boot", "node_image", "node_join"], []),
 }
 BROUGHT_BY = {"azure-core": "azure-identity", "certifi": "requests", "urllib3": "requests"}
-ONLY_FOR_A_SOCKS_PROXY = "PySocks"
 
 
 def lines(name):
@@ -84,7 +83,7 @@ def test_every_module_belongs_to_a_runbook():
 @pytest.mark.parametrize("runbook", RUNBOOKS)
 def test_a_runbooks_file_has_what_its_code_needs_and_no_more(runbook):
     needed = {BROUGHT_BY.get(name, name) for name in needed_by(code_of(runbook))}
-    optional = {ONLY_FOR_A_SOCKS_PROXY, *packages("requirements-boot.txt")}
+    optional = packages("requirements-boot.txt")
     assert packages(f"requirements-{runbook}.txt") == {"ansible-core"} | needed - optional
 
 

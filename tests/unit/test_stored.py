@@ -12,8 +12,10 @@ from ansible_collections.runbook.openshift.plugins.module_utils._add_nodes.image
 from ansible_collections.runbook.openshift.plugins.module_utils._clients import kube_record
 from ansible_collections.runbook.openshift.plugins.module_utils._clusters import kubeconfig_file
 from ansible_collections.runbook.openshift.plugins.module_utils._core.errors import RunbookError
-from ansible_collections.runbook.openshift.plugins.module_utils._nodepools import labels_and_taints
+from ansible_collections.runbook.openshift.plugins.module_utils._hypershift.private_link import subnet
+from ansible_collections.runbook.openshift.plugins.module_utils._nodepools import cluster_state, labels_and_taints
 from ansible_collections.runbook.openshift.plugins.module_utils._placement.record import PlacementRecord
+from ansible_collections.runbook.openshift.plugins.plugin_utils._approved_plan import approved_by_host
 from ansible_collections.runbook.openshift.plugins.plugin_utils._report import files, stored
 
 SAMPLES = Path(__file__).with_name("stored")
@@ -40,9 +42,9 @@ def test_annotations():
 
 
 def test_config_maps():
-    for topic in ("nodepools", "nat-subnets"):
+    for topic, shape in (("nodepools", cluster_state._RECORD), ("nat-subnets", subnet._SHAPE)):
         kube = SimpleNamespace(get=lambda _, name: config_map(name.removeprefix("runbook-openshift-")))
-        assert kube_record.Record(kube, topic).content == content(TEXTS[topic])
+        assert kube_record.Record(kube, topic, shape).content == content(TEXTS[topic])
     kube = SimpleNamespace(items=lambda resource, **_: [config_map("boot")] * (resource == RECORDS))
     assert content(TEXTS["boot"]).items() <= HostStates(kube).records["worker-1"].items()
 
@@ -55,7 +57,7 @@ def cluster_with(text):
 def test_a_record_of_a_later_release_is_not_read_as_one_of_ours():
     kube = cluster_with('{"version": 2, "stage": "preparing"}')
     with pytest.raises(RunbookError, match="written by a later release"):
-        _ = kube_record.Record(kube, "nodepools").content
+        _ = kube_record.Record(kube, "nodepools", {}).content
     with pytest.raises(RunbookError, match=r"runbook-openshift-boot-worker-1 .* written by a later release"):
         _ = HostStates(kube).records
 
@@ -63,7 +65,7 @@ def test_a_record_of_a_later_release_is_not_read_as_one_of_ours():
 @pytest.mark.parametrize("text", ["{", "7", "null"])
 def test_a_damaged_record_is_refused_but_still_shows_that_its_host_was_booted(text):
     with pytest.raises(RunbookError, match="was edited"):
-        _ = kube_record.Record(cluster_with(text), "nodepools").content
+        _ = kube_record.Record(cluster_with(text), "nodepools", {}).content
     assert HostStates(cluster_with(text)).records["worker-1"]["stage"] == "booted"
 
 
@@ -76,4 +78,6 @@ def test_files():
 def test_a_report_is_rendered_again_and_serves_as_a_plan():
     path = str(SAMPLES / "report.json")
     assert "Update nodepool <b>workers</b>" in files.render(stored.read(path, {})[0])["html"]
-    assert [change["after"] for change in stored.approved_changes(path, {}, "aro-lab")] == [{"replicas": 3}]
+    approved = approved_by_host(path, {})["aro-lab"]
+    assert [change["after"] for change in approved["approved_changes"]] == [{"replicas": 3}]
+    assert list(approved["approved_scope"]) == ["digest"]

@@ -58,6 +58,13 @@ def plain_ip(text: str) -> str:
         return text.lower()
 
 
+def is_loopback(host: str | None) -> bool:
+    try:
+        return ip_address(host or "").is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
 def family(address: str) -> int:
     return 6 if ":" in address else 4
 

@@ -7,13 +7,13 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Literal
+from urllib.parse import urlsplit
 from uuid import uuid4
 
-from .._clients.boot_driver import BootDriver, Facts, Media, server_url
+from .._clients.boot_driver import BootDriver, Media, server_url
 from .._clients.kube import Kube
 from .._clients.kube_config import KubeTarget
 from .._clients.kube_record import RECORDS
@@ -27,21 +27,19 @@ from .._core.dicts import Json, dig
 from .._core.errors import ApiError, InputError, RunbookError
 from .._core.input_values import about
 from .._core.jobs import Job, carry_out, changes_of, in_parallel
-from .._core.plan import Change, Kind, Plan
+from .._core.plan import Change, Effect, Kind, Plan
 from .._core.run import Run
 from .._core.text import listing
 from .._core.wait import together
-from .addresses import plain_mac
-from .disks import ERASED, REMEDY, WARNING, disks_check, manual_check
+from .addresses import is_loopback
+from .disks import ERASED, REMEDY, WARNING, manual_check
 from .host_options import HostOptions
-from .host_state import HostStates, digest, record_name, record_object
-from .hosts import Host, named, read_hosts
+from .host_state import SEEN_AS_NODE, HostStates, digest, record_name, record_object
+from .hosts import Host, named, read_hosts, sheet_of
 from .image_record import ImageRecord, fingerprint, record_path
 from .image_server import Servers, own_address
+from .machine_checks import RIGHT_MACHINE, Candidate, former_node_checks, machine_checks, power_checks
 
-RIGHT_MACHINE = Rule("right_machine", "The machine behind a BMC or a VM's name has the host's MAC.")
-NOT_A_NODE = Rule("not_a_node", "That machine is not a node of the cluster, under whatever name.")
-MACHINE_SUPPORTED = Rule("machine_supported", "That machine meets the conditions of its way to boot.")
 IMAGE_READY = Rule("image_ready", "The image is there, was built for these hosts, and has not expired.")
 RECORD_RIGHTS = Rule(
     "record_rights", "The Kubernetes user may keep the record of a boot in kube-system.", about_caller=True
@@ -67,35 +65,6 @@ class NodeBootOptions(HostOptions):
     state: Literal["present", "absent"]
 
 
-@dataclass
-class _Candidate:
-    host: Host
-    machine: BootDriver
-    facts: Facts | None = None
-    error: RunbookError | None = None
-    disks: list[str] = field(default_factory=list)
-
-    def look(self) -> None:
-        try:
-            self.facts = self.machine.inspect()
-        except RunbookError as error:
-            self.error = error
-
-    def look_at_disks(self) -> Check:
-        unread = ""
-        try:
-            self.disks = sorted(self.machine.disks())
-        except RunbookError as error:
-            unread = error.cause.rstrip(".")
-        return disks_check(self.host.name, self.facts.title if self.facts else "", self.disks, unread)
-
-    def unread(self, rule: Rule) -> Check:
-        error = self.error or RunbookError("")
-        return (rule.unknown if isinstance(error, ApiError) else rule.failed)(
-            f"{self.host.name}: {error.cause}", error.remedy
-        )
-
-
 def plan_boot(run: Run) -> Plan:
     boot = _Boot(run)
     return boot.ejecting() if run.options(NodeBootOptions)["state"] == "absent" else boot.booting()
@@ -117,13 +86,17 @@ class _Boot:
     def booting(self) -> Plan:
         run, new = self._run, [host for host in self._hosts if self._states[host.name] == "new"]
         candidates = self._look([host for host in new if host.method])
+        records = self._host_states.records
+        former = [host.name for host in new if dig(records, host.name, "stage") == SEEN_AS_NODE]
         checks = [
             self._host_states.distinct(self._hosts),
-            *(check for each in candidates for check in self._verify(each)),
+            *sheet_of(run.options(NodeBootOptions)).checks(),
+            *former_node_checks([name for name in former if name not in self._again]),
         ]
         begun = [each for each in candidates if self._begun(each)]
         candidates = [each for each in candidates if each not in begun]
-        checks += in_parallel(_Candidate.look_at_disks, [each for each in candidates if each.facts])
+        checks += [check for each in begun for check in machine_checks(each, self._host_states.nodes)]
+        checks += in_parallel(Candidate.look_at_disks, [each for each in candidates if each.facts])
         if manual := [host.name for host in new if not host.method]:
             checks.append(manual_check(manual))
         if candidates:
@@ -142,8 +115,10 @@ class _Boot:
         }
         self._states |= dict.fromkeys(manual, "manual")
         jobs = {each.host.name: Job(self._boot_change(each), partial(self._boot, each)) for each in candidates}
+        notes = self._node_records()
 
         def apply() -> Json:
+            self._write(notes)
             for each in begun:
                 self._note(each.host, stage="booted")
             for line in self._instructions():
@@ -161,7 +136,35 @@ class _Boot:
                 raise failure from None
             return self._result()
 
-        return Plan(checks, changes_of(jobs.values()), self._result(), apply)
+        guards = {Effect.DISK_WRITTEN: lambda _boots: self._guard(candidates)}
+        return Plan(checks, changes_of([*notes, *jobs.values()]), self._result(), apply, guards)
+
+    def _guard(self, candidates: list[Candidate]) -> Iterator[Check]:
+        for each in candidates:
+            yield from machine_checks(each, self._host_states.nodes)
+        yield from power_checks([each for each in candidates if not self._was_asked_for(each.host)])
+
+    def _write(self, records: list[Job]) -> None:
+        if records:
+            self._run.waiter().finish({"records": carry_out(self._run, records)})
+
+    def _was_asked_for(self, host: Host) -> bool:
+        """By name, or in an earlier run that passed the guard and was interrupted."""
+        stage = dig(self._host_states.records, host.name, "stage")
+        return host.name in self._again or stage in ("preparing", "armed")
+
+    def _node_records(self) -> list[Job]:
+        """A Node may be deleted while its machine goes on running. Only a record then shows what that machine is."""
+
+        def store(host: Host) -> None:
+            record = record_object({"hostname": host.name, "macs": host.macs, "stage": SEEN_AS_NODE})
+            self._kube.converge(RECORDS, record_name(host.name), lambda live: live or record)
+
+        states = self._host_states
+        unrecorded = [host for host in self._hosts if host.name in states.nodes and host.name not in states.records]
+        if unrecorded and not self._kube.can_i("create", RECORDS):
+            return []
+        return [Job(_record_change(host), partial(store, host)) for host in unrecorded]
 
     def ejecting(self) -> Plan:
         run, records = self._run, self._host_states.records
@@ -179,6 +182,7 @@ class _Boot:
         jobs = [Job(_eject_change(each.host), partial(self._eject, each)) for each in candidates if each.facts]
         if self._image and not busy and (servers := Servers(self._image)).running():
             jobs.append(Job(Change("stop", "image server", str(self._image), {}, None), servers.stop, list(jobs)))
+        jobs += self._node_records()
 
         def apply() -> Json:
             run.waiter().finish({"media": carry_out(run, jobs)})
@@ -205,53 +209,18 @@ class _Boot:
             and any(host.method in ("redfish", "nutanix") for host in hosts)
         ):
             changes.append(Change("stop", "image server", str(self._image), {}, None))
-        return changes
+        unrecorded = joining - booted - self._host_states.records.keys() - self._host_states.nodes.keys()
+        return changes + [_record_change(host) for host in self._hosts if host.name in unrecorded]
 
-    def _look(self, hosts: list[Host]) -> list[_Candidate]:
+    def _look(self, hosts: list[Host]) -> list[Candidate]:
         candidates = []
         for host in hosts:
             with about(f"Host {host.name}"):
-                candidates.append(_Candidate(host, MACHINES[host.method or ""](self._run, host.boot, host.name)))
-        in_parallel(_Candidate.look, candidates)
+                candidates.append(Candidate(host, MACHINES[host.method or ""](self._run, host.boot, host.name)))
+        in_parallel(Candidate.look, candidates)
         return candidates
 
-    def _verify(self, candidate: _Candidate) -> Iterator[Check]:
-        """The installer erases the disks of whichever machine boots it."""
-        host, facts = candidate.host, candidate.facts
-        if not facts:
-            yield candidate.unread(RIGHT_MACHINE)
-            return
-        found = sorted(set(filter(None, map(plain_mac, facts.macs))))
-        if not found and facts.powered:
-            yield RIGHT_MACHINE.unknown(
-                f"{host.name}: {facts.title} is on, and shows no MAC address.",
-                "Some BMCs list no cards. Compare its serial number, and then put right_machine in skip_checks.",
-            )
-        elif not found:
-            yield RIGHT_MACHINE.unknown(
-                f"{host.name}: {facts.title} shows no MAC address.",
-                "Some do only while they are on. If you are sure of it, put right_machine in skip_checks.",
-            )
-        elif host.macs[0] not in found:
-            yield RIGHT_MACHINE.failed(
-                f"{host.name} is to have {host.macs[0]}, but {facts.title} has {listing(found, 8)}.",
-                "Correct the host's entry.",
-            )
-        else:
-            yield RIGHT_MACHINE.passed(f"{host.name}: {facts.title} has {host.macs[0]}.")
-        if facts.obstacle:
-            cause, remedy = facts.obstacle
-            yield MACHINE_SUPPORTED.failed(f"{host.name}: {facts.title} {cause}.", remedy)
-        for name, node in self._host_states.nodes.items():
-            ids = f"{dig(node, 'status', 'nodeInfo', 'systemUUID')} {dig(node, 'spec', 'providerID')}".lower().replace(
-                "-", ""
-            )
-            if any(spelling in ids for uuid in facts.uuids for spelling in _spellings(uuid)):
-                yield NOT_A_NODE.failed(
-                    f"{host.name}: {facts.title} is node {name}, and would be wiped.", "Correct the host's entry."
-                )
-
-    def _begun(self, candidate: _Candidate) -> bool:
+    def _begun(self, candidate: Candidate) -> bool:
         """Whether it was started just before a run was interrupted, too late for its record to say so."""
         name = candidate.host.name
         noted = (
@@ -261,12 +230,19 @@ class _Boot:
         )
         return bool(noted and candidate.facts and candidate.facts.powered and not candidate.facts.armed)
 
-    def _image_check(self, candidates: list[_Candidate]) -> Check:
+    def _image_check(self, candidates: list[Candidate]) -> Check:
         record, rebuild = self._record, "Run node_image."
         if self._run.planned(Kind.NODE_IMAGE, "create", "update"):
             return IMAGE_READY.deferred("An earlier step builds the image.")
         if self._url and not self._url.startswith(("http://", "https://")):
             raise InputError("image_url is not a web address", "Begin it with http:// or https://.")
+        if self._url and is_loopback(urlsplit(self._url).hostname):
+            servers = [
+                server_url(each.host.boot, each.host.method or "") for each in candidates if each.machine.fetches
+            ]
+            if not all(is_loopback(urlsplit(server).hostname) for server in servers):
+                summary = "image_url has a loopback address, at which a BMC would ask itself for the image."
+                return IMAGE_READY.failed(summary, "Give an address that the BMCs can reach.")
         if not self._image and self._url and all(each.machine.fetches for each in candidates):
             return IMAGE_READY.warned("Without image, nothing is known of what image_url holds.", "Give image too.")
         if not (self._image and self._image.is_file() and record):
@@ -299,7 +275,7 @@ class _Boot:
         self._run.secrets.add(self._record.token)
         self._run.progress(f"serving the image on {self._url.split('/')[2]}")
 
-    def _boot(self, candidate: _Candidate) -> None:
+    def _boot(self, candidate: Candidate) -> None:
         """The record comes before anything else. Only one run can write it, so two cannot both boot a host."""
         host, machine = candidate.host, candidate.machine
         label = f"{host.name}-{next(iter(self._record.files.values()), '')[:12] if self._record else 'node'}.iso"
@@ -326,7 +302,7 @@ class _Boot:
                 if error.status != 404 and attempt not in str(self._kube.get(RECORDS, name)):
                     raise
 
-    def _attach(self, candidate: _Candidate, shown: str) -> None:
+    def _attach(self, candidate: Candidate, shown: str) -> None:
         """The image is noted first, so that a later eject finds it however this ends."""
         host, machine = candidate.host, candidate.machine
         self._note(host, media=digest(shown))
@@ -340,7 +316,7 @@ class _Boot:
             raise
         self._note(host, stage="armed")
 
-    def _start(self, candidate: _Candidate) -> None:
+    def _start(self, candidate: Candidate) -> None:
         try:
             candidate.machine.start()
         except ApiError as error:
@@ -349,7 +325,7 @@ class _Boot:
                 self._note(candidate.host, stage="preparing")
             raise
 
-    def _eject(self, candidate: _Candidate) -> None:
+    def _eject(self, candidate: Candidate) -> None:
         """Only the image that we inserted."""
         for shown in candidate.facts.media if candidate.facts else []:
             if digest(shown) == self._host_states.records[candidate.host.name]["media"]:
@@ -362,7 +338,7 @@ class _Boot:
 
         self._kube.update(RECORDS, record_name(host.name), noted)
 
-    def _boot_change(self, candidate: _Candidate) -> Change:
+    def _boot_change(self, candidate: Candidate) -> Change:
         host, facts = candidate.host, candidate.facts
         # An interrupted restart can leave the machine off. What remains of it is still the step that was approved.
         resumed = (
@@ -370,7 +346,7 @@ class _Boot:
         )
         power = "restart" if resumed or (facts and facts.powered) else "on"
         after = _way(host) | {"power": power, "erases": ERASED, "disks": candidate.disks or "unknown"}
-        return Change("boot", Kind.HOST, host.name, None, after)
+        return Change("boot", Kind.HOST, host.name, None, after | host.install_settings())
 
     def _instructions(self) -> list[str]:
         manual = [f"{host.name} ({host.macs[0]})" for host in self._hosts if self._states[host.name] == "manual"]
@@ -399,14 +375,9 @@ def _way(host: Host) -> Json:
     return {"through": host.method, "mac": host.macs[0]}
 
 
+def _record_change(host: Host) -> Change:
+    return Change("record", Kind.HOST, host.name, None, {"seen_as": "node"})
+
+
 def _eject_change(host: Host) -> Change:
     return Change("eject", "image", host.name, _way(host), None)
-
-
-def _spellings(uuid: str) -> list[str]:
-    """Firmware and the kernel disagree on the byte order of a UUID's first three fields."""
-    digits = uuid.lower().replace("-", "")
-    if len(digits) != 32 or len(set(digits)) == 1:
-        return [digits] if digits.startswith("ocid") else []
-    swapped = "".join(digits[index : index + 2] for index in (6, 4, 2, 0, 10, 8, 14, 12))
-    return [digits, swapped + digits[16:]]

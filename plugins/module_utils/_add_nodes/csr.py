@@ -110,6 +110,7 @@ class Csr:
             return request.subject, list(request.extensions)
         except (
             ValueError,
+            TypeError,
             x509.InvalidVersion,
             x509.DuplicateExtension,
             x509.UnsupportedGeneralNameType,
@@ -118,7 +119,7 @@ class Csr:
             return [], []
 
     def _subject(self, oid: str) -> list[str]:
-        return [each.value for each in self._parsed[0] if each.oid.dotted_string == oid] if self.kind else []
+        return [str(each.value) for each in self._parsed[0] if each.oid.dotted_string == oid] if self.kind else []
 
     @property
     def _alternatives(self) -> list[Any]:

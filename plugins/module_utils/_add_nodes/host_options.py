@@ -49,6 +49,7 @@ HOST_OPTIONS: Json = {
     "host_defaults": {"type": "dict", "options": _SHARED},
     "nodes_config": {"type": "path"},
     "hosts_csv": {"type": "path"},
+    "hosts_csv_ignore": {"type": "list", "elements": "str", "default": []},
 }
 
 
@@ -57,3 +58,4 @@ class HostOptions(TypedDict):
     host_defaults: Json | None
     nodes_config: str | None
     hosts_csv: str | None
+    hosts_csv_ignore: list[str]

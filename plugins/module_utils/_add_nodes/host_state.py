@@ -14,6 +14,7 @@ from .._clients.kube_record import RECORDS, record_content, record_data
 from .._clients.kube_watch import View
 from .._core.checks import Check, Rule
 from .._core.dicts import Json, dig
+from .._core.shapes import Maybe
 from .._core.text import listing
 from .._kube_objects.nodes import name_of
 from . import addresses
@@ -22,7 +23,11 @@ from .hosts import Host
 
 HOST_DISTINCT = Rule("host_distinct", "No host has the name, an address or a MAC of another machine of the cluster.")
 
+# The stage in the record of a host that became a node in some other way than by our boot.
+SEEN_AS_NODE = "node"
+
 _LABEL = "runbook.openshift/boot"
+_SHAPE = {"macs": Maybe([str]), **dict.fromkeys(["hostname", "stage", "media"], Maybe(str))}
 
 
 def record_name(host: str) -> str:
@@ -57,8 +62,10 @@ class HostStates:
         records = {}
         for found in self.stored.values():
             known: Json = {"hostname": name_of(found).removeprefix(record_name("")), "macs": [], "stage": "booted"}
-            known |= record_content(found) or {}
-            records[known["hostname"]] = known | {"booted_at": found["metadata"]["creationTimestamp"]}
+            known |= record_content(found, _SHAPE) or {}
+            if known["stage"] != SEEN_AS_NODE:
+                known["booted_at"] = found["metadata"]["creationTimestamp"]
+            records[known["hostname"]] = known
         return records
 
     @cached_property

@@ -16,11 +16,11 @@ from .._core.dicts import Json, present
 from .._core.errors import InputError
 from .._core.input_files import given_bytes, given_document
 from .._core.input_values import about, domain, one_of, text, words
-from .._core.text import listing
+from .._core.text import listing, show
 from .._kube_objects.label_options import read_labels, read_taints
 from . import addresses, nmstate
 from .host_options import METHODS, HostOptions
-from .hosts_csv import read_sheet
+from .hosts_csv import Sheet, read_sheet
 
 MAX_HOSTS = 500
 _HINTS = ("deviceName", "hctl", "model", "vendor", "serialNumber", "wwn", "minSizeGigabytes", "rotational")
@@ -63,6 +63,13 @@ class Host:
         """The address at which it is expected to install and to join."""
         return next((each for each in self.ips if addresses.family(each) not in self.undeclared), None)
 
+    def install_settings(self) -> Json:
+        """For a plan: the disk that gets the system, and the network."""
+        return {
+            "root_device": show(self.hints) if self.hints else "the installer's choice",
+            "network": nmstate.summary(self.network),
+        }
+
     def network_for(self, families: Collection[int]) -> Json | None:
         return nmstate.with_families(self.network, families) if self.network and self.expanded else self.network
 
@@ -77,8 +84,7 @@ def read_hosts(options: HostOptions, *, need_macs: bool = True) -> list[Host]:
     """An entry of `hosts` adds to the entry of the same name in a file."""
     if options["nodes_config"] and options["hosts_csv"]:
         raise InputError("nodes_config and hosts_csv exclude each other", "Give one of them.")
-    sheet = given_bytes(options, "hosts_csv")
-    filed = read_sheet(sheet) if sheet is not None else list(map(_from_file, _file_hosts(options)))
+    filed = sheet_of(options).hosts + list(map(_from_file, _file_hosts(options)))
     entries: dict[str, Json] = {}
     for source in (filed, options["hosts"] or []):
         if len(source) > MAX_HOSTS:
@@ -98,6 +104,11 @@ def read_hosts(options: HostOptions, *, need_macs: bool = True) -> list[Host]:
     return hosts
 
 
+def sheet_of(options: HostOptions) -> Sheet:
+    data = given_bytes(options, "hosts_csv")
+    return Sheet([], []) if data is None else read_sheet(data, options["hosts_csv_ignore"] or [])
+
+
 def named(hosts: list[Host], given: list[str], option: str) -> set[str]:
     names = {name.lower() for name in words(given)}
     if unknown := sorted(names - {host.name for host in hosts}):
@@ -108,7 +119,7 @@ def named(hosts: list[Host], given: list[str], option: str) -> set[str]:
 def file_settings(options: HostOptions) -> Json:
     """What a nodes-config.yaml says besides its hosts."""
     document = given_document(options, "nodes_config") or {}
-    _require_known(document, ("hosts", *_IMAGE_KEYS))
+    _require_known(document, ("hosts", *_IMAGE_KEYS, "apiVersion", "kind", "metadata"))
     return {key: text(document[key], key) for key in _IMAGE_KEYS if document.get(key)}
 
 
@@ -120,7 +131,9 @@ def _file_hosts(options: HostOptions) -> list[Any]:
 
 
 def _from_file(entry: Json) -> Json:
-    if str(entry.get("role", "worker")).strip().lower() != "worker":
+    if misplaced := [key for key in _IMAGE_KEYS if key in entry]:
+        raise InputError(f"nodes_config has {listing(misplaced)} under a host", "Move that to the top of the file.")
+    if str(entry.get("role") or "worker").strip().lower() != "worker":
         raise InputError(f"nodes_config asks for the role {entry['role']}", "Only workers can be added. Remove it.")
     _require_known(entry, ("role", *_FILE_KEYS))
     return {ours: entry.get(theirs) for theirs, ours in _FILE_KEYS.items()}
@@ -192,6 +205,8 @@ def _host(name: str, own: Json, defaults: Json, *, need_macs: bool) -> Host:
 
 def _cards(entry: Json, config: Json | None) -> dict[str, str]:
     listed = entry.get("interfaces") or []
+    if not isinstance(listed, list):
+        raise InputError("interfaces is not a list", "Give each with its name and its macAddress.")
     if listed and entry.get("mac"):
         raise InputError("mac and interfaces exclude each other", "Give one of them.")
     if not all(isinstance(each, dict) and each.get("name") and each.get("macAddress") for each in listed):
@@ -210,7 +225,7 @@ def _hints(given: Any) -> Json:
         one_of("a root device hint", *_HINTS)(str(key).replace("_", "")): value for key, value in present(given).items()
     }
     for key, value in hints.items():
-        if key == "minSizeGigabytes" and str(value).strip().isdecimal():
+        if key == "minSizeGigabytes" and re.fullmatch(r"[0-9]{1,9}", str(value).strip()):
             hints[key] = int(value)
         elif key == "rotational" and str(value).strip().lower() in ("true", "false", "yes", "no"):
             hints[key] = boolean(str(value).strip())

@@ -30,7 +30,7 @@ from .build import Build, OutputLostError
 from .cluster_checks import TargetCluster
 from .host_options import HostOptions
 from .host_state import HostStates
-from .hosts import Host, file_settings, named, read_hosts
+from .hosts import Host, file_settings, named, read_hosts, sheet_of
 from .image_record import ImageRecord, checksum, fingerprint, record_path
 from .joiner import Joiner, node_image_command, oc_check
 from .network import ClusterNetwork
@@ -83,7 +83,7 @@ class _Image:
         given_document(run.params, "registry_config")
         kube = Kube(run, KubeTarget.of(run))
         target, host_states = TargetCluster(kube), HostStates(kube)
-        checks = [target.supported(pxe=self._pxe), host_states.distinct(hosts)]
+        checks = [target.supported(pxe=self._pxe), host_states.distinct(hosts), *sheet_of(self._options).checks()]
         outside = [host for host in hosts if host.name not in host_states.nodes]
         new = [host for host in outside if host_states.of(host, again=host.name in again) == "new"]
         if not new:
@@ -105,7 +105,8 @@ class _Image:
         checks += [oc_check(run, Version(4, 18 if self._pxe else 17, 0)), _rsync(), self._owned(), self._room()]
         checks += target.build_checks(config, list(host_states.nodes.values()))
         before = {"state": why} if self._record else None
-        after = {"state": "current"} if before else {"hosts": list(entries), "expires_at": LATER}
+        after: Json = {"state": "current"} if before else {"hosts": list(entries), "expires_at": LATER}
+        after["installs"] = {host.name: host.install_settings() for host in outside}
         change = Change("update" if before else "create", KIND, str(self._dest), before, after)
 
         def apply() -> Json:

@@ -11,6 +11,14 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from .._core.files import write_atomically
+from .._core.shapes import Each, Maybe, misfit
+
+_SHAPE = {
+    **dict.fromkeys(["files", "inputs", "hosts"], Each(str)),
+    "built_at": str,
+    "expires_at": Maybe(str),
+    "token": str,
+}
 
 
 @dataclass(frozen=True)
@@ -28,9 +36,13 @@ class ImageRecord:
     def read(cls, path: Path) -> ImageRecord | None:
         try:
             document = json.loads(path.read_bytes())
+            if misfit(document, _SHAPE):
+                return None
             record = cls(**{name: document[name] for name in cls.__dataclass_fields__})
+            # A time that cannot be read raises.
+            record.lasts(0)
             return record if all(Path(name).name == name for name in record.files) else None
-        except (OSError, ValueError, KeyError, TypeError):
+        except (OSError, ValueError, KeyError, TypeError, RecursionError):
             return None
 
     def write(self, path: Path) -> None:

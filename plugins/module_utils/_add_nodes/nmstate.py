@@ -4,6 +4,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 from typing import Any
 
@@ -13,6 +14,7 @@ from .._core.dicts import Json, dig
 from .._core.errors import InputError
 from .._core.input_files import given_document, parse
 from .._core.input_values import one_of, text, words
+from .._core.shapes import Maybe, misfit
 from .._core.text import listing
 from . import addresses
 
@@ -25,22 +27,34 @@ _MODES = ("active-backup", "802.3ad", "balance-rr", "balance-xor", "broadcast", 
 _MODE_NAMES = {"lacp": "802.3ad", "4": "802.3ad", "1": "active-backup", "true": "active-backup", "yes": "active-backup"}
 _NONE = ("", "no", "false", "none", "-", "n/a")
 _MAX_NAME = 15
+# The names that systemd derives from a card's place in the machine.
+_PREDICTABLE = re.compile(r"en[PXabcdiopsuvx]")
+_ADDRESSES = Maybe({"address": Maybe([{"ip": str}])})
+_BOND = Maybe(dict.fromkeys(["port", "ports", "slaves"], Maybe([str])))
+_SHAPE = {
+    "interfaces": [{"name": str, "ipv4": _ADDRESSES, "ipv6": _ADDRESSES, "link-aggregation": _BOND}],
+    "routes": Maybe({"config": Maybe([dict])}),
+    "dns-resolver": Maybe({"config": Maybe({"server": Maybe([str])})}),
+}
 
 
 def read_network_config(value: Any) -> Json | None:
     """A mapping, its text, or the path of its file."""
     if not value or isinstance(value, dict):
-        return value or None
-    if "\n" in str(value).strip():
-        return parse(str(value).encode(), "network_config")
-    return given_document({"network_config": str(value)}, "network_config")
+        config = value or None
+    elif "\n" in str(value).strip():
+        config = parse(str(value).encode(), "network_config")
+    else:
+        config = given_document({"network_config": str(value)}, "network_config")
+    if config and (where := misfit(config, _SHAPE)):
+        raise InputError(
+            f"network_config is not NMState (see {where})", "It needs a list 'interfaces', each with a name."
+        )
+    return config
 
 
 def cards_of(config: Json | None) -> list[Json]:
-    found = dig(config, "interfaces") if config else []
-    if not isinstance(found, list) or not all(isinstance(each, dict) and each.get("name") for each in found):
-        raise InputError("network_config is not NMState", "It needs a list 'interfaces', each with a name.")
-    return [each for each in found if each.get("type") == "ethernet"]
+    return [each for each in dig(config, "interfaces") or [] if each.get("type") == "ethernet"]
 
 
 def name_cards(macs: list[str], config: Json | None) -> dict[str, str]:
@@ -53,13 +67,45 @@ def name_cards(macs: list[str], config: Json | None) -> dict[str, str]:
 
 
 def check(config: Json, cards: dict[str, str]) -> None:
-    for card in cards_of(config):
-        own = cards.get(card["name"])
-        if not own or ("mac-address" in card and addresses.mac(card["mac-address"]) != own):
+    """The booted host finds a card by the host's list, by the kernel's own name for it, or by its MAC address."""
+    declared = {each["name"]: each for each in config["interfaces"]}
+    for name in dict.fromkeys([*(each["name"] for each in cards_of(config)), *_ports(config)]):
+        card, own = declared.get(name, {"type": "ethernet"}), cards.get(name)
+        mac = addresses.mac(card["mac-address"]) if "mac-address" in card else None
+        if own and mac in (None, own):
+            continue
+        found_by_itself = _PREDICTABLE.match(name) or (mac and card.get("identifier") == "mac-address")
+        if own or (card.get("type") == "ethernet" and not found_by_itself):
             raise InputError(
-                f"network_config has a card {card['name']} that is not one of the host's ({listing(cards.values())})",
-                "Give it the mac-address of one of those.",
+                f"network_config has a card {name} that is not one of the host's ({listing(cards.values())})",
+                "Give it the mac-address of one of those, or the name that the kernel gives it, such as eno2.",
             )
+
+
+def _ports(config: Json) -> list[str]:
+    bonds = [each.get("link-aggregation") or {} for each in config["interfaces"]]
+    return [port for bond in bonds for key in ("port", "ports", "slaves") for port in bond.get(key) or []]
+
+
+def summary(config: Json | None) -> str:
+    """In one line, for a plan."""
+    if not config:
+        return "DHCP"
+    parts = ["DHCP"] if automatic_families(config) else []
+    for each in config["interfaces"]:
+        static = [address for version in FAMILIES for address in dig(each, f"ipv{version}", "address") or []]
+        parts += [f"{address['ip']}/{address.get('prefix-length')}" for address in static]
+        if mode := dig(each, "link-aggregation", "mode"):
+            parts.append(f"bond {mode}")
+        if vlan := dig(each, "vlan", "id"):
+            parts.append(f"VLAN {vlan}")
+    routes = [each for each in dig(config, "routes", "config") or [] if each.get("next-hop-address")]
+    parts += [
+        f"gateway {each['next-hop-address']}" for each in routes if each.get("destination") in _DEFAULT_ROUTES.values()
+    ]
+    if servers := dig(config, "dns-resolver", "config", "server"):
+        parts.append(f"DNS {' '.join(servers)}")
+    return " ".join(parts) or "no address"
 
 
 def static_ips(config: Json | None) -> list[str]:
@@ -158,8 +204,8 @@ def _bond(mode: str, ports: list[str]) -> Json:
 
 def _vlan(given: str, base: str) -> Json:
     number = given.removeprefix("vlan").strip().removesuffix(".0")
-    if not (number.isdecimal() and 1 <= int(number) <= 4094):
-        raise InputError(f"vlan cannot be '{given}'", "Give a number from 1 to 4094.")
+    if not (re.fullmatch(r"[0-9]{1,4}", number) and 1 <= int(number) <= 4094):
+        raise InputError(f"vlan cannot be '{given[:40]}'", "Give a number from 1 to 4094.")
     name = f"{base}.{int(number)}"
     tagged = {"base-iface": base, "id": int(number)}
     return {

@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 
 from .._core.dicts import Json, dig
 from .._core.errors import ApiError, RunbookError, needs, root_cause
-from .._core.run import Run
+from .._core.run import SUBSCRIPTION_ID, Run
 from .azure_signin import SignIn
 
 _REGISTER = "Register the resource provider in this subscription (az provider register), then run again."
@@ -53,6 +53,7 @@ class Azure:
         self._sign_in = SignIn.of(run)
         self.settings = self._sign_in.settings
         self.subscription: str = self.settings["subscription_id"]
+        run.works_on(SUBSCRIPTION_ID, f"Azure subscription {self.subscription}", lambda: self.subscription)
         # azure-identity logs each failure that it is about to raise.
         logging.getLogger("azure").addHandler(logging.NullHandler())
 

@@ -4,7 +4,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -18,7 +17,8 @@ from .._core.dicts import Json, present
 from .._core.errors import InputError, RunbookError, needs, root_cause
 from .._core.input_files import given_document, secret_file_options
 from .._core.jobs import WIDTH
-from .._core.run import Run, from_environment
+from .._core.run import Run, from_environment, refuse_contradictions
+from .azure_accounts import PROFILES, cli_account, cli_accounts, profile
 from .retries import CONNECT_SECONDS, READ_SECONDS, repeating_session
 
 AUTH_SOURCES = ["auto", "env", "cli", "msi"]
@@ -61,6 +61,8 @@ _FILE_KEYS = {
     "clientId": "client_id",
     "clientSecret": "secret",
 }
+# What `az ad sp create-for-rbac` prints without --json-auth.
+_PLAIN_KEYS = {"appid": "clientid", "password": "clientsecret", "tenant": "tenantid"}
 _PROOFS = ("secret", "x509_certificate", "x509_certificate_path", "oidc_token", "oidc_token_file_path")
 
 
@@ -120,12 +122,14 @@ class SignIn:
 
     @classmethod
     def of(cls, run: Run) -> SignIn:
-        options, environment = _from_file(run) | run.given_options(VARIABLES), from_environment(VARIABLES)
+        options = _from_file(run) | run.given_options(VARIABLES)
+        environment = _environment(options)
         settings = environment | options
         run.secrets.update(value for name, value in settings.items() if AZURE_OPTIONS[name].get("no_log"))
-        method = _method(options, environment)
+        source = _source(options, environment)
+        method = _method(source, options, environment)
         if method == "cli":
-            settings = _cli_account(settings.get("subscription_id")) | settings
+            settings = _with_cli_account(settings, chosen=source == "cli")
         required = ["subscription_id"] + (["tenant", "client_id"] if method in _PROOFS else [])
         if missing := [name for name in required if name not in settings]:
             raise RunbookError(
@@ -185,54 +189,115 @@ class SignIn:
 
 def read_credentials(params: Mapping[str, Any], option: str) -> dict[str, str]:
     """The `hypershift` program's credentials file, under its own keys. Empty when the option was not given."""
-    if (document := given_document(params, option)) is None:
+    if (values := _file_values(params, option)) is None:
         return {}
-    values = {str(key).strip().lower(): str(value or "").strip() for key, value in document.items()}
-    if missing := [key for key in _FILE_KEYS if not values.get(key.lower())]:
-        raise InputError(f"{option} lacks {', '.join(missing)}", f"It needs the keys {', '.join(_FILE_KEYS)}.")
+    _require(values, list(_FILE_KEYS), option)
     return {key: values[key.lower()] for key in _FILE_KEYS}
 
 
+def _file_values(params: Mapping[str, Any], option: str) -> dict[str, str] | None:
+    if (document := given_document(params, option)) is None:
+        return None
+    values = {str(key).strip().lower(): str(value or "").strip() for key, value in document.items()}
+    return {_PLAIN_KEYS.get(key, key): value for key, value in values.items() if value}
+
+
+def _require(values: dict[str, str], keys: list[str], option: str) -> None:
+    if missing := [key for key in keys if key.lower() not in values]:
+        remedy = f"It needs the keys {', '.join(keys)}, which 'az ad sp create-for-rbac --json-auth' prints."
+        raise InputError(f"{option} lacks {', '.join(missing)}", remedy)
+
+
 def _from_file(run: Run) -> Json:
-    return {_FILE_KEYS[key]: value for key, value in read_credentials(run.params, "azure_creds").items()}
+    """The subscription may come from elsewhere."""
+    if (values := _file_values(run.params, "azure_creds")) is None:
+        return {}
+    _require(values, [key for key in _FILE_KEYS if key != "subscriptionId"], "azure_creds")
+    names = _FILE_KEYS | {"resourceManagerEndpointUrl": "cloud_environment"}
+    return {option: values[key.lower()] for key, option in names.items() if key.lower() in values}
 
 
-def _method(options: Json, environment: Json) -> str:
-    """Managed identity is never guessed: probing for it is slow, and would pick an identity that nobody named."""
-    given = next((proof for proof in _PROOFS if proof in options), None)
-    source: str = options.get("auth_source") or ("auto" if given else environment.get("auth_source", "auto").lower())
+def _environment(options: Json) -> Json:
+    """The variables, and the profile that azure.azcollection would take. The two have to agree."""
+    refuse_contradictions({"tenant": VARIABLES["tenant"]}, options)
+    variables = from_environment(VARIABLES)
+    if options.keys() & set(_PROOFS) or options.get("auth_source") in ("cli", "msi"):
+        return variables
+    name, source = os.environ.get("AZURE_PROFILE", "").strip(), variables.get("auth_source", "auto").lower()
+    if name or source == "credential_file":
+        saved = profile(name or "default", required=True)
+        _refuse_other(saved, variables, f"Profile {name or 'default'} in {PROFILES}", "the environment")
+        return variables | saved | {"auth_source": "env"}
+    if source != "auto" or variables.keys() & set(_PROOFS):
+        return variables
+    saved = profile("default", required=False)
+    if saved.keys() & set(_PROOFS) and not cli_accounts():
+        _refuse_other(saved, variables, f"Profile default in {PROFILES}", "the environment")
+        return saved | variables
+    if "subscription_id" not in options | variables:
+        subscription = present({"subscription_id": saved.get("subscription_id")})
+        _refuse_other(subscription, cli_account(None), f"Profile default in {PROFILES}", "'az login'")
+    return variables
+
+
+def _refuse_other(one: Json, other: Json, title: str, other_title: str) -> None:
+    for name in ("subscription_id", "tenant", "client_id", "cloud_environment"):
+        if name in one and name in other and _canonical(name, one[name]) != _canonical(name, other[name]):
+            raise InputError(
+                f"{title} has the {name} {one[name]}, but {other_title} has {other[name]}",
+                "Remove the one that is not meant, or choose with auth_source.",
+            )
+
+
+def _canonical(name: str, value: str) -> str:
+    text = value.lower().rstrip("/")
+    clouds = {title.lower(): cloud.endpoint for title, cloud in CLOUDS.items()}
+    return clouds.get(text, text) if name == "cloud_environment" else text
+
+
+def _with_cli_account(settings: Json, *, chosen: bool) -> Json:
+    """`chosen` is whether auth_source asks for `az`. Otherwise a setting that names another account is refused."""
+    account = cli_account(settings.get("subscription_id"))
+    if not chosen:
+        # A tenant may also be given by its domain, which cannot be compared.
+        comparable = {name: value for name, value in settings.items() if name != "tenant" or "." not in value}
+        _refuse_other(comparable, account, "The task or its environment", "'az login'")
+    return account | settings
+
+
+def _source(options: Json, environment: Json) -> str:
+    has_proof = options.keys() & set(_PROOFS)
+    source: str = options.get("auth_source") or (
+        "auto" if has_proof else environment.get("auth_source", "auto").lower()
+    )
     if source not in AUTH_SOURCES:
         raise InputError(f"ANSIBLE_AZURE_AUTH_SOURCE is {source}", f"Use one of {', '.join(AUTH_SOURCES)}.")
+    return source
+
+
+def _method(source: str, options: Json, environment: Json) -> str:
+    """Managed identity is never guessed: probing for it is slow, and would pick an identity that nobody named."""
     if source in ("cli", "msi"):
         return source
-    if proof := given or next((proof for proof in _PROOFS if proof in environment), None):
+    if proof := next((proof for given in (options, environment) for proof in _PROOFS if proof in given), None):
         return proof
-    if source == "auto" and "client_id" not in options | environment and _cli_accounts():
-        return "cli"
-    raise RunbookError(
-        "No Azure credentials were found",
+    settings = environment | options
+    remedy = (
         "Run 'az login'; or set AZURE_SUBSCRIPTION_ID, AZURE_TENANT, AZURE_CLIENT_ID and AZURE_SECRET; "
-        "or give auth_source: msi for a managed identity. A user name and password are not supported.",
-        code="no_credentials",
+        "or give auth_source: msi for a managed identity. A user name and password are not supported."
     )
-
-
-def _cli_accounts() -> list[Json]:
-    profile = Path(os.environ.get("AZURE_CONFIG_DIR") or "~/.azure").expanduser() / "azureProfile.json"
-    try:
-        return list(json.loads(profile.read_bytes())["subscriptions"])
-    except (OSError, ValueError, KeyError):
-        return []
-
-
-def _cli_account(subscription: str | None) -> Json:
-    """The subscription and cloud that `az` would use."""
-    for account in _cli_accounts():
-        if account["id"].lower() == subscription.lower() if subscription else account.get("isDefault"):
-            return {"subscription_id": account["id"], "cloud_environment": account["environmentName"]} | present(
-                {"tenant": account.get("tenantId")}
+    if source == "auto" and cli_accounts():
+        own = cli_account(settings.get("subscription_id")).get("client_id", "")
+        if os.environ.get("AZURE_AD_USER", "").strip():
+            remedy = "AZURE_AD_USER is not supported. To use 'az login', unset it or give auth_source: cli."
+        elif str(settings.get("client_id", own)).lower() != own.lower():
+            remedy = (
+                f"The client {settings['client_id']} has no secret, and 'az login' is for another account. "
+                "Give the secret or, to use that account, auth_source: cli."
             )
-    return {}
+        else:
+            return "cli"
+    raise RunbookError("No Azure credentials were found", remedy, code="no_credentials")
 
 
 def _cloud(settings: AzureOptions) -> Cloud:

@@ -19,9 +19,10 @@ from urllib.parse import quote, urlencode
 
 from .._core.dicts import Json, dig, merge_patch, present
 from .._core.errors import ApiError, needs, root_cause
-from .._core.run import Run
+from .._core.run import CLUSTER_ID, MANAGEMENT_ID, Run
 from .._core.trace import traced
 from .kube_config import KubeTarget
+from .kube_credentials import headers_of
 from .kube_transport import connection_pool
 from .retries import CONNECT_SECONDS, READ_SECONDS, retries, retries_of
 
@@ -84,7 +85,7 @@ class Kube:
         with needs("kubernetes"):
             import urllib3
 
-        self._run = run
+        self.run = run
         self._pool = run.once(("connections", repr(target)), lambda: connection_pool(self.configuration))
         self._timeout = urllib3.Timeout(connect=CONNECT_SECONDS, read=READ_SECONDS)
         # A write may be repeated: each is conditional on a resourceVersion, or creates an object by name.
@@ -92,6 +93,13 @@ class Kube:
         self.server: str = self.configuration.host
         self._address = target.tunnel or self.server
         self._served: set[tuple[str, str]] = set()
+        self._id_kind = MANAGEMENT_ID if target.prefix else CLUSTER_ID
+
+    def cluster_id(self) -> str | None:
+        """A management cluster may be plain Kubernetes, where the uid of kube-system serves as its ID."""
+        if version := self.get(CLUSTER_VERSIONS, "version"):
+            return str(version["spec"]["clusterID"])
+        return dig(self.get(NAMESPACES, "kube-system"), "metadata", "uid")  # type: ignore[no-any-return]
 
     def get(self, resource: Resource, name: str) -> Json | None:
         """One object, or None when it or its kind does not exist."""
@@ -150,7 +158,7 @@ class Kube:
             # All of a cluster's pods are too large to keep.
             if resource == PODS:
                 return download()
-            return self._run.once((self._pool, resource, repr(query)), download)
+            return self.run.once((self._pool, resource, repr(query)), download)
 
         items: list[T] = []
         page, metadata = fetch(None)
@@ -192,7 +200,7 @@ class Kube:
             if not live or not patch:
                 return False
             metadata = {**patch.get("metadata", {}), "resourceVersion": live["metadata"]["resourceVersion"]}
-            self._run.permit_write(f"a request to {doing}")
+            self.run.permit_write(f"a request to {doing}")
             try:
                 self._json("PATCH", resource.path(name), doing, body={**patch, "metadata": metadata})
             except ApiError as error:
@@ -233,7 +241,7 @@ class Kube:
             body["metadata"] = body.get("metadata", {}) | unchanged
         doing = f"{verb} {resource.describe(name)}"
         if not dry_run:
-            self._run.permit_write(f"a request to {doing}")
+            self.run.permit_write(f"a request to {doing}")
         # Otherwise a field that the server does not know is dropped without a word.
         query = {"fieldManager": MANAGER, "fieldValidation": "Strict", "dryRun": "All" if dry_run else None}
         self._json(method, path, doing, query, body)
@@ -241,7 +249,7 @@ class Kube:
     def approve(self, requests: Resource, request: Json, message: str) -> None:
         """Only that very version of it. One that has changed or gone was dealt with by someone else."""
         name = request["metadata"]["name"]
-        self._run.permit_write(f"the approval of {name}")
+        self.run.permit_write(f"the approval of {name}")
         verdict = {"type": "Approved", "status": "True", "reason": "RunbookOpenShift", "message": message}
         try:
             self._json(
@@ -266,7 +274,7 @@ class Kube:
         name, namespace, uid = (pod["metadata"][key] for key in ("name", "namespace", "uid"))
         doing = f"evict pod {namespace}/{name}"
         if not dry_run:
-            self._run.permit_write(f"a request to {doing}")
+            self.run.permit_write(f"a request to {doing}")
         query = {"dryRun": "All" if dry_run else None}
         body = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": name}}
         body["deleteOptions"] = {"preconditions": {"uid": uid}}
@@ -281,7 +289,7 @@ class Kube:
 
     def _find(self, path: str, doing: str) -> Json | None:
         try:
-            return self._run.read_once((self._pool, path), lambda: self._json("GET", path, doing))
+            return self.run.read_once((self._pool, path), lambda: self._json("GET", path, doing))
         except ApiError as error:
             if error.status == 404:
                 return None
@@ -304,10 +312,12 @@ class Kube:
     ) -> Iterator[Any]:
         with needs("urllib3"):
             from urllib3.exceptions import HTTPError
+            from urllib3.response import HTTPHeaderDict  # type: ignore[attr-defined]
 
+        self.run.works_on(self._id_kind, f"the cluster at {self.server}", self.cluster_id)
         target = f"{path}?{urlencode(present(query or {}))}".rstrip("?")
-        headers = {"Accept": "application/json", "User-Agent": "runbook.openshift"}
-        headers |= {entry["key"]: entry["value"] for entry in self.configuration.auth_settings().values()}
+        headers = HTTPHeaderDict(headers_of(self.configuration))
+        headers.update({"Accept": "application/json", "User-Agent": "runbook.openshift"})
         if query and "limit" in query:
             # The server compresses only large answers. Otherwise it sends a page in a thousand small TLS records.
             headers["Accept-Encoding"] = "gzip"
@@ -361,6 +371,10 @@ class Kube:
             401: "Sign in again: the token or certificate has expired, was revoked or is for another cluster.",
             403: "Grant that right, or use an account that has it.",
         }.get(status, "Run again, and look at the API server's health if this persists." if status >= 429 else "")
+        if status == 403 and "system:anonymous" in str(dig(reply, "message")):
+            remedy = (
+                "Nobody is signed in, as after 'oc logout'. Sign in again, or give a kubeconfig that has a credential."
+            )
         cause = f"Could not {doing} at {self.server}: {status} {dig(reply, 'message') or ''}".strip()
         return ApiError(cause, remedy, code=dig(reply, "reason") or f"http_{status}", status=status)
 

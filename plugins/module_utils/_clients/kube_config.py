@@ -5,19 +5,17 @@
 from __future__ import annotations
 
 import os
-import re
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypedDict, cast
 
 from ansible.module_utils.parsing.convert_bool import boolean
 
 from .._core.dicts import Json
-from .._core.errors import ApiError, InputError, needs
-from .._core.files import process_folder
-from .._core.input_files import bounded
+from .._core.errors import ApiError, needs
 from .._core.run import Run, from_environment
+from .kube_credentials import file_of, impersonation, set_token, sign_in
+from .kubeconfig_files import read_context
 
 KUBE_OPTIONS: Json = {
     "kubeconfig": {"type": "raw"},
@@ -35,7 +33,6 @@ VARIABLES = {
     option: [f"K8S_AUTH_{name.upper()}" for name in (option, *spec.get("aliases", []))]
     for option, spec in KUBE_OPTIONS.items()
 }
-MAX_KUBECONFIG_BYTES = 4 * 1024 * 1024
 
 _ENDPOINTS = {"kubeconfig", "kubeconfig_content", "context", "host"}
 _ATTRIBUTES = {"host": "host", "ca_cert": "ssl_ca_cert", "client_cert": "cert_file", "client_key": "key_file"}
@@ -84,14 +81,14 @@ class KubeTarget:
         return cls(settings, stated=bool(_ENDPOINTS & settings.keys() or os.environ.get("KUBECONFIG")))
 
     def configuration(self) -> Any:
-        """A `kubernetes.client.Configuration` for these settings."""
+        """A `kubernetes.client.Configuration` for these settings, with the further attribute `impersonation`."""
         with needs("kubernetes"):
             from kubernetes.client import Configuration
-            from requests.utils import get_auth_from_url, get_environ_proxies, select_proxy
+            from requests.utils import get_auth_from_url
             from urllib3 import make_headers
 
         settings, configuration = self.settings, Configuration()
-        configuration.proxy = None
+        configuration.proxy, configuration.impersonation = None, {}
         if "host" not in settings or settings.keys() & (_ENDPOINTS - {"host"}):
             self._load(configuration)
         if settings.get("no_certificate"):
@@ -103,10 +100,12 @@ class KubeTarget:
         configuration.host = host = host if "://" in host else f"https://{host}"
         if "api_key" in settings:
             configuration.refresh_api_key_hook = None
-            configuration.api_key = {"authorization": f"Bearer {settings['api_key']}"}
+            set_token(configuration, settings["api_key"])
         if "validate_certs" in settings:
             configuration.verify_ssl = boolean(settings["validate_certs"])
-        proxy = settings.get("proxy") or configuration.proxy or select_proxy(host, get_environ_proxies(host))
+        proxy = settings.get("proxy") or configuration.proxy or _proxy_variable(host)
+        if proxy and "://" not in proxy:
+            proxy = f"http://{proxy}"
         configuration.proxy, configuration.no_proxy = None if self.tunnel else proxy, None
         # urllib3 does not take a user from the proxy's address.
         if any(user := get_auth_from_url(configuration.proxy or "")):
@@ -114,47 +113,46 @@ class KubeTarget:
         return configuration
 
     def _load(self, configuration: Any) -> None:
-        with needs("kubernetes"):
-            import yaml
-            from kubernetes import config
-
         content = self.settings.get("kubeconfig_content")
         paths = str(self.settings.get("kubeconfig") or os.environ.get("KUBECONFIG") or "~/.kube/config")
         source = f"The {self.prefix}kubeconfig {'content' if content else paths}"
-        files = [path for path in map(os.path.expanduser, paths.split(os.pathsep)) if os.path.isfile(path)]
+        files = [Path(path) for path in map(os.path.expanduser, paths.split(os.pathsep)) if os.path.isfile(path)]
         if not content and not files:
             if self.stated:
                 raise ApiError(f"{source} does not exist", _HOW_TO_NAME.format(self.prefix), code="no_kubeconfig")
-            try:
-                config.load_incluster_config(configuration)
-            except config.ConfigException:
-                raise ApiError("No cluster access was given", _HOW_TO_NAME.format(""), code="no_kubeconfig") from None
+            _load_service_account(configuration)
             return
-        if (len(content) if content else sum(map(os.path.getsize, files))) > MAX_KUBECONFIG_BYTES:
-            raise InputError(f"{source} is larger than 4 MiB", "Check that it is a kubeconfig.")
-        common = {
-            "context": self.settings.get("context"),
-            "client_configuration": configuration,
-            "persist_config": False,
-            # The client copies each embedded key to a file, which would otherwise outlast a run that is killed.
-            "temp_file_path": str(process_folder()),
-        }
-        try:
-            for data in [content.encode()] if content else [Path(path).read_bytes() for path in files]:
-                # Nothing else makes a small file large or slow, and most have none of these.
-                if re.search(rb"[*\[]|\{[^}]", data):
-                    bounded(data, partial(yaml.compose, Loader=yaml.SafeLoader), source)
-            if content:
-                config.load_kube_config_from_dict(yaml.safe_load(content), **common)
-            else:
-                config.load_kube_config(os.pathsep.join(files), **common)
-        except (config.ConfigException, OSError) as error:
-            raise InputError(f"{source} cannot be used: {error}", "Correct it, or the context option.") from None
-        except (yaml.YAMLError, ValueError, TypeError, AttributeError, KeyError, RecursionError) as error:
-            # These errors quote the text, which holds credentials.
-            mark = getattr(error, "problem_mark", None)
-            detail = f"YAML error on line {mark.line + 1}" if mark else type(error).__name__
-            raise InputError(f"{source} is not a kubeconfig in UTF-8 ({detail})", "Save it again.") from None
+        context = read_context(source, files, content, self.settings.get("context"))
+        cluster = context.cluster
+        configuration.host, configuration.proxy = cluster["server"], cluster.get("proxy-url")
+        configuration.tls_server_name = cluster.get("tls-server-name")
+        configuration.verify_ssl = "insecure-skip-tls-verify" not in cluster
+        configuration.ssl_ca_cert = file_of(cluster, "certificate-authority")
+        configuration.impersonation = impersonation(context.user)
+        if "api_key" in self.settings:
+            # As with `oc --token`, no plugin is asked for another.
+            certificate = {name: value for name, value in context.user.items() if name.startswith("client-")}
+            context = replace(context, user=certificate)
+        sign_in(configuration, context)
+
+
+def _load_service_account(configuration: Any) -> None:
+    with needs("kubernetes"):
+        from kubernetes import config
+
+    try:
+        config.load_incluster_config(configuration)
+    except config.ConfigException:
+        raise ApiError("No cluster access was given", _HOW_TO_NAME.format(""), code="no_kubeconfig") from None
+
+
+def _proxy_variable(server: str) -> str | None:
+    """Where a variable is set in both letter cases, `oc` takes the upper and Python would take the lower."""
+    with needs("requests"):
+        from requests.utils import get_environ_proxies, select_proxy
+
+    proxy: str | None = select_proxy(server, get_environ_proxies(server, os.environ.get("NO_PROXY")))
+    return proxy and (os.environ.get(f"{server.partition(':')[0].upper()}_PROXY") or proxy)
 
 
 def _fitting(options: Json, environment: Json) -> Json:

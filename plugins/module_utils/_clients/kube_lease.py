@@ -12,10 +12,12 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from hashlib import sha256
+from pathlib import Path
 
 from .._core.checks import Check, Rule
 from .._core.dicts import Json, dig
-from .._core.errors import ApiError
+from .._core.errors import ApiError, RunbookError
 from .._core.wait import Polled, Waiter, Waiting, until
 from .kube import Kube, Resource
 from .kube_rights import Right, rights_check
@@ -29,37 +31,69 @@ LEASE_RIGHTS = Rule(
 )
 
 
-def lease_check(kube: Kube) -> Check:
-    rights = (Right(verb, LEASES) for verb in ("get", "create", "patch", "delete"))
+def lease_check(kube: Kube, work: str = "") -> Check:
+    """With `work`, the rights on its own Lease are enough."""
+    name = _name(work) if work else ""
+    rights = [Right("create", LEASES), *(Right(verb, LEASES, name=name) for verb in ("get", "patch", "delete"))]
     return rights_check(LEASE_RIGHTS, kube, "take turns with other runs", rights)
 
 
 @contextmanager
-def exclusively(kube: Kube, work: str, waiter: Waiter) -> Iterator[None]:
-    lease = _Lease(kube, f"runbook-openshift-{work}")
+def exclusively(kube: Kube, work: str, waiter: Waiter) -> Iterator[bool]:
+    """It yields whether another run had the Lease."""
+    lease = _Lease(kube, _name(work))
     waiter.finish({work: lease.acquire()})
     ended = threading.Event()
 
     def renew() -> None:
         while not ended.wait(LEASE_SECONDS / 6):
-            with suppress(ApiError):
+            with suppress(RunbookError):
                 kube.update(LEASES, lease.name, lambda live: {"spec": lease.spec()} if lease.holds(live) else None)
 
     renewer = threading.Thread(target=renew, daemon=True)
     renewer.start()
     try:
-        yield
+        yield lease.was_taken
     finally:
         ended.set()
         renewer.join()
-        with suppress(ApiError):
+        with suppress(RunbookError):
             kube.converge(LEASES, lease.name, lambda live: None if lease.holds(live) else live)
+
+
+def _name(work: str) -> str:
+    return f"runbook-openshift-{work}"
+
+
+def _process_table() -> str:
+    """A word that two processes share only if each can see whether the other is alive."""
+    try:
+        facts = Path("/proc/sys/kernel/random/boot_id").read_text() + os.readlink("/proc/self/ns/pid")
+    except OSError:
+        return uuid.uuid4().hex[:12]
+    return sha256(facts.encode()).hexdigest()[:12]
+
+
+def _has_ended(holder: str) -> bool:
+    """Whether a holder is a process of this machine that is gone, as after Ctrl-C."""
+    rest, _, table = holder.rpartition("-")
+    process = rest.rpartition("-")[2]
+    if table != _process_table() or not process.isdecimal():
+        return False
+    try:
+        os.kill(int(process), 0)
+    except ProcessLookupError:
+        return True
+    except PermissionError:
+        return False
+    return False
 
 
 class _Lease:
     def __init__(self, kube: Kube, name: str) -> None:
         self._kube, self.name = kube, name
-        self._holder = f"{socket.gethostname()}-{os.getpid()}-{uuid.uuid4().hex[:6]}"
+        self._holder = f"{socket.gethostname()}-{uuid.uuid4().hex[:6]}-{os.getpid()}-{_process_table()}"
+        self.was_taken = False
         # When each version was first seen. Our own clock decides, as the holder's may be wrong.
         self._seen: dict[str, float] = {}
 
@@ -77,14 +111,18 @@ class _Lease:
     def _take(self) -> str | None:
         live = self._kube.get(LEASES, self.name)
         if live and not self.holds(live):
+            self.was_taken = True
+            holder = str(dig(live, "spec", "holderIdentity"))
             since = self._seen.setdefault(live["metadata"]["resourceVersion"], time.monotonic())
-            if time.monotonic() - since < (dig(live, "spec", "leaseDurationSeconds") or LEASE_SECONDS):
-                return f"waiting for another run ({dig(live, 'spec', 'holderIdentity')})"
+            lasts = time.monotonic() - since < (dig(live, "spec", "leaseDurationSeconds") or LEASE_SECONDS)
+            if lasts and not _has_ended(holder):
+                return f"waiting for another run ({holder})"
         try:
             wanted = (live or {"metadata": {"name": self.name}}) | {"spec": self.spec()}
             self._kube.store(LEASES, self.name, live, wanted)
         except ApiError as error:
             if error.status == 409 or (error.status == 404 and live):
+                self.was_taken = True
                 return "waiting for another run"
             raise
         return None

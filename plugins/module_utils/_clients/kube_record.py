@@ -8,8 +8,9 @@ import json
 from collections.abc import Callable
 from functools import cached_property
 
-from .._core.dicts import Json, dig
+from .._core.dicts import Json, dig, present
 from .._core.errors import ApiError, RunbookError
+from .._core.shapes import misfit
 from .kube import CONFIG_MAPS, Kube
 
 RECORDS = CONFIG_MAPS.within("kube-system")
@@ -18,14 +19,14 @@ RECORDS = CONFIG_MAPS.within("kube-system")
 class Record:
     """Without access, or the right to read it, it is empty; `error` then has the refusal."""
 
-    def __init__(self, kube: Kube | None, topic: str) -> None:
-        self._kube, self.name = kube, f"runbook-openshift-{topic}"
+    def __init__(self, kube: Kube | None, topic: str, shape: Json) -> None:
+        self._kube, self.name, self._shape = kube, f"runbook-openshift-{topic}", shape
         self.error: ApiError | None = None
 
     @cached_property
     def content(self) -> Json:
         try:
-            return _read(self._kube.get(RECORDS, self.name) if self._kube else None)
+            return _read(self._kube.get(RECORDS, self.name) if self._kube else None, self._shape)
         except ApiError as error:
             self.error = error
             return {}
@@ -34,7 +35,7 @@ class Record:
         """`change` returns the entries to set. An empty one is removed."""
 
         def wanted(live: Json | None) -> Json | None:
-            old = _read(live)
+            old = _read(live, self._shape)
             self.content = {key: value for key, value in (old | change(old)).items() if value}
             return (
                 (live or {"metadata": {"name": self.name}}) | {"data": record_data(self.content)}
@@ -50,19 +51,21 @@ def record_data(content: Json) -> Json:
     return {"record": json.dumps({"version": 1, **content}, sort_keys=True)}
 
 
-def record_content(config_map: Json | None) -> Json | None:
+def record_content(config_map: Json | None, shape: Json) -> Json | None:
     """None if it is damaged. A record in a later format is refused, since its keys may mean something else."""
     try:
-        content = dict(json.loads(dig(config_map, "data", "record") or "{}"))
-    except (TypeError, ValueError):
+        content = json.loads(dig(config_map, "data", "record") or "{}")
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(content, dict):
         return None
     if content.pop("version", 1) != 1:
         raise _not_ours(config_map)
-    return content
+    return None if misfit(content, shape) else present(content)
 
 
-def _read(config_map: Json | None) -> Json:
-    content = record_content(config_map)
+def _read(config_map: Json | None, shape: Json) -> Json:
+    content = record_content(config_map, shape)
     if content is None:
         raise _not_ours(config_map)
     return content

@@ -13,6 +13,7 @@ from typing import Any
 
 from .._core.errors import ApiError, needs
 from .._core.trace import traced
+from .kube_credentials import headers_of
 from .retries import CONNECT_SECONDS
 
 
@@ -36,7 +37,8 @@ def connection_pool(configuration: Any) -> Any:
         with needs("PySocks"):
             from urllib3.contrib.socks import SOCKSProxyManager
 
-        return SOCKSProxyManager(proxy, **options)
+        # `oc` leaves it to the proxy to look up the server's name, which a private name needs.
+        return SOCKSProxyManager(proxy.replace("socks5://", "socks5h://"), **options)
     to_proxy = _tls_context(configuration) if proxy.lower().startswith("https:") else None
     return ProxyManager(proxy, proxy_headers=configuration.proxy_headers, proxy_ssl_context=to_proxy, **options)
 
@@ -48,8 +50,8 @@ def open_websocket(configuration: Any, path: str) -> Any:
         from websocket import create_connection
 
     url = configuration.host.replace("http", "ws", 1) + path
-    headers = {entry["key"]: entry["value"] for entry in configuration.auth_settings().values()}
-    headers["Sec-WebSocket-Protocol"] = "v4.channel.k8s.io"
+    headers = [f"{name}: {value}" for name, value in headers_of(configuration)]
+    headers.append("Sec-WebSocket-Protocol: v4.channel.k8s.io")
     tls = {"context": _tls_context(configuration), "server_hostname": configuration.tls_server_name}
     proxy = websocket_proxycare({}, configuration, url, headers)
     with traced("GET", configuration.host + path) as exchange:

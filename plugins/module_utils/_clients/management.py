@@ -10,7 +10,7 @@ from typing import TypedDict, cast
 from .._core.dicts import Json, dig
 from .._core.errors import InputError, RunbookError
 from .._core.input_values import DNS_LABEL
-from .._core.run import Run
+from .._core.run import CLUSTER_ID, Run
 from .._core.text import listing
 from .kube import SECRETS, Kube, Resource, secret_value
 from .kube_config import KubeSettings, KubeTarget
@@ -87,7 +87,9 @@ class Hosted:
         return f"{self.namespace}-{self.name}"
 
     def find(self) -> Json | None:
-        return self.kube.get(HOSTED_CLUSTERS.within(self.namespace), self.name)
+        found = self.kube.get(HOSTED_CLUSTERS.within(self.namespace), self.name)
+        self.kube.run.works_on(CLUSTER_ID, f"hosted cluster {self}", lambda: dig(found, "spec", "clusterID"))
+        return found
 
     def read(self) -> Json:
         if found := self.find():

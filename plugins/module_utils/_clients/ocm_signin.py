@@ -13,7 +13,7 @@ from typing import Any, TypedDict, cast
 
 from .._core.dicts import Json, dig
 from .._core.errors import ApiError, InputError
-from .._core.run import Run, from_environment
+from .._core.run import Run, from_environment, refuse_contradictions
 
 OCM_OPTIONS: Json = {
     "ocm_client_id": {"type": "str"},
@@ -26,7 +26,7 @@ OCM_OPTIONS: Json = {
 VARIABLES = {
     "ocm_client_id": ["OCM_CLIENT_ID", "RHCS_CLIENT_ID"],
     "ocm_client_secret": ["OCM_CLIENT_SECRET", "RHCS_CLIENT_SECRET"],
-    "ocm_token": ["OCM_TOKEN", "ROSA_TOKEN", "RHCS_TOKEN"],
+    "ocm_token": ["OCM_TOKEN", "ROSA_TOKEN", "RHCS_REFRESH_TOKEN", "RHCS_TOKEN"],
     "ocm_url": ["OCM_URL", "RHCS_URL"],
     "ocm_token_url": ["OCM_TOKEN_URL", "RHCS_TOKEN_URL"],
     "ocm_ca_cert": ["OCM_CA_CERT", "REQUESTS_CA_BUNDLE"],
@@ -39,6 +39,8 @@ _REALM = "realms/redhat-external/protocol/openid-connect/token"
 _COMMERCIAL = (f"https://sso.redhat.com/auth/{_REALM}", "cloud-services")
 _GOVCLOUD = (f"https://sso.openshiftusgov.com/{_REALM}", "console-dot")
 _SECRETS = {"ocm_token", "ocm_client_secret"}
+# The variables that name an account. RHCS_TOKEN may be the access token that belongs to RHCS_REFRESH_TOKEN.
+_ACCOUNTS = {"ocm_client_id": VARIABLES["ocm_client_id"], "ocm_token": ["OCM_TOKEN", "ROSA_TOKEN", "RHCS_TOKEN"]}
 _HOW = (
     "Give a service account as ocm_client_id and ocm_client_secret (or OCM_CLIENT_ID and OCM_CLIENT_SECRET), "
     "or an offline token as ocm_token (or OCM_TOKEN), or run 'rosa login'."
@@ -61,6 +63,16 @@ def settings_of(run: Run) -> OcmOptions:
     options, environment = run.given_options(VARIABLES), from_environment(VARIABLES)
     if "ocm_token" in options:
         environment = {name: value for name, value in environment.items() if not name.startswith("ocm_client")}
+    if not options.keys() & _SECRETS:
+        refuse_contradictions(_ACCOUNTS, options)
+        if environment.keys() >= _SECRETS:
+            raise InputError(
+                "The environment has both a token and a service account for OpenShift Cluster Manager",
+                "Unset the one that is not meant, or give it as an option.",
+            )
+    sites = {_address(url) for name in VARIABLES["ocm_url"] if (url := os.environ.get(name, "").strip())}
+    if len(sites) > 1 and "ocm_url" not in options:
+        raise InputError("OCM_URL and RHCS_URL name different sites", "Unset one, or give ocm_url.")
     settings = environment | options
     if not settings.keys() & {*_SECRETS, "ocm_client_id"}:
         login = _login()
@@ -88,6 +100,8 @@ def _address(given: str) -> str:
 
 def _login() -> Json:
     """What `rosa login` and `ocm login` have saved."""
+    if os.environ.get("OCM_KEYRING", "").strip():
+        raise ApiError("OCM_KEYRING is set, and a login in a keyring cannot be read", _HOW, code="no_credentials")
     folder = Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config")
     usual = [Path("~/.ocm.json"), folder / "ocm/ocm.json", Path("~/Library/Application Support/ocm/ocm.json")]
     paths = [Path(named)] if (named := os.environ.get("OCM_CONFIG")) else usual

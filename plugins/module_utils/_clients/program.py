@@ -38,7 +38,7 @@ def write_kubeconfig(kube: Kube, folder: Path) -> Path:
         "apiVersion": "v1",
         "kind": "Config",
         "clusters": [{"name": "cluster", "cluster": present(cluster)}],
-        "users": [{"name": "user", "user": present(user)}],
+        "users": [{"name": "user", "user": present(user) | known.impersonation}],
         "contexts": [{"name": "context", "context": {"cluster": "cluster", "user": "user"}}],
         "current-context": "context",
     }

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from .._clients.kube_config import MAX_KUBECONFIG_BYTES
+from .._clients.kubeconfig_files import MAX_KUBECONFIG_BYTES
 from .._core.checks import Check
 from .._core.destination import owned
 from .._core.dicts import Json, dig
@@ -67,7 +67,7 @@ def read(dest: Path, cluster_id: str) -> Stored:
         servers = {entry["cluster"]["server"] for entry in document["clusters"]}
         expiry = record["expires_at"] and timestamp(datetime.fromisoformat(str(record["expires_at"])))
         ours = record["cluster_id"].lower() == cluster_id.lower() and len(servers) == 1
-    except (yaml.YAMLError, LookupError, TypeError, ValueError, StopIteration, RecursionError):
+    except (yaml.YAMLError, LookupError, TypeError, ValueError, AttributeError, StopIteration, RecursionError):
         return Stored(foreign=True)
     return Stored(expires_at=expiry, document=document) if ours else Stored(foreign=True)
 

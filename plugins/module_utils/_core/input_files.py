@@ -56,7 +56,8 @@ def parse(data: bytes, what: str) -> Json:
         yaml = YAML(typ="safe", pure=True)
         root = bounded(data, yaml.compose, what)
         document: Any = root and yaml.constructor.construct_document(root)
-    except (YAMLError, ValueError, TypeError) as error:
+    # The library raises most of these for an odd tag or directive, such as `!!bool x` or `%YAML 1.3`.
+    except (YAMLError, ValueError, TypeError, LookupError, AttributeError, AssertionError, OverflowError) as error:
         mark = getattr(error, "problem_mark", None)
         where = f" (see line {mark.line + 1})" if mark else ""
         raise InputError(f"{what} is not JSON or YAML in UTF-8{where}", "Save it again.") from None

@@ -4,9 +4,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from enum import StrEnum
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from enum import Enum, StrEnum, auto
 
 from .checks import Check
 from .dicts import Json, dig, present
@@ -22,10 +23,23 @@ class Kind(StrEnum):
     NODE_IMAGE = "node image"
     NODEPOOL = "nodepool"
     OPERATOR = "operator"
+    PLACEMENT = "placement"
     RESOURCE_GROUP = "resource group"
     SERVING_CERTIFICATE = "serving certificate"
     SUBNET = "subnet"
     VNET = "VNet"
+
+
+class Effect(Enum):
+    """What a change does to the world. `effects.py` has that of each kind of change."""
+
+    # It only notes what was seen, for a later guard. It needs no approval.
+    NOTE = auto()
+    WRITE = auto()
+    # They are deleted, replaced or restarted, and their pods are evicted.
+    NODES_GO = auto()
+    DISK_WRITTEN = auto()
+    CONTAINER_DELETED = auto()
 
 
 @dataclass(frozen=True)
@@ -48,6 +62,10 @@ class Change:
         return f"{self.action} {self.kind} {self.name}" + (f": {', '.join(details)}" if details else "")
 
 
+# The preconditions of all of a plan's changes that have one effect.
+Guard = Callable[[list[Change]], Iterable[Check]]
+
+
 @dataclass
 class Plan:
     """What a changing module found and would do.
@@ -60,6 +78,11 @@ class Plan:
     changes: list[Change]
     result: Json
     apply: Callable[[], Json]
+    guards: Mapping[Effect, Guard] = field(default_factory=dict)
+    # The pool of each node whose change only follows that pool's.
+    pool_of_node: Mapping[str, str] = field(default_factory=dict)
+    # It keeps other runs out while the changes are made. It yields false if one of them has outdated this plan.
+    exclusive: Callable[[], AbstractContextManager[bool]] | None = None
 
 
 PLANNED_OPTIONS: Json = {"planned_changes": {"type": "list", "elements": "dict", "default": []}}

@@ -14,12 +14,9 @@ _FILES = {
     **dict.fromkeys(["charset-normalizer", "sushy", "werkzeug"], ("requirements-add-nodes.txt",)),
     **dict.fromkeys(["oci", "pyvmomi"], ("requirements-boot.txt",)),
 }
-_IN_NO_FILE = ("PySocks",)
 
 
 def how_to_install(package: str, python: str) -> str:
     command = f"{python} -m pip install {package}"
-    if package in _IN_NO_FILE:
-        return f"Install it with: {command}"
     files = " or ".join(_FILES.get(package, ["requirements.txt", "the requirements file of your runbook"]))
     return f"Install the collection's {files} with 'pip install -r', or only this package with: {command}"

@@ -8,17 +8,42 @@ import os
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypeVar, cast
 
 from .approval import covers
 from .checks import Check
 from .dicts import Json, dig
-from .errors import RunbookError
+from .errors import ApiError, InputError, RunbookError
 from .plan import Change, Kind
 from .wait import Waiter
 
 T = TypeVar("T")
 OptionsT = TypeVar("OptionsT", bound=Mapping[str, object])
+
+# The kinds of ID. The words are stored in plans.
+CLUSTER_ID, PROVIDER_ID, MANAGEMENT_ID = "cluster_id", "provider_id", "management_cluster_id"
+SUBSCRIPTION_ID = "subscription_id"
+
+
+@dataclass
+class Target:
+    """Something that a task works on. Its ID is read only if there is a change or a pinned ID."""
+
+    kind: str
+    title: str
+    read_id: Callable[[], str | None]
+
+    @cached_property
+    def id(self) -> str | None:
+        try:
+            return (self.read_id() or "").lower() or None
+        except ApiError:
+            return None
+
+    @property
+    def is_cluster(self) -> bool:
+        return self.kind in (CLUSTER_ID, PROVIDER_ID)
 
 
 @dataclass
@@ -35,6 +60,12 @@ class Run:
     second_looks: dict[str, Check] = field(default_factory=dict)
     # What the looks of one audit share. Any other task reads afresh, since it waits for things to change.
     shared: dict[Hashable, Any] | None = None
+    targets: dict[tuple[str, str], Target] = field(default_factory=dict)
+    controller_is_present: Callable[[], bool] = lambda: True
+
+    def works_on(self, kind: str, title: str, read_id: Callable[[], str | None]) -> None:
+        """Clients call this, so that no module can forget it."""
+        self.targets.setdefault((kind, title), Target(kind, title, read_id))
 
     def once(self, key: Hashable, make: Callable[[], T]) -> T:
         """What `make` returns or raises. The looks of an audit call it only once for each key."""
@@ -62,6 +93,9 @@ class Run:
                 "Nothing was changed. Please report this as a bug in runbook.openshift.",
                 code="write_refused",
             )
+        if not self.controller_is_present():
+            cause = f"Refused to send {what}: ansible-playbook was interrupted, or its connection was lost"
+            raise RunbookError(cause, "Run again to resume.", code="cancelled")
 
     def record_change(self, change: Change) -> None:
         """Note a change as soon as a service has accepted it, so that a later failure still reports it."""
@@ -133,3 +167,11 @@ def from_environment(names: Mapping[str, Sequence[str]]) -> Json:
             if value := os.environ.get(variable, "").strip():
                 found.setdefault(option, value)
     return found
+
+
+def refuse_contradictions(names: Mapping[str, Sequence[str]], given: Json) -> None:
+    """Two environment variables for one option have to agree, unless the option itself is given."""
+    for option, variables in names.items():
+        values = {name: value for name in variables if (value := os.environ.get(name, "").strip())}
+        if option not in given and len({value.lower().rstrip("/") for value in values.values()}) > 1:
+            raise InputError(f"{' and '.join(values)} have different values", f"Unset all but one, or give {option}.")

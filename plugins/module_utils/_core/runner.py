@@ -8,17 +8,20 @@ import json
 import re
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
+from contextlib import ExitStack, nullcontext
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
-from .approval import approval
-from .checks import FAIL_ON, CallerCheck, Check, Status, blocks, problems, refusal, worst
+from .approval import APPROVED_PLAN, approval
+from .checks import FAIL_ON, CallerCheck, Check, Status, blocks, distinct, problems, refusal, worst
+from .deadline import deadline_checks
 from .dicts import Json
+from .effects import effect_of, guard_checks
 from .errors import InputError, RunbookError, needs
 from .mode import Mode
-from .plan import Change, Plan, diff
+from .plan import Change, Effect, Plan, diff
 from .run import Run
+from .scope import announcement, pin_checks, scope_checks, scope_of
 from .text import one_line
 from .trace import HOW_TO_TRACE, listening
 
@@ -31,12 +34,20 @@ Work = Callable[[Run, Mode, Json], None]
 INFO_OPTIONS: Json = {
     "query": {"type": "str"},
     "fail_on": {"type": "str", "choices": list(FAIL_ON), "default": "never"},
+    "cluster_id": {"type": "str"},
 }
 CHANGE_OPTIONS: Json = {
     "skip_checks": {"type": "list", "elements": "str", "default": []},
     # Longer than the hour after which ARO HCP gives up and says why.
     "wait_timeout": {"type": "int", "default": 4200},
     "approved_changes": {"type": "list", "elements": "dict"},
+    "approved_scope": {
+        "type": "dict",
+        "options": {"ids": {"type": "dict"}, "waivers": {"type": "list", "elements": "str"}, "digest": {"type": "str"}},
+    },
+    "require_plan": {"type": "bool", "default": False},
+    "deadline": {"type": "str"},
+    "cluster_id": {"type": "str"},
 }
 WAIT_OPTIONS: Json = {"wait": {"type": "bool", "default": True}}
 
@@ -51,6 +62,7 @@ class Call:
     mode: Mode
     diff: bool
     trace: bool
+    controller_is_present: Callable[[], bool] = lambda: True
 
 
 def looking(look: Callable[[Run], tuple[Json, list[Check]]], subject: str | None = None) -> Work:
@@ -59,6 +71,8 @@ def looking(look: Callable[[Run], tuple[Json, list[Check]]], subject: str | None
     def work(run: Run, mode: Mode, result: Json) -> None:
         query = _query(run.params["query"])
         facts, checks = look(run)
+        for wrong in pin_checks(run, must_know=False):
+            raise RunbookError(wrong.summary, wrong.remedy, code="wrong_cluster")
         facts = facts | _findings(checks)
         result.update(facts)
         if query:
@@ -74,38 +88,68 @@ def changing(make_plan: Callable[[Run], Plan]) -> Work:
 
     def work(run: Run, mode: Mode, result: Json) -> None:
         result["changes"] = []
-        plan = make_plan(run)
-        planned = [change for change in plan.changes if not run.already_planned(change)]
-        checks = _preconditions(run, mode, plan, planned)
-        result.update(_findings(checks))
-        if error := refusal(checks, check_mode=mode.tolerates_unknown):
-            raise error
-        if mode.counts_changes and (warnings := list(_warnings(checks))):
-            result["warnings"] = warnings
-        try:
-            run.writable = mode.writes
-            result.update(plan.apply() if mode.writes else plan.result)
-        finally:
-            looked = [run.second_looks.get(each.id, each) if each.status == "deferred" else each for each in checks]
-            result.update(_findings(looked))
-            changes = _in_order(run.applied, planned) if mode.writes else planned
-            result["changes"] = [asdict(change) for change in changes]
-            if mode.counts_changes:
-                result.update(changed=bool(changes), diff=diff(changes))
+        plan, planned, checks = _checked(make_plan(run), run, mode, result)
+        run.writable = mode.writes
+        with ExitStack() as turn:
+            if mode.writes and planned:
+                if line := announcement(run):
+                    run.progress(line)
+                if plan.exclusive and not turn.enter_context(plan.exclusive()):
+                    plan, planned, checks = _checked(make_plan(run), run, mode, result)
+            try:
+                result.update(plan.apply() if mode.writes else plan.result)
+            finally:
+                looked = [run.second_looks.get(each.id, each) if each.status == "deferred" else each for each in checks]
+                result.update(_findings(looked))
+                changes = _in_order(run.applied, planned) if mode.writes else planned
+                result["changes"] = [asdict(change) for change in changes]
+                if mode.counts_changes:
+                    result.update(changed=bool(changes), diff=diff(changes))
 
     return work
+
+
+def _checked(plan: Plan, run: Run, mode: Mode, result: Json) -> tuple[Plan, list[Change], list[Check]]:
+    """The plan, the changes that are this task's own, and its preconditions. It raises unless they all hold."""
+    planned = [change for change in plan.changes if not run.already_planned(change)]
+    checks = _preconditions(run, mode, plan, planned)
+    result.update(_findings(checks))
+    if planned and mode is not Mode.LOOK:
+        result["scope"] = scope_of(run)
+    if error := refusal(checks, check_mode=mode.tolerates_unknown):
+        raise error
+    if mode.counts_changes and (warnings := list(_warnings(checks))):
+        result["warnings"] = warnings
+    return plan, planned, checks
 
 
 def _preconditions(run: Run, mode: Mode, plan: Plan, planned: list[Change]) -> list[Check]:
     if plan.changes and not planned:
         # An earlier task makes all of these changes, and was held to their preconditions.
         return []
-    checks = [_overridden(check) if run.overrides(check.id) else check for check in plan.checks]
+    writes = [change for change in planned if effect_of(change) is not Effect.NOTE]
+    checks = [*pin_checks(run, must_know=bool(planned)), *plan.checks, *distinct(guard_checks(plan, planned))]
+    if writes and mode is not Mode.LOOK:
+        checks += deadline_checks(run)
+    checks = [_overridden(check) if run.overrides(check.id) else check for check in checks]
     if mode is Mode.LOOK:
         return [check for check in checks if not isinstance(check, CallerCheck)]
-    if run.approved is not None:
-        checks += approval(planned, run.approved)
-    return checks
+    return checks + _approval(run, mode, plan, writes) if writes else checks
+
+
+def _approval(run: Run, mode: Mode, plan: Plan, writes: list[Change]) -> list[Check]:
+    if run.approved is None:
+        if mode is Mode.CHECK or not run.params.get("require_plan"):
+            return []
+        remedy = "Run with --check, have its report.json approved, and name that in openshift_approved_plan."
+        return [APPROVED_PLAN.failed("An approved plan is required, and none was given.", remedy)]
+    checks = list(approval(writes, run.approved, plan.pool_of_node))
+    if not (approved := run.params.get("approved_scope")):
+        return checks
+    checks += scope_checks(run, scope_of(run), approved)
+    objects = any(check.id == APPROVED_PLAN.id and check.status != "pass" for check in checks)
+    checks = [check for check in checks if not (objects and check.status == "pass")]
+    return [replace(check, evidence=check.evidence | {"plan_digest": approved["digest"]}) for check in checks]
 
 
 def execute(work: Work, call: Call) -> Json:
@@ -125,6 +169,7 @@ def execute(work: Work, call: Call) -> Json:
         call.listener("change", json.dumps(masked(asdict(change), call.secrets), default=str))
 
     run = Run(call.params, writer("progress"), call.secrets, not call.mode.writes, on_change=on_change)
+    run.controller_is_present = call.controller_is_present
     with listening(writer("trace")) if call.trace else nullcontext():
         attempt(work, run, call.mode, result)
     if not call.diff:

@@ -8,9 +8,12 @@ import atexit
 import gc
 import os
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
 
 from ansible.module_utils.basic import AnsibleModule
 
+from .controller import is_present
 from .dicts import Json
 from .mode import Mode
 from .runner import Call, Stream, Work, execute
@@ -18,6 +21,7 @@ from .runner import Call, Stream, Work, execute
 # The action plugin sets these.
 MODE_VARIABLE = "RUNBOOK_MODE"
 PROGRESS_VARIABLE = "RUNBOOK_PROGRESS_FILE"
+HEARTBEAT_VARIABLE = "RUNBOOK_HEARTBEAT_FILE"
 FOLDER_VARIABLE = "RUNBOOK_FOLDER"
 TRACING_VARIABLE = "RUNBOOK_TRACING"
 
@@ -34,7 +38,9 @@ def run_module(spec: Json, work: Work) -> None:
     mode = Mode.CHECK if module.check_mode else Mode.APPLY
     if module.check_mode and os.environ.get(MODE_VARIABLE) in (Mode.LOOK, Mode.PLAN):
         mode = Mode(os.environ[MODE_VARIABLE])
-    result = execute(work, Call(module.params, module.no_log_values, _append, mode, module._diff, trace))
+    heartbeat = Path(os.environ[HEARTBEAT_VARIABLE]) if HEARTBEAT_VARIABLE in os.environ else None
+    call = Call(module.params, module.no_log_values, _append, mode, module._diff, trace, partial(is_present, heartbeat))
+    result = execute(work, call)
     for warning in result.pop("warnings", []):
         module.warn(warning)
     if "failure" in result:

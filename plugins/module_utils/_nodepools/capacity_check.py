@@ -27,9 +27,10 @@ from .health_gate import workload_key
 
 PODS_FIT = Rule(
     "pods_fit",
-    "Each pod of a replaced pool finds a node: selectors, taints, volumes, room, anti-affinity, topology spread.",
+    "Each pod on a node that goes finds another: selectors, taints, volumes, room, anti-affinity, topology spread.",
 )
 
+_NEW_POOL = "Give the new pool the labels, taints, zone and size that they need, or change those workloads."
 _KARPENTER_POOLS = Resource("nodepools", "karpenter.sh")
 # The labels that the kubelet, a cloud or a well-known DaemonSet gives a node, and so the new ones too.
 _AUTOMATIC = (
@@ -47,16 +48,15 @@ class Fit:
         self._view, self._pods, self._unhealthy = view, pods, unhealthy
         self._leaving = list(map(_cordoned, leaving))
 
-    def check(self, nodes: list[Json], reserve: Mapping[str, list[Json]]) -> Check:
+    def check(self, nodes: list[Json], reserve: Mapping[str, list[Json]], remedy: str = _NEW_POOL) -> Check:
         """`nodes` will take pods. `reserve` has the nodes that the autoscaler may add to each other pool."""
         moving = [pod for pod in pods_to_evict(self._pods, self._leaving) if _comes_back(pod)]
         if left := self._misfits(moving, nodes):
             reasons = listing((f"{pod} (of the nodes: {why})" for pod, why in left.items()), 3)
             summary, names = f"{count(len(left), 'pod')} would find no node: {reasons}.", sorted(left)[:50]
             if rescuer := self._rescuer(moving, nodes, reserve):
-                remedy = f"They depend on a node that {rescuer} may add. If none comes, the drain stops."
-                return PODS_FIT.warned(summary, remedy, pods=names)
-            remedy = "Give the new pool the labels, taints, zone and size that they need, or change those workloads."
+                hope = f"They depend on a node that {rescuer} may add. If none comes, the drain stops."
+                return PODS_FIT.warned(summary, hope, pods=names)
             return PODS_FIT.failed(summary, remedy, pods=names)
         elsewhere = without_pods(self._pods, moving)
         spreading = [pod for pod in moving if hard_constraints(pod)]

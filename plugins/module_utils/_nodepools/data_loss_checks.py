@@ -74,19 +74,17 @@ def unwaived_loss(run: Run, pod: Json) -> str | None:
     return None
 
 
-def loss_checks(
-    kube: Kube, pods: list[Json], nodes: list[Json], allowed: AllowOptions, *, ours: bool
-) -> Iterator[Check]:
-    """`pods` have to leave `nodes`. `ours` is false where the service drains them, which cannot spare a pod."""
+def loss_checks(kube: Kube, pods: list[Json], nodes: list[Json], allowed: AllowOptions) -> Iterator[Check]:
+    """`pods` have to leave `nodes`."""
     losses = [loss for pod in pods for loss in _losses_of(pod)]
     try:
         losses += _local_volumes(kube, nodes)
     except ApiError as error:
         summary = f"It is not known whether a PersistentVolume is on these nodes. {error.cause}"
-        yield (LOCAL_DATA.unknown if ours else LOCAL_DATA.warned)(summary, error.remedy)
+        yield LOCAL_DATA.unknown(summary, error.remedy)
     for rule in (UNMANAGED_PODS, LOCAL_DATA):
         if own := [each for each in losses if each.rule is rule]:
-            yield _judge(rule, own, allowed, ours)
+            yield _judge(rule, own, allowed)
     if stores := [full_name(pod) for pod in pods if keeps_history(pod)]:
         yield METRICS_HISTORY.warned(
             f"Monitoring keeps its metrics and silences in emptyDir volumes, so {listing(stores)} will start empty.",
@@ -95,14 +93,12 @@ def loss_checks(
         )
 
 
-def _judge(rule: Rule, losses: list[_Loss], allowed: AllowOptions, ours: bool) -> Check:
+def _judge(rule: Rule, losses: list[_Loss], allowed: AllowOptions) -> Check:
     refused = [each for each in losses if not each.waiver(allowed)]
     names = [each.name for each in refused or losses]
     if not refused:
         return rule.passed(f"Allowed by {losses[0].waiver(allowed)}: {listing(names)}.", pods=names[:50])
     summary = f"This would be lost: {listing(each.text for each in refused)}."
-    if not ours:
-        return rule.warned(summary, "Save what you need.", pods=names[:50])
     namespaces = listing(dict.fromkeys(name.partition("/")[0] for name in names), 20)
     remedy = f"Save what you need. Then put {namespaces} in allow_{rule.id}_namespaces, or set allow_{rule.id}."
     return rule.failed(summary, remedy, pods=names[:50])

@@ -34,7 +34,7 @@ def hold_checks(
     machines = [pod for pod in moving if is_virtual_machine(pod)]
     others = [pod for pod in moving if not is_virtual_machine(pod)]
     yield _budgets_check(kube.items(BUDGETS), others, pods, strict=not ours, under_way=under_way)
-    if jobs := [full_name(pod) for pod in moving if runs_to_completion(pod)]:
+    if jobs := [pod for pod in moving if runs_to_completion(pod)]:
         yield _jobs_check(run, jobs, ours)
     if marked := [pod for pod in moving if do_not_evict_mark(pod) and not runs_to_completion(pod)]:
         yield _marks_check(run, marked, ours)
@@ -79,21 +79,30 @@ def _budgets_check(
     )
 
 
-def _jobs_check(run: Run, names: list[str], ours: bool) -> Check:
+def _jobs_check(run: Run, pods: list[Json], ours: bool) -> Check:
+    """The platform's own Jobs are short, and run again."""
+    names, judge = list(map(full_name, pods)), RUNNING_JOBS.warned
     if not ours:
-        fate, remedy = "The service's drain does not wait for them", "Let them finish first, if they must not fail."
+        fate = "The service's drain does not wait for them"
+        remedy = f"Let them finish first, or put {RUNNING_JOBS.id} in skip_checks."
+        if not all(is_platform(pod["metadata"]["namespace"]) for pod in pods):
+            judge = RUNNING_JOBS.failed
     elif run.overrides(RUNNING_JOBS.id):
         fate, remedy = "They will be evicted", f"To wait for them, take {RUNNING_JOBS.id} out of skip_checks."
     else:
         fate = "The drain waits for their end, within wait_timeout"
         remedy = f"To evict them instead, which can fail those runs, put {RUNNING_JOBS.id} in skip_checks."
     summary = f"Pods of Jobs, builds or pipelines are running: {listing(names)}. {fate}."
-    return RUNNING_JOBS.warned(summary, remedy, pods=names[:50])
+    return judge(summary, remedy, pods=names[:50])
 
 
 def _marks_check(run: Run, pods: list[Json], ours: bool) -> Check:
+    judge = DO_NOT_EVICT.warned
     if not ours:
-        fate, remedy = "The service's drain ignores that", "A PodDisruptionBudget would hold it."
+        fate = "The service's drain ignores that"
+        remedy = f"Move them yourself first, or put {DO_NOT_EVICT.id} in skip_checks."
+        if not all(is_platform(pod["metadata"]["namespace"]) for pod in pods):
+            judge = DO_NOT_EVICT.failed
     elif run.overrides(DO_NOT_EVICT.id):
         fate, remedy = "They will be evicted", f"To wait for them, take {DO_NOT_EVICT.id} out of skip_checks."
     else:
@@ -101,7 +110,7 @@ def _marks_check(run: Run, pods: list[Json], ours: bool) -> Check:
         remedy = f"Delete them once their nodes are cordoned, or put {DO_NOT_EVICT.id} in skip_checks."
     marks = listing(f"{full_name(pod)} ({do_not_evict_mark(pod)})" for pod in pods)
     names = [full_name(pod) for pod in pods[:50]]
-    return DO_NOT_EVICT.warned(f"These pods ask not to be evicted: {marks}. {fate}.", remedy, pods=names)
+    return judge(f"These pods ask not to be evicted: {marks}. {fate}.", remedy, pods=names)
 
 
 def _migration_check(kube: Kube, pods: list[Json]) -> Check:

@@ -32,6 +32,8 @@ class Policy:
     owner: str = DEFAULT_OWNER
     # The pools that the list names, but that are not this plan's to change.
     listed: frozenset[str] = frozenset()
+    # The owners whose pools are declared elsewhere.
+    other_owners: frozenset[str] = frozenset()
 
 
 @dataclass
@@ -154,7 +156,8 @@ def _remove(request: PoolSpec, pool: Pool | None, planned: Planned) -> None:
 def _unlisted(pools: list[Pool], policy: Policy, planned: Planned) -> None:
     pruned = [pool for pool in pools if policy.prune and pool.owner == policy.owner]
     planned.steps += [PoolAction("delete", pool.name, pool) for pool in pruned]
-    names = sorted(pool.name for pool in pools if pool not in pruned and pool.state != "deleting")
+    others = [pool for pool in pools if pool not in pruned and pool.owner not in policy.other_owners]
+    names = sorted(pool.name for pool in others if pool.state != "deleting")
     if names and policy.report_unlisted:
         why = f"; prune deletes only what owner '{policy.owner}' created" if policy.prune else ""
         planned.checks.append(

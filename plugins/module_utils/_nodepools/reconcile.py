@@ -10,13 +10,19 @@ from dataclasses import replace
 from .._clusters.access import CLUSTER_ACCESS
 from .._clusters.kata_pull_secret import given_entries, pull_secret_checks
 from .._core.checks import Check, distinct
+from .._core.deadline import require_time
 from .._core.dicts import Json
-from .._core.plan import Change, Plan
+from .._core.input_values import words
+from .._core.plan import Change, Effect, Plan
 from .._core.run import Run
+from .._core.text import listing
 from .._kube_objects import kata
+from .._kube_objects.nodes import name_of
 from .._providers.model import Pool, PoolAction
+from .._providers.settings import bounds
 from . import labels_and_taints, planner, preflight, resolve_spec, stages, upgrade
 from .cluster_state import ClusterState
+from .departures import Departures
 from .health import describe
 from .health_gate import HEALTH_GATE
 from .replacement import Replacement, refuse_conflicts, reversed_requests
@@ -29,6 +35,7 @@ class NodepoolSetOptions(stages.StageOptions):
     prune: bool
     owner: str | None
     report_unlisted: bool
+    other_owners: list[str]
 
 
 def plan_pool(run: Run) -> Plan:
@@ -42,9 +49,9 @@ def plan_pool(run: Run) -> Plan:
         rollout.delete(pools.leaving, wait=run.waits)
         return {"nodepool": next(iter(pools.outcome(rollout)), None)}
 
-    checks = [*pools.checks([]), *upgrade.budget_checks(cluster_state, pools.staying)]
     changes = [*pools.changes(pools.steps), *pools.node_changes()]
-    return Plan(checks, changes, {"nodepool": next(iter(pools.expected()), None)}, apply)
+    plan = Plan(list(pools.checks([])), changes, {"nodepool": next(iter(pools.expected()), None)}, apply)
+    return pools.guarded(plan, Departures(cluster_state, pools.steps))
 
 
 def plan_set(run: Run) -> Plan:
@@ -75,22 +82,41 @@ def plan_set(run: Run) -> Plan:
     level = [step for step in pools.staying if not step.upgrades and "version" in pools.wanted[step.name.lower()]]
     upgrades = upgrade.Upgrade(cluster_state, turns, level)
 
-    checks = [*findings, *pools.checks(replacement.deletions), *replacement.checks(pools.steps), *upgrades.checks()]
+    checks = [
+        *findings,
+        *pools.checks(replacement.deletions),
+        *replacement.checks(),
+        *upgrades.checks(),
+        *stages.later_upgrades(cluster_state, asked),
+    ]
     if replacement.drains or upgrades.active:
         checks.append(HEALTH_GATE.read(cluster_state.gate.check))
+    departures = Departures(cluster_state, pools.steps, replacement, under_way=upgrades.under_way)
+    # The nodes that the list adds are there before any goes.
+    grows = any(bounds(step.after)[1] > bounds(step.before)[1] for step in first)
+    shrinking = [step for step in first if grows and bounds(step.after)[1] < bounds(step.before)[1]]
 
     def apply() -> Json:
         rollout = PoolRollout(cluster_state)
         replacement.begin()
         more = bool(replacement.old or upgrades.active or pools.leaving)
-        rollout.converge(first, pools.marks, wait=run.waits or more)
+        at_once = [step for step in first if step not in shrinking]
+        rollout.converge(at_once, pools.marks, wait=run.waits or more or bool(shrinking))
+        if shrinking:
+            require_time(run, f"the shrinking of {listing(step.name for step in shrinking)}")
+            departures.confirm(shrinking, rollout.nodes(), rollout.pools())
+            rollout.converge(shrinking, pools.marks, wait=run.waits or more)
         replacement.carry_out(rollout, pools.steps)
         upgrades.carry_out(rollout)
+        if deletions := pools.changes(pools.leaving):
+            require_time(run, f"the deletion of {listing(change.name for change in deletions)}")
+            departures.confirm(pools.leaving, rollout.nodes(), rollout.pools())
         rollout.delete(pools.leaving, wait=run.waits)
         return {"nodepools": pools.outcome(rollout)}
 
     changes = [*pools.changes(first), *pools.node_changes(), *replacement.changes(), *upgrades.changes()]
-    return Plan(distinct(checks), changes + pools.changes(pools.leaving), {"nodepools": pools.expected()}, apply)
+    plan = Plan(distinct(checks), changes + pools.changes(pools.leaving), {"nodepools": pools.expected()}, apply)
+    return pools.guarded(plan, departures)
 
 
 def _owner(options: NodepoolSetOptions) -> str:
@@ -115,6 +141,7 @@ class _Pools:
             prune=options["prune"],
             owner=_owner(options),
             listed=frozenset(listed or ()),
+            other_owners=frozenset(words(options["other_owners"])),
         )
         self._planned = planner.plan(requests, cluster_state.pools, policy)
         self.steps = list(map(provider.resume, self._planned.steps))
@@ -131,6 +158,18 @@ class _Pools:
             for node in step.pool.own(cluster_state.nodes)
             if self.marks[step.name].change(node)
         ]
+
+    def guarded(self, plan: Plan, departures: Departures) -> Plan:
+        cluster_state = self._cluster_state
+        lease = cluster_state.lease_check if plan.changes else None
+        pools = [step.pool for step in self.staying if step.pool]
+        return replace(
+            plan,
+            checks=[*plan.checks, lease] if lease else plan.checks,
+            guards={Effect.NODES_GO: departures.guard},
+            pool_of_node={name_of(node): pool.name for pool in pools for node in pool.own(cluster_state.nodes)},
+            exclusive=cluster_state.exclusive,
+        )
 
     def changes(self, steps: list[PoolAction]) -> list[Change]:
         return list(filter(None, map(planner.change_of, steps)))

@@ -11,8 +11,9 @@ from dataclasses import dataclass
 from .._clients.kube import NODES, Kube
 from .._clients.kube_watch import View
 from .._core.checks import Check, Rule
+from .._core.deadline import require_time
 from .._core.dicts import Json
-from .._core.errors import ApiError, InputError, RunbookError
+from .._core.errors import InputError, RunbookError
 from .._core.plan import Change, Kind
 from .._core.text import count, listing
 from .._core.wait import Polled, Waiting, once_readable, within
@@ -127,7 +128,7 @@ class Replacement:
             *map(_settle_change, self._to_settle),
         ]
 
-    def checks(self, steps: list[PoolAction]) -> Iterator[Check]:
+    def checks(self) -> Iterator[Check]:
         cluster_state = self._cluster_state
         yield from self._findings
         for new_pool in (
@@ -147,17 +148,14 @@ class Replacement:
             yield drain_checks.drain_rights(
                 cluster_state.kube, cluster_state.record, edited if self.drains or self._reopened else None
             )
-        if cluster_state.kube and self.drains:
-            try:
-                leaving = self._leaving(cluster_state.nodes)
-                moving = drain_checks.pods_to_evict(cluster_state.pods, leaving)
-                yield from loss_checks(
-                    cluster_state.kube, moving, leaving, cluster_state.run.options(AllowOptions), ours=True
-                )
-                yield from hold_checks(cluster_state.run, cluster_state.kube, moving, cluster_state.pods, ours=True)
-                yield self._fit(cluster_state.kube, cluster_state.pods, cluster_state.nodes, steps, cluster_state.pools)
-            except ApiError as error:
-                yield PODS_FIT.unreadable(error)
+
+    def pod_checks(self, kube: Kube, steps: list[PoolAction]) -> Iterator[Check]:
+        cluster_state = self._cluster_state
+        leaving = self._leaving(cluster_state.nodes)
+        moving = drain_checks.pods_to_evict(cluster_state.pods, leaving)
+        yield from loss_checks(kube, moving, leaving, cluster_state.run.options(AllowOptions))
+        yield from hold_checks(cluster_state.run, kube, moving, cluster_state.pods, ours=True)
+        yield self._fit(kube, cluster_state.pods, cluster_state.nodes, steps, cluster_state.pools)
 
     def begin(self) -> None:
         """Before any pool is changed."""
@@ -182,6 +180,7 @@ class Replacement:
     def carry_out(self, rollout: PoolRollout, steps: list[PoolAction]) -> None:
         cluster_state, names = self._cluster_state, listing(pool.name for pool in self.old)
         if self.drains:
+            require_time(cluster_state.run, f"the drain of {names}")
             cluster_state.finish({names: self._empty(rollout, steps, names)})
         rollout.delete(self.deletions, wait=True)
         if self._held_back:

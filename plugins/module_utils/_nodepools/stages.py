@@ -4,16 +4,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import TypedDict
 
+from .._core.checks import Check, Rule
 from .._core.dicts import Json
 from .._core.errors import InputError
 from .._core.input_values import about, one_of, words
+from .._core.plan import Kind
 from .._core.text import listing
 from .._providers.settings import bounds, without
 from .cluster_state import ClusterState
 from .spec import PoolSpec, read_version
+
+POOLS_EXIST = Rule("pools_exist", "The pools that are to be upgraded exist, so that their upgrade can be planned.")
 
 STAGES = ["create", "replace", "upgrade", "delete"]
 STAGE_OPTIONS: Json = {
@@ -39,7 +44,8 @@ def upgrade_order(cluster_state: ClusterState, requests: list[PoolSpec]) -> list
     """The pools that `upgrade_pools` names, or else the list's, or with no list all from the smallest up."""
     listed = [request.key for request in requests if request.present]
     named = [name.lower() for name in words(cluster_state.run.options(StageOptions)["upgrade_pools"])]
-    if unknown := [name for name in named if name not in listed and not cluster_state.pool(name)]:
+    coming, going = _planned(cluster_state, "create"), _planned(cluster_state, "delete")
+    if unknown := [name for name in named if name not in listed + coming and not cluster_state.pool(name)]:
         raise InputError(
             f"upgrade_pools names {listing(unknown)}, which is no pool",
             f"The pools are: {listing(pool.name for pool in cluster_state.pools)}.",
@@ -48,7 +54,19 @@ def upgrade_order(cluster_state: ClusterState, requests: list[PoolSpec]) -> list
     by_size = sorted(
         cluster_state.pools, key=lambda pool: (bounds(pool.settings)[1] == 0, bounds(pool.settings), pool.key)
     )
-    return named or listed or [pool.key for pool in by_size if pool.state != "deleting"]
+    order = named or listed or [pool.key for pool in by_size if pool.state != "deleting"]
+    return [name for name in order if name not in going]
+
+
+def later_upgrades(cluster_state: ClusterState, stages: set[str]) -> Iterator[Check]:
+    """A plan cannot hold the upgrade of a pool that an earlier step only plans to create."""
+    coming = _planned(cluster_state, "create")
+    if coming and "upgrade" in stages and cluster_state.run.options(StageOptions)["upgrade_version"]:
+        yield POOLS_EXIST.deferred(f"An earlier step creates {listing(coming)}. Any upgrade of it is planned later.")
+
+
+def _planned(cluster_state: ClusterState, action: str) -> list[str]:
+    return [str(each.get("name")).lower() for each in cluster_state.run.planned(Kind.NODEPOOL, action)]
 
 
 def with_upgrade_version(cluster_state: ClusterState, requests: list[PoolSpec], order: list[str]) -> list[PoolSpec]:

@@ -8,16 +8,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from .._core.checks import Check
+from .._core.deadline import require_time
 from .._core.dicts import Json
-from .._core.errors import ApiError
 from .._core.plan import Change, Kind
 from .._core.text import listing
 from .._providers.model import PoolAction
 from .._providers.settings import without
 from . import drain_checks
 from .cluster_state import ClusterState
-from .data_loss_checks import AllowOptions, loss_checks
-from .eviction_checks import DISRUPTION_BUDGETS, hold_checks
 from .planner import change_of
 from .rollout import PoolRollout
 
@@ -32,22 +30,6 @@ def split(step: PoolAction) -> tuple[PoolAction | None, PoolAction | None]:
         "update", step.name, replace(step.pool, settings=first.after), {"version": step.fields["version"]}
     )
     return first if rest or step.pool.state != "failed" else None, upgrade
-
-
-def budget_checks(cluster_state: ClusterState, steps: list[PoolAction], *, under_way: bool = False) -> Iterator[Check]:
-    """The service's drain waits for a budget for ever or, with a drain timeout, overrides it."""
-    nodes = [node for step in steps if step.upgrades and step.pool for node in step.pool.own(cluster_state.nodes)]
-    if cluster_state.kube and nodes:
-        try:
-            moving = drain_checks.pods_to_evict(cluster_state.pods, nodes)
-            yield from loss_checks(
-                cluster_state.kube, moving, nodes, cluster_state.run.options(AllowOptions), ours=False
-            )
-            yield from hold_checks(
-                cluster_state.run, cluster_state.kube, moving, cluster_state.pods, ours=False, under_way=under_way
-            )
-        except ApiError as error:
-            yield DISRUPTION_BUDGETS.unreadable(error)
 
 
 class Upgrade:
@@ -70,6 +52,10 @@ class Upgrade:
     def active(self) -> bool:
         return bool(self._turns or self._begun)
 
+    @property
+    def under_way(self) -> bool:
+        return bool(self._begun)
+
     def changes(self) -> list[Change]:
         return [*filter(None, map(change_of, self._turns)), *([] if self._turns else map(_finish, self._begun))]
 
@@ -77,11 +63,12 @@ class Upgrade:
         cluster_state = self._cluster_state
         if cluster_state.kube and self.active:
             yield drain_checks.drain_rights(cluster_state.kube, cluster_state.record)
-        yield from budget_checks(cluster_state, self._turns, under_way=bool(self._begun))
 
     def carry_out(self, rollout: PoolRollout) -> None:
         cluster_state, steps = self._cluster_state, self._begun + self._turns
         for index, step in enumerate(steps):
+            if step.upgrades:
+                require_time(cluster_state.run, f"the upgrade of {step.name}")
             self._note(step, rollout)
             outdated = self._state.get("pools", {}).get(step.name.lower(), {}).get("nodes", [])
             rollout.upgrade(step, set(outdated))

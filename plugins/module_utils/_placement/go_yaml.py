@@ -45,7 +45,8 @@ def read(text: str) -> Json:
     try:
         with warnings.catch_warnings(action="ignore"):
             root = YAML(typ="safe", pure=True).compose(without_tabs(split_ending(text)[0]))
-    except YAMLError as error:
+    # The library raises the others for a %YAML directive with a version that it does not know.
+    except (YAMLError, AssertionError, KeyError, ValueError) as error:
         raise Unreadable(f"it is not one valid YAML document{_place_of(error, text)}") from None
     except RecursionError:
         raise Unreadable(f"it {TOO_DEEP}") from None

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from .._core.dicts import Json, dig, put
-from .._core.plan import Change
+from .._core.plan import Change, Kind
 from .desired import DesiredPlacement
 from .fields import Placement, PlacementField
 from .record import ANNOTATION, Edit, PlacementRecord
@@ -46,7 +46,7 @@ class Outcome:
     def changes(self, action: str) -> list[Change]:
         """They show placement alone: the objects also hold secrets."""
         moved = [
-            Change(action, "placement", shift.slot.name, *_differences(shift.before.shown(), shift.after.shown()))
+            Change(action, Kind.PLACEMENT, shift.slot.name, *_differences(shift.before.shown(), shift.after.shown()))
             for shift in self.shifts
             if shift.moves
         ]

@@ -13,6 +13,7 @@ from .._core.checks import Check, Rule
 from .._core.dicts import Json, condition, dig
 from .._core.errors import ApiError
 from .._core.text import listing, show
+from .._kube_objects.fit import has_labels
 from . import capacity, owners, zones
 from .desired import DesiredPlacement
 from .planner import Outcome
@@ -43,7 +44,7 @@ def checks(
     if moving and eligible.status == "pass":
         for rule, look in ((capacity.INFRA_CAPACITY, capacity.capacity), (capacity.VOLUME_REACH, capacity.volumes)):
             yield rule.deferred("This is checked once the nodes exist.") if forecast else rule.read(look, view, moving)
-    yield _selectors(writing)
+    yield _selectors(writing, desired.nodes)
     yield _data(writing, moving)
     yield from _routers(view, writing)
     yield from zones.move_checks(writing, desired, nodes)
@@ -73,7 +74,7 @@ def rehearsals(view: View, outcomes: list[Outcome]) -> Iterator[Check]:
         yield WRITE_ACCEPTED.passed("The API server accepted every edit in a dry run.")
 
 
-def _selectors(writing: list[Outcome]) -> Check:
+def _selectors(writing: list[Outcome], nodes: list[Json]) -> Check:
     found = [
         f"{shift.slot.name} ({show(shift.displaced)})" for each in writing for shift in each.shifts if shift.displaced
     ]
@@ -83,9 +84,17 @@ def _selectors(writing: list[Outcome]) -> Check:
             "Leave that component out or, to replace the selector until state: absent, skip selector_conflict.",
         )
     for outcome in writing:
-        if dig(outcome.live, "spec", "nodePlacement", "nodeSelector", "matchExpressions"):
+        terms = dig(outcome.live, "spec", "nodePlacement", "nodeSelector", "matchExpressions") or []
+        # The operator turns this one form into a label.
+        if any(term["operator"] != "In" or len(term.get("values") or []) != 1 for term in terms):
             return SELECTOR_CONFLICT.failed(
-                f"{outcome.target} selects nodes by matchExpressions, which its operator does not support.",
+                f"{outcome.target} selects nodes by matchExpressions of a form that its operator does not support.",
+                "Remove them, or write them as matchLabels.",
+            )
+        labels = {term["key"]: term["values"][0] for term in terms}
+        if not all(has_labels(node, labels) for node in nodes):
+            return SELECTOR_CONFLICT.failed(
+                f"{outcome.target} has matchExpressions for {show(labels)}, which not all infra nodes have.",
                 "Remove them, or write them as matchLabels.",
             )
     return SELECTOR_CONFLICT.passed("No selector that is already set contradicts the new one.")

@@ -49,7 +49,8 @@ def _rewrite_yaml(text: str, current: Json, wanted: Json) -> str | None:
             kept = _comments(output.getvalue())
             # A comment goes with the value before it. One whose value has gone moves to the top.
             lost = [comment for comment in _comments(text) if comment not in kept]
-    except YAMLError:
+    # A key with a tag, for one, is not found under its text.
+    except (YAMLError, LookupError, AttributeError, TypeError, ValueError):
         return None
     return "".join(f"{comment}\n" for comment in lost) + output.getvalue() + ending
 

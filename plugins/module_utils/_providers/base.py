@@ -14,7 +14,7 @@ from .._clients.management import Hosted
 from .._core.checks import Check
 from .._core.dicts import Json
 from .._core.jobs import Operation
-from .._core.run import Run
+from .._core.run import CLUSTER_ID, PROVIDER_ID, Run
 from .._core.wait import Waiting
 from .model import Cluster, Machine, Pool, PoolAction
 from .rules import CLUSTER_STATE
@@ -87,7 +87,12 @@ class Provider(ABC):
     @cached_property
     def cluster(self) -> Cluster:
         """The cluster that the task names."""
-        return self.read_cluster()
+        cluster = self.read_cluster()
+        title = f"{self.title} cluster {cluster.name}"
+        self.run.works_on(PROVIDER_ID, title, lambda: cluster.id)
+        if external_id := cluster.details.get("external_id"):
+            self.run.works_on(CLUSTER_ID, title, lambda: str(external_id))
+        return cluster
 
     @property
     @abstractmethod

@@ -26,3 +26,8 @@ def limits_check(pool: str, service: str, faults: list[str]) -> Check:
 def surge_faults(settings: Settings) -> Iterator[str]:
     if {settings.get("max_surge") or "1", settings.get("max_unavailable") or "0"} <= {"0", "0%"}:
         yield "max_surge and max_unavailable cannot both be 0"
+
+
+POD_CHECKS = Rule(
+    "pod_checks", "The pods on the nodes that a deletion, a lower count or an upgrade takes away could be read."
+)

@@ -4,14 +4,17 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, replace
-from datetime import UTC, datetime
-from typing import TypedDict, cast
+from dataclasses import asdict, dataclass, replace
+from datetime import UTC, datetime, timedelta
+from typing import Any, NotRequired, TypedDict, cast
 
 from ...module_utils._core.checks import Rule, Status, worst
 from ...module_utils._core.dicts import Json
+from ...module_utils._core.errors import InputError
 from ...module_utils._core.text import timestamp
 from .._step import Outcome, Step, finding
 
@@ -63,6 +66,23 @@ class Report(TypedDict):
     finished: bool
     verdict: Status
     clusters: list[ClusterEntry]
+    # The first release wrote none of these.
+    user: NotRequired[str]
+    ticket: NotRequired[str]
+    collection_version: NotRequired[str]
+    expires_at: NotRequired[str | None]
+    plan_digest: NotRequired[str | None]
+    approved_plan_digests: NotRequired[list[str]]
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """What a change board asks of a run. `valid_hours` is for a plan."""
+
+    user: str = ""
+    ticket: str = ""
+    collection_version: str = ""
+    valid_hours: str = ""
 
 
 def build(
@@ -74,6 +94,7 @@ def build(
     customer: str = "",
     others: Sequence[Report] = (),
     expected: Iterable[str] = (),
+    provenance: Provenance = Provenance(),
 ) -> Report:
     """`others` are reports to merge with this run's steps."""
     by_host: dict[str, list[StepEntry]] = defaultdict(list)
@@ -89,16 +110,49 @@ def build(
     ]
     finished = finished and all(report["finished"] for report in others)
     floor: Status = "pass" if finished and clusters else "unknown"
+    is_plan = check_mode or bool(others and all(report["check_mode"] for report in others))
+    now = timestamp(datetime.now(UTC))
+    ends = [expiry(now, provenance.valid_hours), *(report.get("expires_at") for report in others)]
+    expires_at = min(filter(None, ends), default=None) if is_plan else None
+    checks = (check for cluster in clusters for step in cluster["steps"] for check in step["checks"])
     return {
         "format_version": FORMAT_VERSION,
         "title": title,
         "customer": customer,
-        "generated_at": timestamp(datetime.now(UTC)),
-        "check_mode": check_mode or bool(others and all(report["check_mode"] for report in others)),
+        "generated_at": now,
+        "check_mode": is_plan,
         "finished": finished,
         "verdict": worst([floor, *(cluster["verdict"] for cluster in clusters)]),
+        "user": provenance.user,
+        "ticket": provenance.ticket,
+        "collection_version": provenance.collection_version,
+        "expires_at": expires_at,
+        "plan_digest": plan_digest(clusters, expires_at) if is_plan and finished else None,
+        "approved_plan_digests": sorted({str(check["evidence"].get("plan_digest") or "") for check in checks} - {""}),
         "clusters": clusters,
     }
+
+
+def plan_digest(clusters: list[ClusterEntry], expires_at: str | None) -> str:
+    """Of all that a plan approves: each host's changes, IDs and waivers, and the expiry."""
+    approved = {
+        cluster["name"]: [[step["changes"], step["facts"].get("scope")] for step in cluster["steps"] if _plans(step)]
+        for cluster in clusters
+    }
+    return f"sha256:{hashlib.sha256(json.dumps([approved, expires_at], sort_keys=True).encode()).hexdigest()}"
+
+
+def expiry(written_at: str, valid_hours: Any) -> str | None:
+    if not str("" if valid_hours is None else valid_hours).strip():
+        return None
+    try:
+        return timestamp(datetime.fromisoformat(written_at) + timedelta(hours=float(valid_hours)))
+    except (ValueError, TypeError, OverflowError):
+        raise InputError(f"openshift_plan_valid_hours cannot be '{valid_hours}'", "Give a number of hours.") from None
+
+
+def _plans(step: StepEntry) -> bool:
+    return step["check_mode"] and bool(step["changes"] or step["facts"].get("scope"))
 
 
 def verdict(steps: list[StepEntry]) -> Status:

@@ -10,7 +10,7 @@ import mimetypes
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -24,7 +24,7 @@ from ...module_utils._core.input_files import given_bytes
 from ...module_utils._core.text import markdown_text
 from .._record import RunRecord
 from . import document, junit, view
-from .document import Report
+from .document import Provenance, Report
 
 # An unfinished report is rewritten at most this often for each further host, which keeps a fleet's cost linear.
 SECONDS_PER_HOST = 0.3
@@ -38,6 +38,8 @@ class ReportTarget:
     customer: str = ""
     logo: str = ""
     junit_fail_on: str | None = None
+    # The fields of a Provenance.
+    provenance: Json = field(default_factory=dict)
 
 
 def logo_address(path: str | None) -> str:
@@ -56,11 +58,18 @@ def write(
     """The report, and the path of each file."""
     write_atomically(record.folder / "target.json", json.dumps({**asdict(target), "finished": finished}))
     about: Json = {"title": target.title, "customer": target.customer, "check_mode": target.check_mode}
+    about["provenance"] = Provenance(**target.provenance)
     report = document.build(record.steps(), finished=finished, others=others, expected=expected, **about)
+    try:
+        texts = render(report, target.logo, target.junit_fail_on)
+    except (LookupError, TypeError, AttributeError, ValueError, jinja2.UndefinedError):
+        if not others:
+            raise
+        raise InputError("A report to merge has facts that are damaged", "Give each as a run wrote it.") from None
     folder = Path(target.folder)
     folder.mkdir(parents=True, exist_ok=True)
     paths = {}
-    for kind, text in render(report, target.logo, target.junit_fail_on).items():
+    for kind, text in texts.items():
         write_atomically(folder / f"report.{kind}", text)
         paths[kind] = str(folder / f"report.{kind}")
     return report, paths

@@ -10,16 +10,38 @@ import json
 import re
 import zlib
 from collections.abc import Mapping
+from datetime import datetime
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, cast, get_args
 
-from ...module_utils._core.dicts import Json
+from ...module_utils._core.checks import STATUSES
+from ...module_utils._core.dicts import Json, dig
 from ...module_utils._core.errors import InputError
-from .document import FORMAT_VERSION, ChangeEntry, Report
+from ...module_utils._core.shapes import Each, Maybe, Nullable, misfit
+from .._step import Outcome
+from .document import FORMAT_VERSION, Report
 
 ARTIFACT = "artifact:"
 MAX_BYTES = 256 * 1024 * 1024
 _PREFIX = "runbook_report"
+_STEP = {
+    "title": str,
+    "module": Nullable(str),
+    "started_at": str,
+    "check_mode": bool,
+    "outcome": get_args(Outcome),
+    "severity": STATUSES,
+    "error": Nullable(str),
+    "checks": [{"id": str, "status": STATUSES, "summary": str, "remedy": str, "evidence": dict}],
+    "changes": [{"action": str, "kind": str, "name": str, "before": Nullable(dict), "after": Nullable(dict)}],
+    "facts": {"scope": Maybe({"ids": Each([str]), "waivers": [str]})},
+}
+_SHAPE = {
+    "generated_at": str,
+    "check_mode": bool,
+    "finished": bool,
+    "clusters": [{"name": str, "steps": [_STEP]}],
+}
 
 
 def artifact(report: Report, name: str) -> Json:
@@ -60,17 +82,6 @@ def read(source: str, variables: Mapping[str, Any]) -> list[Report]:
     return reports
 
 
-def approved_changes(source: str, variables: Mapping[str, Any], host: str) -> list[ChangeEntry]:
-    """None for a host that the plan does not have."""
-    reports = read(source, variables)
-    if not all(report["check_mode"] and report["finished"] for report in reports):
-        raise InputError(
-            f"{source} is not the report of a finished --check run", "Plan again, and keep that report.json."
-        )
-    own = [cluster for report in reports for cluster in report["clusters"] if cluster["name"] == host]
-    return [change for cluster in own for step in cluster["steps"] for change in step["changes"]]
-
-
 def _word(name: str) -> str:
     return re.sub(r"\W", "_", name.strip().lower(), flags=re.ASCII)
 
@@ -78,13 +89,21 @@ def _word(name: str) -> str:
 def _parsed(data: bytes, source: str) -> Report:
     if len(data) > MAX_BYTES:
         raise InputError(f"{source} is larger than 256 MiB", "Slice the fleet.")
+    remedy = "Give the file as a run wrote it."
     try:
         report = json.loads(data)
-        known = report["format_version"] == FORMAT_VERSION and all("steps" in each for each in report["clusters"])
-    except (ValueError, LookupError, TypeError, RecursionError):
-        known = False
-    if not known:
-        raise InputError(
-            f"{source} is not a report.json of format {FORMAT_VERSION}", "Give the file as a run wrote it."
-        )
+    except (ValueError, RecursionError):
+        report = None
+    if dig(report, "format_version") != FORMAT_VERSION:
+        raise InputError(f"{source} is not a report.json of format {FORMAT_VERSION}", remedy)
+    times = [key for key in ("generated_at", "expires_at") if report.get(key) is not None and not _is_time(report[key])]
+    if where := misfit(report, _SHAPE) or next(iter(times), None):
+        raise InputError(f"{source} is damaged: {where} is missing or of the wrong type", remedy)
     return cast(Report, report)
+
+
+def _is_time(value: Any) -> bool:
+    try:
+        return datetime.fromisoformat(value).tzinfo is not None
+    except (ValueError, TypeError):
+        return False

@@ -37,6 +37,8 @@ class ClusterView:
     boundary: Json | None
     placement: list[Json]
     facts: Json
+    # The IDs and the waivers of its changes.
+    scope: list[tuple[str, str]]
 
     @property
     def checks(self) -> list[Json]:
@@ -55,11 +57,15 @@ def arrange(document: Report) -> Json:
         headline = "This run has not finished"
     else:
         headline = _HEADLINES[document["verdict"]] if clusters else "Nothing was checked or changed"
-    made = "planned, none made (check mode)" if document["check_mode"] else "made"
+    made = "made"
+    if document["check_mode"]:
+        steps = [step for cluster in document["clusters"] for step in cluster["steps"] if not step["check_mode"]]
+        made = f"planned, {sum(len(step['changes']) for step in steps) or 'none'} made (check mode)"
     return {
         **document,
         "generated_at": document["generated_at"].replace("T", " ").replace("Z", " UTC"),
         "headline": headline,
+        "provenance": _provenance(document),
         "totals": f"{count(len(clusters), 'cluster')}, {count(checks, 'check')}, {count(changes, 'change')} {made}.",
         "clusters": clusters,
         "grid": _grid(clusters),
@@ -68,6 +74,25 @@ def arrange(document: Report) -> Json:
             {each.name: each.facts for each in clusters if "daemonsets" in each.facts}
         ),
     }
+
+
+def _provenance(document: Report) -> list[tuple[str, str]]:
+    values = {
+        "Run by": document.get("user"),
+        "Ticket": document.get("ticket"),
+        "Collection version": document.get("collection_version"),
+        "Plan digest": document.get("plan_digest"),
+        "Plan expires": document.get("expires_at"),
+        "Approved plan": document.get("approved_plan_digests"),
+    }
+    return [(title, show(value)) for title, value in values.items() if value]
+
+
+def _scope(steps: list[StepEntry]) -> list[tuple[str, str]]:
+    scopes = [step["facts"]["scope"] for step in steps if step["facts"].get("scope")]
+    pairs = [(kind, value) for scope in scopes for kind, values in scope["ids"].items() for value in values]
+    pairs += [("waiver", waiver) for scope in scopes for waiver in scope["waivers"]]
+    return list(dict.fromkeys(pairs))
 
 
 def _cluster(cluster: ClusterEntry, check_mode: bool) -> ClusterView:
@@ -83,6 +108,7 @@ def _cluster(cluster: ClusterEntry, check_mode: bool) -> ClusterView:
         boundary=_boundary(facts) if "hosted" in facts else None,
         placement=placement.pictures(facts, steps),
         facts=facts,
+        scope=_scope(steps),
     )
 
 

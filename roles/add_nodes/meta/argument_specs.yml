@@ -16,6 +16,10 @@ argument_specs:
       add_nodes_csv:
         description: Or a CSV of them.
         type: path
+      add_nodes_csv_ignore:
+        description: The titles of that CSV's columns that are not to be read, warned of or refused.
+        type: list
+        elements: str
       add_nodes_config:
         description: Or a C(nodes-config.yaml).
         type: path

@@ -2,6 +2,7 @@
 __add_nodes_common:
   hosts: "{{ add_nodes_hosts | default([], true) }}"
   hosts_csv: "{{ add_nodes_csv | default('') }}"
+  hosts_csv_ignore: "{{ add_nodes_csv_ignore | default([], true) }}"
   nodes_config: "{{ add_nodes_config | default('') }}"
   host_defaults: "{{ add_nodes_defaults | default({}, true) }}"
   skip_checks: "{{ add_nodes_skip_checks }}"

@@ -16,3 +16,7 @@ argument_specs:
         description: Whether to compare with the declared state.
         type: bool
         default: true
+      audit_drift_fails:
+        description: Whether drift has the status C(fail) instead of C(warn), so that it alone fails the host.
+        type: bool
+        default: false

@@ -1,4 +1,17 @@
 ---
+- name: Get a credential if the host asks for one
+  when: cluster_access_request_admin | default(false) | bool
+  block:
+    - name: Have it issued
+      ansible.builtin.include_role:
+        name: runbook.openshift.cluster_access
+        tasks_from: credential
+  rescue:
+    - name: Record the failure
+      ansible.builtin.import_role:
+        name: runbook.openshift.report
+        tasks_from: record
+
 - name: Look at the cluster
   ansible.builtin.import_tasks: look.yml
 
@@ -21,4 +34,5 @@
 - name: Judge the cluster
   runbook.openshift.verdict:
     drift: true
+    drift_fails: "{{ audit_drift_fails }}"
     fail_on: "{{ audit_fail_on }}"

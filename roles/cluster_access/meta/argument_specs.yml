@@ -7,6 +7,6 @@ argument_specs:
     options:
       cluster_access_request_admin:
         description: Whether to have an admin credential issued into the file that C(openshift_kubeconfig) names,
-          when that has none that still works.
+          when that has none that still works. The playbooks C(audit) and C(production) do that in check mode too.
         type: bool
         default: false

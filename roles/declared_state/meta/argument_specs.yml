@@ -3,13 +3,14 @@ argument_specs:
   main:
     short_description: Make a cluster all that its host variables declare
     description:
-      - Runs each role whose variables the host sets, in the order private cluster, pools, Kata, infra nodes,
-        on-premises nodes. No lab default applies. The roles C(audit) and C(production) plan and apply through it.
+      - Runs each role whose variables the host sets, in the order private cluster, pools, a replacement, an upgrade,
+        Kata, infra nodes, on-premises nodes. No lab default applies. The roles C(audit) and C(production) plan and
+        apply through it.
       - It plans the steps of all those roles before it takes the first.
     options:
       declared_state_runbooks:
         description: The runbooks to run if the host declares them, or none for all. They are V(private_cluster),
-          V(nodepools), V(kata), V(infra_nodes) and V(add_nodes).
+          V(nodepools), V(nodepool_replace), V(nodepool_upgrade), V(kata), V(infra_nodes) and V(add_nodes).
         type: list
         elements: str
         default: []
@@ -20,6 +21,12 @@ argument_specs:
         description: With it, the role C(nodepools) runs, and C(kata) if a pool asks for it or C(kata_state) is set.
         type: list
         elements: dict
+      nodepool_replace_pool:
+        description: With it, the role C(nodepool_replace) runs.
+        type: str
+      nodepool_upgrade_version:
+        description: With it, the role C(nodepool_upgrade) runs.
+        type: raw
       infra_nodes_state:
         description: With it, the role C(infra_nodes) runs.
         type: str

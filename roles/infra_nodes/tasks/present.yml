@@ -1,9 +1,11 @@
 ---
-- name: Create the infra pools
+- name: Create or upgrade the infra pools
   runbook.openshift.nodepool_set:
     pools: "{{ __infra_nodes_pools }}"
-    stages: [create]
+    stages: [create, upgrade]
     report_unlisted: false
+    soak_seconds: "{{ nodepools_soak_seconds | default(omit) }}"
+    agree_to_version_gates: "{{ nodepool_upgrade_agree_to_version_gates | default(omit) }}"
     skip_checks: "{{ infra_nodes_skip_checks }}"
     wait_timeout: "{{ infra_nodes_wait_timeout }}"
   when: __infra_nodes_manage_pools | bool

@@ -7,8 +7,8 @@ argument_specs:
         the old nodes through the eviction API, passes the health gate and deletes the old pool. A blocked drain
         deletes nothing, and the next run resumes it.
       - It carries out the C(replaces) entries of O(openshift_nodepools), and the one that O(nodepool_replace_pool)
-        names.
-    options:
+        names. With C(nodepool_upgrade_version), a new pool starts at that version.
+    options: &options
       openshift_nodepools:
         description: The declared pools, each with the options of M(runbook.openshift.nodepool).
         type: list
@@ -67,3 +67,8 @@ argument_specs:
           wait for running Jobs, builds and pipelines.
         type: int
         default: 4200
+  steps:
+    short_description: Take the changing steps alone
+    description:
+      - The role C(declared_state) includes this, once to plan and once to apply.
+    options: *options

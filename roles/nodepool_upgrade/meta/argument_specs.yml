@@ -3,10 +3,11 @@ argument_specs:
   main:
     short_description: Upgrade node pools one after another, a canary first
     description:
-      - Checks version skew, spare quota and disruption budgets for all pools, and then upgrades them in order. A pool
+      - Checks version skew, spare quota and the pods of all pools, and then upgrades them in order. A pool
         is done when its nodes run the new version, and the next begins only after the health gate.
       - The target is each pool's C(version) in O(openshift_nodepools), or O(nodepool_upgrade_version).
-    options:
+      - It heeds the C(nodepool_replace_allow_) variables, which accept the loss of a pod or of its local data.
+    options: &options
       openshift_nodepools:
         description: The declared pools, each with the options of M(runbook.openshift.nodepool).
         type: list
@@ -42,3 +43,8 @@ argument_specs:
         description: The seconds to wait for each pool.
         type: int
         default: 4200
+  steps:
+    short_description: Take the changing steps alone
+    description:
+      - The role C(declared_state) includes this, once to plan and once to apply.
+    options: *options

@@ -8,7 +8,8 @@ argument_specs:
         this on the canary and then on each batch.
     options:
       production_canary:
-        description: The hosts to change first, as a pattern. Defaults to the first that has a change planned.
+        description: The hosts that have to be changed and found healthy first, as a pattern. They are judged even if
+          they have nothing to change. Defaults to the first host that has a change planned.
         type: str
       production_batch_size:
         description: How many clusters change at a time after that, as a number or a share.

@@ -17,6 +17,10 @@
         name: runbook.openshift.audit
       vars:
         audit_fail_on: "{{ production_fail_on }}"
+
+    - name: Count it as passed
+      runbook.openshift.rollout:
+        step: passed
   rescue:
     - name: Record the failure, and count it
       runbook.openshift.rollout:

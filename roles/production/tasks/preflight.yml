@@ -6,9 +6,16 @@
 
 - name: Check the cluster
   block:
-    - name: Write an admin kubeconfig
+    - name: Note which canary it waits for
+      runbook.openshift.rollout:
+        step: enter
+        canary: "{{ production_canary | default('', true) }}"
+        stage: "{{ production_stage }}"
+
+    - name: Get a credential if the host asks for one
       ansible.builtin.include_role:
         name: runbook.openshift.cluster_access
+        tasks_from: credential
       when: cluster_access_request_admin | default(false) | bool
 
     - name: Plan what is declared
@@ -18,9 +25,7 @@
 
     - name: Wait for a turn if there are changes
       runbook.openshift.rollout:
-        step: enter
-        canary: "{{ production_canary | default('', true) }}"
-        stage: "{{ production_stage }}"
+        step: planned
       register: __production_host
   rescue:
     - name: Record the failure, and count it

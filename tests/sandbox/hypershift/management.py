@@ -124,12 +124,14 @@ class ManagementCluster:
             "private_access_kubeconfig": str(self.folder / f"{NAME}-kubeconfig"),
         }
 
-    def guest(self, name: str, infra_id: str = "") -> Cluster:
+    def guest(self, name: str, infra_id: str = "", cluster_id: str = "") -> Cluster:
         if name not in self._clusters:
             self._clusters[name] = Cluster(self.context, name)
         guest = self._clusters[name]
+        guest.uuid = cluster_id or guest.uuid
         if infra_id and guest.started:
             guest.api.patch(f"{CONFIG}/infrastructures/cluster/status", {"status": {"infrastructureName": infra_id}})
+            guest.api.patch(f"{CONFIG}/clusterversions/version", {"spec": {"clusterID": guest.uuid}})
         elif infra_id:
             guest.installers[:] = [Identity(guest, "4.22.1", {"type": "Azure"}, hosted=True, infra_id=infra_id).install]
             guest.installers.append(Residents(guest, hosted=True).install)

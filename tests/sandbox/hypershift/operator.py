@@ -254,7 +254,7 @@ class HyperShift:
         name = cluster["metadata"]["name"]
         host = _hostname(cluster, "APIServer") or f"api.{name}.hypershift.local"
         if "kubeconfig" not in cluster["status"]:
-            guest = self._management.guest(name, cluster["spec"]["infraID"])
+            guest = self._management.guest(name, cluster["spec"]["infraID"], cluster["spec"]["clusterID"])
             text = guest.control_plane.kubeconfig(
                 f"https://{host}:443", "system:admin", ["system:masters"]
             ).read_bytes()

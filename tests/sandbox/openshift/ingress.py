@@ -37,9 +37,7 @@ class Ingress(Operator):
         placement = found["spec"].get("nodePlacement", {})
         default = LINUX | {"node-role.kubernetes.io/worker": ""}
         pod = {
-            "nodeSelector": placement["nodeSelector"].get("matchLabels", {})
-            if "nodeSelector" in placement
-            else default,
+            "nodeSelector": _as_labels(placement["nodeSelector"]) if "nodeSelector" in placement else default,
             "tolerations": placement.get("tolerations", []),
             "terminationGracePeriodSeconds": 3600,
         }
@@ -57,3 +55,10 @@ class Ingress(Operator):
         )
         router["spec"]["template"]["metadata"] = {"labels": hashed}
         return router
+
+
+def _as_labels(selector: Json) -> Json:
+    """The operator converts an expression that is `In` with one value."""
+    terms = [each for each in selector.get("matchExpressions", []) if each["operator"] == "In"]
+    converted = {each["key"]: each["values"][0] for each in terms if len(each["values"]) == 1}
+    return dict(selector.get("matchLabels", {})) | converted

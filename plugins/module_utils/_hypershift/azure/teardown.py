@@ -4,7 +4,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 
 from ..._clients import azure_ids as ids
@@ -18,11 +18,12 @@ from ..._core.dicts import Json, dig
 from ..._core.errors import RunbookError
 from ..._core.input_values import words
 from ..._core.jobs import Job, carry_out, changes_of, in_parallel
-from ..._core.plan import Change, Kind, Plan
+from ..._core.plan import Change, Effect, Kind, Plan
 from ..._core.run import Run
 from ..._core.text import listing
 from ..private_link.peer import unlink
 from . import blockers
+from .group_contents import is_marked, title, unshared_check
 from .layout import Layout
 from .management_network import find_management_network
 from .naming import COMPONENTS, KMS, Naming
@@ -34,7 +35,6 @@ CLUSTER_GONE = Rule("cluster_gone", "No cluster still runs on the identities or 
 GROUPS_NAMED = Rule(
     "groups_named", "Each of `delete_resource_groups` is the cluster's, and neither the DNS nor the management one."
 )
-GROUP_UNSHARED = Rule("group_unshared", "A resource group that is to go holds nothing of another cluster's.")
 LEFT_BEHIND = Rule("left_behind", "Nothing of the cluster stays in Azure for lack of our tag, or because of a lock.")
 
 # In a group that stays, what uses a resource goes before it.
@@ -55,8 +55,13 @@ def plan_iam_removal(run: Run, azure: Resources, naming: Naming, group: Resource
 
 
 class Teardown:
-    def __init__(self, run: Run, azure: Resources, naming: Naming) -> None:
+    """`zones` are the private DNS zones that the cluster's operators make."""
+
+    def __init__(self, run: Run, azure: Resources, naming: Naming, zones: Iterable[ResourceId] = ()) -> None:
         self._run, self._azure, self._naming = run, azure, naming
+        self._zones = [zone.name.lower() for zone in zones]
+        self._held: dict[ResourceId, list[Json]] = {}
+        self._named_groups: list[ResourceId] = []
         self.jobs: list[Job] = []
         self.checks: list[Check] = []
         self._locks = blockers.Locks(azure)
@@ -69,7 +74,13 @@ class Teardown:
             return {}
 
         checks = self.checks + ([CLUSTER_GONE.read(self._gone, homes, kube)] if self.jobs else [])
-        return Plan(checks, changes_of(self.jobs), {}, apply)
+        return Plan(checks, changes_of(self.jobs), {}, apply, {Effect.CONTAINER_DELETED: self.guard})
+
+    def guard(self, changes: list[Change]) -> Iterator[Check]:
+        names = {change.name for change in changes if change.kind == Kind.RESOURCE_GROUP}
+        for group, held in self._held.items():
+            if group.short in names:
+                yield self._unshared(group, held)
 
     def dns_groups(self, known: ResourceId | None = None) -> list[ResourceId]:
         """Where the ingress identity may have a role. If nothing says, every group with a public zone."""
@@ -95,7 +106,7 @@ class Teardown:
         }
         live, contents = in_parallel(self._azure.get, groups), in_parallel(self._azure.contents, groups)
         protected |= {group for group, held in zip(groups, contents, strict=True) if _having(held, ids.PUBLIC_ZONE)}
-        named = self._named(groups, protected)
+        self._named_groups = named = self._named(groups, protected)
         earlier: list[Job] = self._assignments([*groups, *dns])
         kept = []
         for group, found, held in zip(groups, live, contents, strict=True):
@@ -204,15 +215,29 @@ class Teardown:
         return jobs
 
     def _group(self, group: ResourceId, found: Json, held: list[Json], earlier: list[Job]) -> Job:
-        if others := sorted({str(owner(each)) for each in held if owner(each) not in (None, self._naming.owner)}):
-            summary = f"Resource group {group.group} also holds resources of cluster {listing(others)}."
-            self.checks.append(GROUP_UNSHARED.failed(summary, "Destroy that first, or move its resources."))
+        self._held[group] = held
         return self._resource(
             found | {"id": str(group)},
             earlier,
             [id_of(each) for each in _having(held, *blockers.NETWORKS)],
-            holds=sorted(f"{noun(each.kind)} {'/'.join(each.names)}" for each in map(id_of, held)),
+            holds=sorted(title(id_of(each)) for each in held),
         )
+
+    def _unshared(self, group: ResourceId, held: list[Json]) -> Check:
+        return unshared_check(self._naming, group, held, self._zones, named=group in self._named_groups)
+
+    def _look_again(self, group: ResourceId) -> None:
+        """The operators took a while to go. Nodes that outlast them are another management cluster's."""
+        held = self._azure.contents(group)
+        checks = [self._unshared(group, held)]
+        if nodes := [title(id_of(each)) for each in _having(held, ids.VM) if is_marked(self._naming, each)]:
+            summary = f"It still has nodes: {listing(nodes, 3)}."
+            remedy = f"Another cluster may have the same infra ID. If not, put {CLUSTER_GONE.id} in skip_checks."
+            checks.append(CLUSTER_GONE.failed(summary, remedy))
+        for check in checks:
+            if check.status == "fail" and not self._run.overrides(check.id):
+                cause = f"Resource group {group.group} was not deleted. [{check.id}] {check.summary}"
+                raise RunbookError(cause, check.remedy, code="conflict")
 
     def _resource(self, found: Json, earlier: list[Job], networks: Collection[ResourceId] = (), **shown: object) -> Job:
         """`networks` are the VNets and security groups within it."""
@@ -234,6 +259,8 @@ class Teardown:
 
     def _delete(self, target: ResourceId, networks: Collection[ResourceId]) -> Operation | None:
         """The cluster has gone by now, so whatever still uses a network from another group will stay."""
+        if target in self._held:
+            self._look_again(target)
         if networks and not self._run.overrides(blockers.NETWORK_UNUSED.id):
             check = blockers.unused(self._azure, networks, [target])
             if check.status == "fail":

@@ -16,7 +16,7 @@ from ..._core.checks import Check, Rule
 from ..._core.dicts import Json, dig
 from ..._core.errors import RunbookError
 from ..._core.jobs import Job, carry_out, changes_of
-from ..._core.plan import Change, Plan
+from ..._core.plan import Change, Effect, Plan
 from ..._core.run import Run
 from ..._core.text import listing
 from ..._core.wait import Waiting, until
@@ -65,7 +65,8 @@ class _Destroy:
 
     def plan(self) -> Plan:
         run, cluster, hosted = self._run, self._cluster, self._hosted
-        teardown = Teardown(run, self._azure, Naming(cluster.group.subscription, cluster.name, cluster.infra_id))
+        naming = Naming(cluster.group.subscription, cluster.name, cluster.infra_id)
+        teardown = Teardown(run, self._azure, naming, cluster.operator_zones)
         groups = list(dict.fromkeys([cluster.group, cluster.vnet.scope, cluster.security_group.scope]))
         services = list(filter(None, (dig(each, "status", "privateLinkServiceID") for each in hosted.link_services())))
         dns = teardown.dns_groups(cluster.public_zone)
@@ -97,7 +98,8 @@ class _Destroy:
             rights_check(DELETE_RIGHTS, hosted.kube, "delete the cluster", rights),
             *teardown.checks,
         ]
-        return Plan(checks, [*changes_of(links), change, *changes_of(teardown.jobs + secrets)], result, apply)
+        changes = [*changes_of(links), change, *changes_of(teardown.jobs + secrets)]
+        return Plan(checks, changes, result, apply, {Effect.CONTAINER_DELETED: teardown.guard})
 
     def _same_infra(self) -> list[Check]:
         given, own = (self._run.options(ResourceOptions)["infra_id"] or "").strip().lower(), self._cluster.infra_id

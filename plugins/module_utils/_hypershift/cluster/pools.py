@@ -23,12 +23,25 @@ from ..._providers.hypershift.pools import read_pool
 from ..._providers.hypershift.releases import Releases
 from ..._providers.hypershift.wire import AzureCluster, is_available
 from ..._providers.model import PoolAction
+from ..._providers.rules import POD_CHECKS
 from .drift import current
 from .render import POOL_FIELDS, Rendering
 
 POOL_SETTINGS = Rule("pool_settings", "The pools that exist have the settings that the task gives for a new cluster's.")
 
 _REPLICAS = "node_pool_replicas"
+
+
+def shrinking_checks(changes: list[Change]) -> list[Check]:
+    """The module `hosted_cluster` has no access to the inside of the cluster."""
+    names = listing(change.name for change in changes)
+    return [
+        POD_CHECKS.unknown(
+            f"This task cannot see what runs on the nodes of {names}, of which some would go.",
+            "Lower the count with the module nodepool (in roles: openshift_nodepools), which looks at the pods. "
+            f"Or put {POD_CHECKS.id} in skip_checks.",
+        )
+    ]
 
 
 class Pools:

@@ -15,7 +15,7 @@ from ..._core.checks import Check
 from ..._core.dicts import Json, dig, present
 from ..._core.errors import InputError
 from ..._core.jobs import Job, carry_out, changes_of
-from ..._core.plan import Change, Kind, Plan
+from ..._core.plan import Change, Effect, Kind, Plan
 from ..._core.run import Run
 from ..._core.text import listing
 from ..._kube_objects.nodes import name_of
@@ -27,7 +27,7 @@ from ..azure.naming import Naming
 from . import drift, networks, preflight, public_name, release
 from .destroy import plan_destroy
 from .issuer import check_issuer
-from .pools import Pools
+from .pools import Pools, shrinking_checks
 from .render import KIND, Rendering
 from .request import NAT_SUBNET, SUBSCRIPTIONS, HostedClusterOptions, infra_settings, read_settings
 from .secrets import Secrets
@@ -89,7 +89,8 @@ class _Cluster:
                 readiness.wait(waiter)
             return _describe(hosted.read(), exists=True)
 
-        return Plan(self._checks, changes_of(self._jobs), _describe(document, exists=bool(live)), apply)
+        result = _describe(document, exists=bool(live))
+        return Plan(self._checks, changes_of(self._jobs), result, apply, {Effect.NODES_GO: shrinking_checks})
 
     def _gather(self) -> None:
         """Add what the infrastructure, the identities and the sign-in say to what the options do."""

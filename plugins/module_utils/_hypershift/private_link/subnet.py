@@ -24,6 +24,7 @@ from ..._core.input_values import network
 from ..._core.jobs import Job, carry_out, changes_of
 from ..._core.plan import Change, Kind, Plan
 from ..._core.run import Run
+from ..._core.shapes import Maybe
 from ..._core.text import listing
 from ..._core.wait import Waiter
 from ..azure import ranges
@@ -37,7 +38,7 @@ SUBNET_UNUSED = Rule("subnet_unused", "No hosted cluster or Azure resource uses 
 KIND = Kind.SUBNET
 POLICIES = "privateLinkServiceNetworkPolicies"
 # A subnet cannot be tagged, so those that we made are listed here.
-_RECORD = "nat-subnets"
+_RECORD, _SHAPE = "nat-subnets", {"subnets": Maybe([str])}
 _TRIES = 5
 
 
@@ -215,10 +216,10 @@ class _NatSubnet:
             subnets, entry = set(content.get("subnets", [])), {str(target).lower()}
             return {"subnets": sorted(subnets | entry if ours else subnets - entry)}
 
-        Record(self.kube, _RECORD).edit(noted)
+        Record(self.kube, _RECORD, _SHAPE).edit(noted)
 
     def _is_ours(self, target: ResourceId) -> bool:
-        record = Record(self.kube, _RECORD)
+        record = Record(self.kube, _RECORD, _SHAPE)
         subnets = record.content.get("subnets", [])
         if record.error:
             raise record.error
