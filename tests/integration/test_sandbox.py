@@ -104,7 +104,8 @@ def test_an_upgrade_succeeds_before_its_nodes_roll_and_a_downgrade_is_accepted(p
 def test_a_busy_pool_refuses_a_patch_and_a_deletion_cancels_its_operation(pools, aro):
     with pytest.raises(HttpResponseError, match="last node pool"):
         pools.begin_delete(*LAB, "workers")
-    aro.aro.seed_pool(aro.lab, "other", "Standard_D4s_v5", "4.21.3")
+    # Without nodes to go to, the routers' budget would hold the deletion for ever.
+    aro.aro.seed_pool(aro.lab, "other", "Standard_D4s_v5", "4.21.3", replicas=2)
     aro.lab.pools["workers"].group.stuck_at = Stage.CREATING
     scaling = pools.begin_update(*LAB, "workers", {"properties": {"replicas": 3}})
     with pytest.raises(ResourceExistsError, match="Cannot update resource while"):
