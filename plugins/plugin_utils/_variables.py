@@ -50,8 +50,8 @@ def misspelt(names: Collection[str], own: Any) -> dict[str, str]:
     """For each name that looks misspelt, the one that was probably meant. `own` is openshift_own_variables."""
     exempt = set(words(own if isinstance(own, list) else [own]))
     found = {name: meant for name in names if name not in exempt and (meant := _nearest(name))}
-    # Beside the right name, the other serves some purpose of the user's. A role's default proves nothing of that.
-    return {name: meant for name, meant in found.items() if not (meant.startswith("openshift_") and meant in names)}
+    # A plural beside the right name is the user's own table of its values.
+    return {name: meant for name, meant in found.items() if not (name == f"{meant}s" and meant in names)}
 
 
 def name_checks(found: dict[str, str]) -> Iterator[Check]:

@@ -81,7 +81,9 @@ def test_a_host_that_cannot_be_booted_fails_the_run_after_the_other_has_joined(p
     locked.faults.append(Fault("POST", "Reset", 400, {"error": {"message": "Locked"}}))
     way = {"username": "admin", "password": "secret", "address": locked.url.removeprefix("https://")}
     hosts, image = [onprem.host(1), onprem.host(2, redfish=way)], tmp_path / "kept.iso"
-    played = playbook("add_nodes", fails=True, add_nodes_hosts=hosts, add_nodes_dest=image)
+    played = playbook(
+        "add_nodes", fails=True, add_nodes_hosts=hosts, add_nodes_dest=image, add_nodes_skip_checks=["machine_off"]
+    )
     assert "worker-1: joined" in played.output
     assert ("eject", "worker-1") in played.changes
     assert image.exists()

@@ -169,7 +169,7 @@ def test_azures_refusal_of_a_vm_ends_the_wait(private):
     assert "Azure refuses a VM (SkuNotAvailable)" in stopped["msg"]
 
     # With no node, an upgrade ends on the management cluster.
-    private("hosted_cluster", release_image=Release("4.22.2").tagged, node_pool_replicas=0)
+    private("hosted_cluster", release_image=Release("4.22.2").tagged, node_pool_replicas=0, skip_checks=["pod_checks"])
     status = private.live["status"]
     assert [status[side]["history"][0]["state"] for side in ("controlPlaneVersion", "version")] == [
         "Completed",

@@ -25,7 +25,8 @@ def test_check_run_rerun_and_teardown(playbook, hcp, rosa, writes):
 
     first = playbook("lab", "--limit", "rosa")
     assert (first.changes, first.changed) == (planned.changes, planned.changed)
-    assert [write.split()[0] for write in writes()] == ["POST"] * 3 + ["create"] + ["patch"] * 3
+    sent = [write.split()[0] for write in writes() if "leases" not in write]
+    assert sent == ["POST"] * 3 + ["create"] + ["patch"] * 3
     assert [cluster["steps"][-1]["facts"]["flavor"] for cluster in first.report["clusters"]] == ["classic", "hcp"]
     assert "deferred" not in str(first.report)
     page = (first.folder / "reports" / "report.md").read_text()

@@ -118,7 +118,7 @@ REFUSALS = [
     ({"name": "worker", "replicas": 3}, {"required_settings"}, "The pools are: workers"),
     ({"name": "workers", "version": "4.20.15"}, {"downgrade"}, "downgrade from 4.21.3"),
     ({"name": "workers", "vm_size": "Standard_D8s_v6", "replicas": 3}, {"immutable"}, "'replaces: workers'"),
-    ({"name": "workers", "state": "absent"}, {"last_pool"}, "Create another pool first"),
+    ({"name": "workers", "state": "absent"}, {"last_pool", "pods_fit"}, "Create another pool first"),
 ]
 
 
@@ -127,8 +127,8 @@ def test_refused_before_any_write(module, aro, writes, arguments, failed, messag
     aro.compute.restrict("Standard_E4s_v5")
     aro.compute.restrict("Standard_D4s_v5", "3")
     result = module("nodepool", fails=True, **arguments)
-    # A new version would also restart Prometheus, whose metrics are in an emptyDir.
-    warned = {"metrics_history"} if failed == {"downgrade"} else set()
+    # These would also restart Prometheus, whose metrics are in an emptyDir.
+    warned = {"metrics_history"} if failed & {"downgrade", "last_pool"} else set()
     assert {check["id"] for check in result["checks"] if check["status"] != "pass"} - warned == failed
     assert message in result["msg"]
     assert (result["changed"], result["failure"], writes()) == (False, {"code": "preflight"}, [])
@@ -152,12 +152,14 @@ def test_a_busy_pool_is_waited_out_and_not_written_to(module, aro, writes):
     group.stuck_at = Stage.BOOTED
     module("nodepool", name="workers", replicas=3, wait=False)
     writes()
-    stuck = module("nodepool", name="workers", replicas=1, wait_timeout=1, fails=True)
+    # One node has no room for the second replicas of the platform's workloads.
+    one = {"name": "workers", "replicas": 1, "skip_checks": ["pods_fit"]}
+    stuck = module("nodepool", **one, wait_timeout=1, fails=True)
     assert "waiting for an earlier operation" in stuck["msg"]
-    assert (stuck["changed"], writes()) == (False, [])
+    assert (stuck["changed"], [each for each in writes() if "leases" not in each]) == (False, [])
     group.stuck_at = Stage.READY
     aro.arm.faults.append(Fault("PATCH", "workers", 409, {"error": {"code": "Conflict", "message": "busy"}}, times=1))
-    assert module("nodepool", name="workers", replicas=1)["nodepool"]["ready_nodes"] == 1
+    assert module("nodepool", **one)["nodepool"]["ready_nodes"] == 1
 
 
 def test_a_time_out_fails_and_a_rerun_resumes_with_a_watch(module, aro, world, writes):
@@ -251,10 +253,11 @@ def test_a_wait_names_the_budget_that_holds_a_node(module, aro, api):
     aro.aro.seed_pool(aro.lab, "held", "Standard_D4s_v5", "4.21.3", replicas=1)
     apps = Apps(api)
     apps.deploy(replicas=1, min_available=1, nodeSelector={"hypershift.openshift.io/nodePool": "k7arolab-held"})
-    module("nodepool", name="held", replicas=0, wait=False)
+    held = {"name": "held", "skip_checks": ["disruption_budgets", "pods_fit"]}
+    module("nodepool", **held, replicas=0, wait=False)
     eventually(lambda: nodes(api, "held")[0]["spec"].get("unschedulable"), "the cordon")
     waits = [{"replicas": 0}, {"replicas": 1}, {"state": "absent"}]
-    said = [module("nodepool", name="held", wait_timeout=1, fails=True, **each)["msg"] for each in waits]
+    said = [module("nodepool", **held, wait_timeout=1, fails=True, **each)["msg"] for each in waits]
     apps.clear()
     assert ["PodDisruptionBudget default/shop" in each for each in said] == [True] * 3, said
 

@@ -111,7 +111,8 @@ def test_a_pool_is_created_changed_traced_and_deleted(subject, writes):
         ({"b"}, subject.small["instance_type"])
     ] * 2
     assert pool(replicas=1)["nodepool"]["ready_nodes"] == 1
-    assert pool(state="absent")["changed"]
+    # On the cluster that has one other node, second replicas have moved in and now have no place to go.
+    assert pool(state="absent", skip_checks=["pods_fit"])["changed"]
     assert not pool(state="absent")["changed"]
 
 

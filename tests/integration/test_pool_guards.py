@@ -99,7 +99,8 @@ def test_a_plan_does_not_approve_deleting_a_pool_that_has_grown_or_is_elsewhere(
     pool = {"provider": "rosa", "name": "extra", "instance_type": "m5.xlarge", "zone": "us-east-1a", "replicas": 1}
     planned = module("nodepool", cluster="rosa-hcp", kubeconfig=hcp.kubeconfig, check=True, **pool)
     held = {"approved_changes": planned["changes"], "approved_scope": planned["scope"]}
-    elsewhere = module("nodepool", cluster="rosa-classic", context="rosa-classic", fails=True, **pool | held)
+    classic = hcp.rosa.classic.inside.admin_kubeconfig
+    elsewhere = module("nodepool", cluster="rosa-classic", kubeconfig=classic, fails=True, **pool | held)
     assert "The approved plan is for another cluster" in elsewhere["msg"]
 
     pinned = {"kubeconfig": hcp.kubeconfig, "cluster_id": aro.lab.inside.uuid, "fails": True}

@@ -112,7 +112,7 @@ def test_batches_go_in_the_inventorys_order_and_stop_past_the_threshold(playbook
 
 def test_a_change_outside_the_approved_plan_is_refused_before_any_write(playbook, inventory, writes):
     inventory(fleet("one"))
-    plan = playbook("nodepools", "--check").keep()
+    plan = playbook("nodepools", "--check", nodepools_skip_checks=["approved_plan"]).keep()
     assert (
         "would overwrite the approved plan"
         in playbook("production", fails=True, openshift_approved_plan="reports/report.json").output

@@ -27,7 +27,8 @@ def call(module, environment):
 
 @pytest.fixture
 def pool(call):
-    return partial(call, "nodepool")
+    """Without access it cannot look at the pods of the nodes that go."""
+    return partial(call, "nodepool", skip_checks=["pod_checks"])
 
 
 def bodies(rosa, method):

@@ -259,8 +259,12 @@ def _with_cli_account(settings: Json, *, chosen: bool) -> Json:
     """`chosen` is whether auth_source asks for `az`. Otherwise a setting that names another account is refused."""
     account = cli_account(settings.get("subscription_id"))
     if not chosen:
-        # A tenant may also be given by its domain, which cannot be compared.
-        comparable = {name: value for name, value in settings.items() if name != "tenant" or "." not in value}
+        comparable = dict(settings)
+        # Neither a tenant's domain nor the name that `az` has for a custom cloud can be compared.
+        if "." in settings.get("tenant", ""):
+            del comparable["tenant"]
+        if account.get("cloud_environment") not in CLOUDS:
+            comparable.pop("cloud_environment", None)
         _refuse_other(comparable, account, "The task or its environment", "'az login'")
     return account | settings
 

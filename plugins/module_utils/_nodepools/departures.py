@@ -33,6 +33,12 @@ from .replacement import Replacement
 _REMEDY = "Keep more nodes, add a pool that they can use, or change those workloads."
 
 
+def adds_nodes(step: PoolAction) -> bool:
+    """A pool that is still busy may be growing since an earlier run."""
+    more = bounds(step.after)[1] - bounds(step.before)[1]
+    return more > 0 or (more == 0 and bool(step.pool and step.pool.busy))
+
+
 class Departures:
     """`steps` are all of the task's. `under_way` is whether an earlier run's upgrade is still replacing nodes."""
 
@@ -72,7 +78,7 @@ class Departures:
         """Look again just before these steps. The earlier ones took time, in which pods have come and moved."""
         run, kube = self._cluster_state.run, self._cluster_state.kube
         changes = [change for step in steps if (change := change_of(step)) and effect_of(change) is Effect.NODES_GO]
-        if not (kube and changes and run.applied) or run.overrides(POD_CHECKS.id):
+        if not (kube and changes) or run.overrides(POD_CHECKS.id):
             return
         checks = list(self._checks(kube, changes, all_pods(kube), nodes or [], pools))
         stopping = [each for each in checks if blocks(each.status, check_mode=False) and not run.overrides(each.id)]
@@ -116,7 +122,7 @@ class Departures:
             own = [node for pool in pools if pool.name == name for node in pool.own(nodes)]
             return future_nodes(name, settings, own, model, model.own(nodes))
 
-        growing = [step for step in self._steps if bounds(step.after)[1] > bounds(step.before)[1]]
+        growing = [step for step in self._steps if adds_nodes(step)]
         coming = [node for step in growing for node in to_come(step.name, step.after)]
         involved = {*surplus, *(pool.name for pool in replaced), *(step.name for step in growing)}
         reserve = {

@@ -22,7 +22,7 @@ from .._providers.model import Pool, PoolAction
 from .._providers.settings import bounds
 from . import labels_and_taints, planner, preflight, resolve_spec, stages, upgrade
 from .cluster_state import ClusterState
-from .departures import Departures
+from .departures import Departures, adds_nodes
 from .health import describe
 from .health_gate import HEALTH_GATE
 from .replacement import Replacement, refuse_conflicts, reversed_requests
@@ -93,7 +93,7 @@ def plan_set(run: Run) -> Plan:
         checks.append(HEALTH_GATE.read(cluster_state.gate.check))
     departures = Departures(cluster_state, pools.steps, replacement, under_way=upgrades.under_way)
     # The nodes that the list adds are there before any goes.
-    grows = any(bounds(step.after)[1] > bounds(step.before)[1] for step in first)
+    grows = any(map(adds_nodes, first))
     shrinking = [step for step in first if grows and bounds(step.after)[1] < bounds(step.before)[1]]
 
     def apply() -> Json:

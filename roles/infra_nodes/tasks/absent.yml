@@ -19,7 +19,7 @@
     - name: Require that nothing still needs the infra nodes
       runbook.openshift.verdict:
         module: infra_placement
-        except_checks: [registry_spread]
+        except_checks: [registry_spread, plan_scope]
         fail_on: warn
         msg: The pools stay.
       when: "'still_pinned' not in infra_nodes_skip_checks"

@@ -36,7 +36,8 @@ def unshared_check(naming: Naming, group: ResourceId, held: list[Json], zones: l
     ours = {id_of(each) for each in held if _is_ours(naming, each, zones)}
     # A VM manages its disks.
     ours |= {id_of(each) for each in held if any(resource == each.get("managedBy") for resource in ours)}
-    foreign = sorted(title(id_of(each)) for each in held if id_of(each) not in ours)
+    # A DNS link is listed beside its zone.
+    foreign = sorted(title(each) for each in map(id_of, held) if each not in ours and each.parent not in ours)
     if not foreign:
         return GROUP_UNSHARED.passed(f"Resource group {group.group} holds only what is the cluster's.")
     summary = f"Resource group {group.group} also holds what is not known to be the cluster's: {listing(foreign)}."
