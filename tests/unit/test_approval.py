@@ -64,6 +64,8 @@ def is_approved(changes, plan, pool_of_node=None):
         (DELETE, but(DELETE, {"replicas": 40}), False),
         (DELETE, but(DELETE, {"autoscaling": {"min": 0, "max": 3}}, without="replicas"), False),
         (DELETE, but(DELETE, {"labels": {"use": "database"}}), False),
+        (but(DELETE, {"tags": {"a": "1"}}), but(DELETE, {"tags": {}}), True),
+        (DELETE, but(DELETE, {"tags": {"keep": "yes"}}), False),
         (DRAIN, but(DRAIN, {"nodes": ["n2", "n3"]}), True),
         (GROUP, but(GROUP, {"holds": ["VNet a"]}), True),
         (GROUP, but(GROUP, {"holds": ["VNet a", "identity finance"]}), False),
