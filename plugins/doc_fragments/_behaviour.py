@@ -18,6 +18,7 @@ options:
     default: never
   cluster_id:
     description: The cluster's own ID, from C(spec.clusterID) of its ClusterVersion. A cluster with another is refused.
+      Defaults to the variable C(openshift_cluster_id).
     type: str
 attributes:
   check_mode:
@@ -73,6 +74,7 @@ options:
     type: str
   cluster_id:
     description: The cluster's own ID, from C(spec.clusterID) of its ClusterVersion. A cluster with another is refused.
+      Defaults to the variable C(openshift_cluster_id).
       A task that works only in Azure, on a management cluster or on files has no ID to compare.
     type: str
 attributes:

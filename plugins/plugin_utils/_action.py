@@ -105,6 +105,8 @@ class ModuleAction(Launcher):
                     "Take state out of it. To remove something, use the playbook for that, or call the module itself.",
                 )
             arguments = from_host_variables(spec, arguments, variables, template) | more
+        if pinned := template(variables.get("openshift_cluster_id")):
+            arguments.setdefault("cluster_id", pinned)
         if "approved_changes" in spec and mode is not Mode.LOOK:
             refuse_misspelt_guards(variables, lambda name: template(variables.get(name)))
             arguments = as_text(window_options(arguments, variables, template)) | arguments

@@ -14,7 +14,7 @@ from ..module_utils._core.dicts import Json
 from ..module_utils._core.input_files import content_option
 from ..module_utils._providers.registry import inventory_groups, provider_options
 
-HOST_OPTIONS = (*provider_options(), *KUBE_OPTIONS, "cluster_id")
+HOST_OPTIONS = (*provider_options(), *KUBE_OPTIONS)
 # The provider of a host that names none.
 GROUPS = inventory_groups()
 # What no path looks like: several lines, JSON, an SSH public key, or a long encoded text.

@@ -24,7 +24,7 @@ VARIABLE_NAMES = Rule("variable_names", "No variable's name is nearly, but not q
 # Those that belong to no one role.
 _SHARED = (
     *("approved_plan", "require_plan", "plan_valid_hours", "deadline", "change_ticket"),
-    *("lab", "fail_on", "separate_python", "own_variables"),
+    *("cluster_id", "lab", "fail_on", "separate_python", "own_variables"),
 )
 # If one of these is misspelt, a run does what it was set to prevent.
 _GUARDS = {

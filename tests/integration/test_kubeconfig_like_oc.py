@@ -1,5 +1,6 @@
 """A kubeconfig leads us to the same server as the same user as it leads the real `oc`. Where `oc` fails, so do we."""
 
+import base64
 import json
 import os
 import socket
@@ -113,6 +114,12 @@ def certificate(site):
     return {"client-certificate-data": encoded(site.certificate), "client-key-data": encoded(site.key)}
 
 
+def oidc_user():
+    claims = base64.urlsafe_b64encode(b'{"exp": 4000000000}').decode().rstrip("=")
+    settings = {"idp-issuer-url": "https://127.0.0.1:1", "client-id": "oc", "id-token": f"e30.{claims}.e30"}
+    return {"auth-provider": {"name": "oidc", "config": settings}}
+
+
 TELL_SERVER = f"""
 import json, os
 server = json.loads(os.environ["KUBERNETES_EXEC_INFO"])["spec"]["cluster"]["server"]
@@ -147,6 +154,7 @@ WORKING = {
         config(s, user=plugin(code=TELL_SERVER, provideClusterInfo=True, env=[{"name": "MORE", "value": "!"}]))
     ],
     "a token beside a plugin": lambda s: [config(s, user=plugin({"token": "issued"}) | {"token": "t"})],
+    "an OIDC token of the older kind": lambda s: [config(s, user=oidc_user())],
     "no verification": lambda s: [config(s, cluster=NO_CA | {"insecure-skip-tls-verify": True})],
 }
 FAILING = {
@@ -169,6 +177,7 @@ FAILING = {
     ],
     "failed: your login has lapsed": lambda s: [config(s, user=plugin(code="exit('your login has lapsed')"))],
     "did not print an ExecCredential": lambda s: [config(s, user=plugin({"token": "t"}, version=f"{EXEC}beta1"))],
+    "that is no time": lambda s: [config(s, user=plugin({"token": "t", "expirationTimestamp": "soon"}))],
     "Nobody is signed in": lambda s: [config(s, user={})],
 }
 

@@ -87,6 +87,16 @@ def test_a_pool_goes_only_once_its_successor_is_there_and_after_another_look(mod
     assert sorted(aro.lab.pools) == ["batch", "renamed", "workers"]
 
 
+def test_a_list_shrinks_a_pool_only_when_the_new_nodes_are_there(module, aro):
+    aro.aro.stuck_at = Stage.BOOTED
+    pools = [WORKERS | {"replicas": 0}, BATCH]
+    stuck = module("nodepool_set", pools=pools, wait_timeout=1, fails=True)
+    assert [change["name"] for change in stuck["changes"]] == ["batch"]
+    assert module("nodepool_set", pools=pools, wait_timeout=1, fails=True)["changes"] == []
+    aro.lab.pools["batch"].group.stuck_at = Stage.READY
+    assert [pool["ready_nodes"] for pool in module("nodepool_set", pools=pools)["nodepools"]] == [0, 2]
+
+
 def test_a_plan_does_not_approve_deleting_a_pool_that_has_grown_or_is_elsewhere(module, aro, hcp, writes):
     module("nodepool", **BATCH | {"replicas": 0})
     planned = module("nodepool", name="batch", state="absent", check=True)

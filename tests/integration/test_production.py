@@ -197,3 +197,6 @@ def test_a_plan_gets_its_own_credential_and_holds_a_replacement_and_an_upgrade(p
     assert (done.report["ticket"], done.report["approved_plan_digests"]) == ("CHG-7", [planned.report["plan_digest"]])
     assert done.checks("declared")["aro-lab"]["evidence"] == {"runbooks": ["nodepool_replace", "nodepool_upgrade"]}
     assert f"working on ARO HCP cluster aro-lab (cluster ID {aro.lab.inside.uuid})" in done.output
+
+    admin.unlink()
+    assert playbook("audit", audit_drift=False).changes == [("create", str(admin))]

@@ -140,6 +140,14 @@ def test_an_image_must_exist_be_for_these_hosts_and_be_valid(host, tmp_path, run
     assert outcome(check(expires_at="2020-01-01T00:00:00Z")) == ("image_ready", "fail")
 
 
+@pytest.mark.parametrize(("bmc", "status"), [("bmc-1.example", "fail"), ("127.0.0.1:8000", "warn")])
+def test_a_remote_bmc_cannot_fetch_from_a_loopback_address(bmc, status, run_with):
+    host = read_host(redfish={"address": bmc, "username": "u", "password": "p"})
+    booting = holding(boot._Boot, _run=run_with(), _url="http://localhost/a.iso", _image=None, _record=None)
+    candidate = SimpleNamespace(host=host, machine=SimpleNamespace(fetches=True))
+    assert outcome(booting._image_check([candidate])) == ("image_ready", status)
+
+
 def test_joining_needs_the_right_to_approve_and_leaves_a_cordon(host):
     def checks(changes, denied=(), **spec):
         joining = holding(join._Join, _kube=FakeKube(denied))

@@ -102,6 +102,8 @@ def test_rows_that_are_no_workers_are_left_out_and_named(options):
         (["Host,MAC,VLAN,BMC,VLAN", f"w,{A},100,bmc,200"], "several columns could be the vlan"),
         (["Host,MAC,Model", f'a,{A},"', f'b,{B},"', f"c,{C},R750"], "row of a has swallowed the rows after it"),
         (["Host,MAC,Model", f'a,{A},"R650', f"b,{B},R650"], "a quote"),
+        (["Host,MAC,Disk", f"w,{A},2 TB"], "'2 TB' is no device.*hosts_csv_ignore"),
+        (["Host,MAC,Role", f"w,{A},master"], "has no worker.*its role is master"),
         (["No,Host,MAC", f"#12,w,{A}"], "could be a host or a comment"),
         ([f"a,{B}", "Host,MAC", f"w,{A}"], "above its row of titles"),
         (["Host,MAC,IP,Netmask", f'w,{A},"192.0.2.5 2001:db8::5",24'], "not clear which of"),

@@ -69,6 +69,8 @@ def read_sheet(data: bytes, ignored: Collection[str] = ()) -> Sheet:
         if columns[index] is None and not (plain(title) and plain(title) in unwanted):
             filled = [cell for row in read_rows for cell in row[index : index + 1] if cell.lower() not in _BLANK]
             left_out += _unread_column(title or f"number {index + 1}", filled)
+    if left_out and not hosts:
+        raise InputError(f"hosts_csv has no worker. This was not read: {listing(left_out)}", "Check the sheet.")
     return Sheet(hosts, left_out)
 
 
@@ -155,6 +157,9 @@ def _host(cells: dict[str, list[str]]) -> Json:
     if "bmc" in cells:
         host["redfish"] = {"address": cells["bmc"][0]}
     if "disk" in cells:
+        if not cells["disk"][0].startswith("/dev/"):
+            remedy = f"Give one as in /dev/sda. If that column means something else, {_IGNORE}."
+            raise InputError(f"the disk '{cells['disk'][0][:40]}' is no device", remedy)
         host["root_device_hints"] = {"deviceName": cells["disk"][0]}
     return host
 

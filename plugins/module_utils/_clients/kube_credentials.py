@@ -10,6 +10,7 @@ import json
 import os
 import subprocess
 import threading
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -109,11 +110,15 @@ def _through_provider(configuration: Any, context: Context) -> None:
     }
     if provider["name"] == "oidc" and dig(provider, "config", "id-token"):
         loader = KubeConfigLoader(document, "a", temp_file_path=str(process_folder()))
-        loader.load_and_set(type(configuration)())
+        # It passes on whatever its HTTP and OAuth libraries raise.
+        with suppress(Exception):
+            loader.load_and_set(type(configuration)())
         if token := getattr(loader, "token", ""):
             set_token(configuration, token.removeprefix("Bearer "))
             return
-    raise _not_signed_in(f"The kubeconfig's auth-provider {provider['name']} gave no token", "Use an exec plugin.")
+    raise _not_signed_in(
+        f"The kubeconfig's auth-provider {provider['name']} gave no token", "Sign in again, or use an exec plugin."
+    )
 
 
 class _Plugin:
@@ -124,8 +129,7 @@ class _Plugin:
 
     def status(self) -> Json:
         with self._lock:
-            expiry = self._status.get("expirationTimestamp")
-            if not self._status or (expiry and datetime.fromisoformat(expiry) <= datetime.now(UTC)):
+            if not self._status or _has_expired(self._status):
                 self._status = self._read(self._run())
             return self._status
 
@@ -175,6 +179,14 @@ class _Plugin:
         if not (answer["status"].get("token") or answer["status"].get("clientCertificateData")):
             raise _not_signed_in(f"{self._title} gave neither a token nor a certificate")
         return dict(answer["status"])
+
+
+def _has_expired(status: Json) -> bool:
+    try:
+        expiry = status.get("expirationTimestamp")
+        return bool(expiry and datetime.fromisoformat(expiry) <= datetime.now(UTC))
+    except (ValueError, TypeError):
+        raise _not_signed_in("The kubeconfig's credential plugin gave an expirationTimestamp that is no time") from None
 
 
 def _not_signed_in(cause: str, remedy: str = "Sign in again, and check that 'oc whoami' works.") -> ApiError:

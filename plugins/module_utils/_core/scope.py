@@ -61,7 +61,7 @@ def pin_checks(run: Run, *, must_know: bool) -> Iterator[Check]:
     given = (run.params.get("cluster_id") or "").strip()
     if not given:
         return
-    pinned = guid(given, "cluster_id")
+    pinned = guid(given, "cluster_id, which is spec.clusterID of the cluster's ClusterVersion,")
     targets = [each for each in list(run.targets.values()) if each.kind == CLUSTER_ID]
     known = [each for each in targets if each.id]
     if other := next((each for each in known if each.id != pinned), None):
