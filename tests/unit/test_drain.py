@@ -160,6 +160,12 @@ def test_a_cordon_that_a_webhook_denies_is_found_by_a_dry_run():
     assert (check.status, "node-validation" in check.summary) == ("fail", True)
 
 
+def test_a_node_that_has_just_become_ready_counts_in_the_fit():
+    new = node("new")
+    new["spec"] = {"taints": [{"key": "node.kubernetes.io/not-ready", "effect": "NoSchedule"}]}
+    assert fit([pod("a")], [node("old")], [new]).status == "pass"
+
+
 def fit(pods, old, nodes, reserve=None, karpenter=False):
     return Fit(SimpleNamespace(kube=cluster(karpenter)), pods, old, {}).check(nodes, reserve or {})
 

@@ -11,6 +11,7 @@ INFRA = f"{ROLE_PREFIX}infra"
 ZONE_LABEL = "topology.kubernetes.io/zone"
 SIZE_LABEL = "node.kubernetes.io/instance-type"
 HOSTNAME_LABEL = "kubernetes.io/hostname"
+NOT_READY = "node.kubernetes.io/not-ready"
 POOL_LABEL = "hypershift.openshift.io/nodePool"
 
 
@@ -50,3 +51,8 @@ def kubelet_of(node: Json) -> str | None:
 
 def is_ready(resource: Json) -> bool:
     return condition(resource, "Ready").get("status") == "True"
+
+
+def has_not_ready_taint(node: Json) -> bool:
+    """A controller lifts it a moment after the node is Ready, and the next task may come sooner than that."""
+    return any(taint["key"] == NOT_READY for taint in taints_of(node))

@@ -16,7 +16,17 @@ from .._core.text import count, listing
 from .._kube_objects import kata
 from .._kube_objects.eviction import CORDON_TAINT, runs_to_completion
 from .._kube_objects.forecast import MAX_NODES, planned_node
-from .._kube_objects.nodes import HOSTNAME_LABEL, ZONE_LABEL, is_ready, labels_of, name_of, taints_of, uid_of
+from .._kube_objects.nodes import (
+    HOSTNAME_LABEL,
+    NOT_READY,
+    ZONE_LABEL,
+    has_not_ready_taint,
+    is_ready,
+    labels_of,
+    name_of,
+    taints_of,
+    uid_of,
+)
 from .._kube_objects.packing import unschedulable_pods
 from .._kube_objects.spread import hard_constraints
 from .._kube_objects.workloads import full_name, is_live, unschedulable, workload_of
@@ -50,6 +60,7 @@ class Fit:
 
     def check(self, nodes: list[Json], reserve: Mapping[str, list[Json]], remedy: str = _NEW_POOL) -> Check:
         """`nodes` will take pods. `reserve` has the nodes that the autoscaler may add to each other pool."""
+        nodes = list(map(_settled, nodes))
         moving = [pod for pod in pods_to_evict(self._pods, self._leaving) if _comes_back(pod)]
         if left := self._misfits(moving, nodes):
             reasons = listing((f"{pod} (of the nodes: {why})" for pod, why in left.items()), 3)
@@ -120,6 +131,13 @@ class Fit:
 
 def _comes_back(pod: Json) -> bool:
     return bool(pod["metadata"].get("ownerReferences")) and not runs_to_completion(pod)
+
+
+def _settled(node: Json) -> Json:
+    """As it will be in a moment."""
+    if not (is_ready(node) and has_not_ready_taint(node)):
+        return node
+    return node | {"spec": node["spec"] | {"taints": [each for each in taints_of(node) if each["key"] != NOT_READY]}}
 
 
 def _cordoned(node: Json) -> Json:

@@ -17,7 +17,7 @@ from .._core.jobs import Operation
 from .._core.text import count, listing
 from .._core.versions import Version
 from .._core.wait import Polled, Waiting, until, when_free
-from .._kube_objects.nodes import is_ready, kubelet_of, name_of, taints_of, uid_of
+from .._kube_objects.nodes import has_not_ready_taint, is_ready, kubelet_of, name_of, uid_of
 from .._providers.model import Machine, Pool, PoolAction
 from .._providers.settings import bounds
 from .cluster_state import ClusterState
@@ -163,7 +163,7 @@ class PoolRollout:
         # An upgrade that an earlier run began may have ended since the plan was made.
         versions = [step.after.get("version"), None if step.upgrades else pool.settings.get("version")]
         nodes, version = self._own(step), max(versions, key=Version.of)
-        ready = sum(map(_takes_pods, nodes))
+        ready = sum(is_ready(node) and not has_not_ready_taint(node) for node in nodes)
         if pool.busy or (self._access.kube and not (fewest <= ready and len(nodes) <= most)):
             return self._status(step)
         if not version:
@@ -248,8 +248,3 @@ class PoolRollout:
             return ["VMs unknown"]
         states = Counter(each.state for each in machines if (each.pool or "").lower() == step.name.lower())
         return [f"{count(number, 'VM')} {state}" for state, number in sorted(states.items())]
-
-
-def _takes_pods(node: Json) -> bool:
-    """A controller lifts this taint a moment after the node is Ready, and the next task may come sooner than that."""
-    return is_ready(node) and all(taint["key"] != "node.kubernetes.io/not-ready" for taint in taints_of(node))
