@@ -11,7 +11,7 @@ from functools import cached_property
 
 from .._core.dicts import Json, condition
 from .._core.text import listing
-from .._kube_objects.nodes import is_ready, labels_of, taints_of
+from .._kube_objects.nodes import has_not_ready_taint, is_ready, labels_of, taints_of
 from .csr import CLIENT, SERVING, Csr
 from .host_state import addresses_of
 from .hosts import Host
@@ -97,9 +97,7 @@ class JoinProgress:
             return self._asking(CLIENT, "client_csr") or ("install", "it has not asked for a certificate yet")
         if not self.serves:
             return self._asking(SERVING, "serving_csr") or self._unserved()
-        if not is_ready(self.node) or any(
-            each["key"] == "node.kubernetes.io/not-ready" for each in taints_of(self.node)
-        ):
+        if not is_ready(self.node) or has_not_ready_taint(self.node):
             return "ready", f"it is not Ready ({condition(self.node, 'Ready').get('message') or 'no reason given'})"
         if self.uninitialized:
             return _UNFOUND

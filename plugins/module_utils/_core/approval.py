@@ -90,7 +90,8 @@ def _growth(then: Json, now: Json, *, is_pool: bool) -> list[str]:
             grown += [str(each) for each in now.get(key) or [] if each not in (then.get(key) or [])]
         elif key == "tags":
             # The first release also showed the tags that a ROSA pool has from its cluster.
-            grown += [] if _mapping(now.get(key)).items() <= _mapping(then.get(key)).items() else [key]
+            if not _mapping(now.get(key)).items() <= _mapping(then.get(key)).items():
+                grown.append(key)
         elif then.get(key) != now.get(key):
             grown.append(key)
     return grown
