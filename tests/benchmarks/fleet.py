@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import statistics
 from collections.abc import Iterator
 
 import yaml
@@ -16,7 +15,7 @@ from sandbox.ocm import frontend
 from sandbox.ocm.backend import RosaCluster
 from sandbox.world import World
 
-from .measure import ROUNDS, Shell
+from .measure import Shell, medians
 
 HOSTS = int(os.environ.get("BENCH_HOSTS") or 100)
 
@@ -35,9 +34,7 @@ def inventory(world: World, shell: Shell) -> Iterator[str]:
     )
     ours, start = (f"ansible-inventory --graph -i {source}" for source in ("fleet.openshift.yml", "one,"))
     assert shell.run(ours).count("  |--") - 3 == 1000
-    found, bare = map(
-        statistics.median, zip(*((shell.seconds(ours), shell.seconds(start)) for _ in range(ROUNDS)), strict=True)
-    )
+    found, bare = medians(shell.seconds, (ours, start))
     yield f"1,000 clusters: {found:.1f} s, which is {found - bare:.1f} s beyond Ansible's start ({found / bare:.1f}x)"
 
 

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import os
 import shlex
-import statistics
 from collections.abc import Iterator
 
 import released
 from sandbox.hypershift.releases import Release
 from sandbox.world import World
 
-from .measure import ROUNDS, Shell
+from .measure import Shell, medians
 
 HOSTS = os.environ.get("LAB_HOSTS") or "all"
 # Given a tag, the released collection would wait for HyperShift to report that tag. HyperShift reports the digest.
@@ -25,8 +24,7 @@ def rerun(world: World, shell: Shell) -> Iterator[str]:
     shells = (shell, shell.with_released_collection())
     for each in shells:
         each.run(LAB)
-    turns = [[_processor_seconds(each) for each in shells] for _ in range(ROUNDS)]
-    now, before = map(statistics.median, zip(*turns, strict=True))
+    now, before = medians(_processor_seconds, shells)
     yield (
         f"lab, no change: {now:.1f} s of CPU, and {before:.1f} s at {released.COMMIT}; "
         f"1/{before / now:.1f} of it (limit: 1/3)"

@@ -8,10 +8,11 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import psutil
 
@@ -19,6 +20,14 @@ import released
 from sandbox import Json
 
 ROUNDS = 3
+
+Subject = TypeVar("Subject")
+
+
+def medians(measure: Callable[[Subject], float], subjects: Sequence[Subject]) -> list[float]:
+    """The median for each subject. They take turns, so that a change in the machine's speed meets them all."""
+    rounds = [list(map(measure, subjects)) for _ in range(ROUNDS)]
+    return list(map(statistics.median, zip(*rounds, strict=True)))
 
 
 @dataclass(frozen=True)
@@ -69,8 +78,7 @@ class Shell:
     def compare(self, *commands: str) -> list[Cost]:
         """Median times, the commands taking turns. Memory has a run of its own, since sampling takes a core."""
         memory = list(map(self.megabytes, commands))
-        rounds = [list(map(self.seconds, commands)) for _ in range(ROUNDS)]
-        return list(map(Cost, map(statistics.median, zip(*rounds, strict=True)), memory))
+        return list(map(Cost, medians(self.seconds, commands), memory))
 
     def seconds(self, command: str) -> float:
         start = time.perf_counter()
