@@ -24,7 +24,7 @@ def main() -> None:
         signal.signal(number, lambda number, _: sys.exit(128 + number))
     try:
         ensure_binaries()
-        with World(options.pace) as world:
+        with World(options.pace, with_new_host=True) as world:
             if options.start_clusters:
                 print("Starting the sandbox's clusters", file=sys.stderr)
                 world.start_clusters()

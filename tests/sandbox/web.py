@@ -11,6 +11,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from flask import Flask, Response, g, request
@@ -54,10 +55,25 @@ def reply(body: Json | None, status: int = 200, headers: dict[str, str] | None =
     return Response("" if body is None else json.dumps(body), status, headers, mimetype="application/json")
 
 
+class Server:
+    """An application on a loopback port. `serving` has the files of its certificate and its key."""
+
+    def __init__(self, context: Context, app: Any, serving: tuple[Path, Path]) -> None:
+        logging.getLogger("werkzeug").setLevel(logging.CRITICAL)
+        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        tls.load_cert_chain(*serving)
+        self._server = make_server("127.0.0.1", 0, app, threaded=True, ssl_context=tls)
+        self.url = f"https://127.0.0.1:{self._server.port}"
+        context.services.append(self)
+        threading.Thread(target=self._server.serve_forever, args=(0.2,), daemon=True).start()
+
+    def stop(self) -> None:
+        self._server.shutdown()
+
+
 class Service:
     def __init__(self, context: Context, name: str) -> None:
         self.context = context
-        context.services.append(self)
         self.app = Flask(__name__)
         self.faults: list[Fault] = []
         # The seconds that each answer takes.
@@ -69,23 +85,18 @@ class Service:
         self.app.before_request(self._before)
         self.app.after_request(self._after)
         self.app.teardown_request(self._teardown)
-        logging.getLogger("werkzeug").setLevel(logging.CRITICAL)
-        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        tls.load_cert_chain(*context.serving)
-        self._server = make_server("127.0.0.1", 0, self.app, threaded=True, ssl_context=tls)
-        self.url = f"https://127.0.0.1:{self._server.port}"
-        threading.Thread(target=self._server.serve_forever, args=(0.2,), daemon=True).start()
+        self._server = Server(context, self.app, context.serving)
+        self.url = self._server.url
 
     def writes(self) -> list[str]:
-        """The requests that could store something, refused ones too. Signing in and dry runs do not."""
+        """The requests that could store something, refused ones too. Signing in, dry runs and questions do not."""
         return [
             f"{entry['method']} {entry['path']}"
             for entry in self.requests
-            if entry["method"] != "GET" and not entry["path"].endswith("/token") and "dryRun" not in entry["query"]
+            if entry["method"] != "GET"
+            and not entry["path"].endswith(("/token", "/checkNameAvailability"))
+            and "dryRun" not in entry["query"]
         ]
-
-    def stop(self) -> None:
-        self._server.shutdown()
 
     def _before(self) -> Response | None:
         request.get_data()

@@ -8,12 +8,14 @@ import os
 import shutil
 import sys
 import tempfile
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import yaml
 
 from . import Json
-from .azure.cloud import Azure
+from .acm.hub import Hub
+from .azure.cloud import NEW, Azure
 from .binaries import ensure_binaries
 from .context import Context
 from .hypershift.management import NAME, ManagementCluster
@@ -23,26 +25,46 @@ from .onprem.datacenter import Datacenter
 from .openshift.residents import Residents
 
 # Whatever could lead a command to a real cluster or cloud.
-_FOREIGN = ("AZURE_", "ANSIBLE_AZURE_", "K8S_AUTH_", "KUBE", "IDENTITY_", "MSI_", "OCM_", "ROSA_", "RHCS_")
+_FOREIGN = (
+    "AZURE_",
+    "ANSIBLE_AZURE_",
+    "K8S_AUTH_",
+    "KUBE",
+    "IDENTITY_",
+    "MSI_",
+    "OCM_",
+    "ROSA_",
+    "RHCS_",
+    "RUNBOOK_MANAGEMENT_",
+    "RUNBOOK_HUB_",
+)
 _FROM_THE_START = ("aro-lab", "rosa-hcp", "rosa-classic", "onprem", "management")
 
 
+def support_dates() -> dict[str, str]:
+    """The sandbox's releases do not age. ROSA's have their dates in OCM."""
+    return dict.fromkeys(("4.20", "4.21", "4.22", "4.23"), str(datetime.now(UTC).date() + timedelta(days=365)))
+
+
 class World:
-    def __init__(self, pace: float = 1.0) -> None:
+    def __init__(self, pace: float = 1.0, *, with_new_host: bool = False) -> None:
+        """`with_new_host` adds the host aro-new to the inventory. Its cluster takes a minute to create."""
         self.folder = Path(tempfile.mkdtemp(prefix="runbook-sandbox-"))
         self.context = Context(self.folder, pace)
         self.defects = self.context.defects
-        self.clusters = {name: Cluster(self.context, name) for name in (*_FROM_THE_START, NAME)}
+        self.clusters = {name: Cluster(self.context, name) for name in (*_FROM_THE_START, NAME, "hub")}
         self.azure = Azure(self.context, self.clusters["aro-lab"])
         self.rosa = Rosa(self.context, self.clusters["rosa-hcp"], self.clusters["rosa-classic"])
         self.private = ManagementCluster(self.azure.arm, self.azure.compute, self.clusters)
+        self.azure.serve_new_clusters(self.private.directory, self.clusters)
         self.services = [self.azure.arm, self.rosa.ocm]
         self.datacenter = Datacenter(self.clusters["onprem"])
+        self.hub = Hub(self.clusters)
         self._lab_pods = Residents(self.clusters["aro-lab"], hosted=True)
         self.clusters["aro-lab"].installers += [self._lab_pods.install, self._lab_pods.settle]
         self.clusters["onprem"].installers.append(Residents(self.clusters["onprem"], hosted=False).install)
         self.inventory = self.folder / "inventory.yml"
-        self.inventory.write_text(yaml.safe_dump(self._groups()))
+        self.inventory.write_text(yaml.safe_dump(self.groups(with_new_host=with_new_host)))
 
     def __enter__(self) -> World:
         return self
@@ -50,7 +72,7 @@ class World:
     def __exit__(self, *_: object) -> None:
         self.context.stopped.set()
         for cluster in self.clusters.values():
-            cluster.gate.close()
+            cluster.gate.stop()
         self.context.processes.stop()
         for service in self.context.services:
             service.stop()
@@ -70,13 +92,18 @@ class World:
         """Put the clouds, and the operators' settings, back as they were at the start."""
         self.azure.sandboxed.reset()
         for cluster in self.clusters.values():
+            cluster.alerts.clear()
             if cluster.started:
-                cluster.api.delete("/api/v1/namespaces/kube-system/configmaps/runbook-openshift-nodepools")
+                for work in ("nodepools", "nodes", "upgrade"):
+                    cluster.api.delete(f"/api/v1/namespaces/kube-system/configmaps/runbook-openshift-{work}")
+        self.azure.version_operator.reset()
         with self.context.lock:
             self.azure.reset()
+            self.azure.lifecycle.reset()
         self.rosa.reset()
         self.private.reset()
         self.datacenter.reset()
+        self.hub.reset()
         if self.clusters["aro-lab"].started:
             self._lab_pods.settle(self.clusters["aro-lab"].api)
 
@@ -113,7 +140,7 @@ class World:
             **dict.fromkeys(("NO_PROXY", "no_proxy"), "127.0.0.1,localhost"),
         }
 
-    def _groups(self) -> Json:
+    def groups(self, *, with_new_host: bool) -> Json:
         def host(name: str, variables: Json) -> Json:
             kubeconfig = str(self.clusters[name].admin_kubeconfig)
             return {
@@ -121,18 +148,30 @@ class World:
                     "ansible_connection": "local",
                     "openshift_lab": True,
                     "openshift_kubeconfig": kubeconfig,
+                    "audit_end_of_life": support_dates(),
                     **variables,
                 }
             }
 
+        aro = host("aro-lab", self.azure.host_variables())
+        if with_new_host:
+            common = {key: aro["aro-lab"][key] for key in ("ansible_connection", "openshift_lab", "audit_end_of_life")}
+            aro[NEW] = common | self.azure.new_host_variables()
         return {
-            "aro_hcp": {"hosts": host("aro-lab", self.azure.host_variables())},
+            "aro_hcp": {"hosts": aro},
             "rosa": {
                 "hosts": host("rosa-hcp", {"openshift_provider": "rosa"})
                 | host("rosa-classic", {"openshift_provider": "rosa"})
             },
             "private_clusters": {
-                "hosts": {NAME: {"ansible_connection": "local", "openshift_lab": True, **self.private.host_variables()}}
+                "hosts": {
+                    NAME: {
+                        "ansible_connection": "local",
+                        "openshift_lab": True,
+                        "audit_end_of_life": support_dates(),
+                        **self.private.host_variables(),
+                    }
+                }
             },
-            "on_premises": {"hosts": host("onprem", self.datacenter.host_variables())},
+            "on_premises": {"hosts": host("onprem", {"openshift_lab": True, **self.datacenter.host_variables()})},
         }

@@ -15,6 +15,7 @@ from .login import CLIENT_ID, Login
 
 SUBSCRIPTION = "5b000000-0000-4000-8000-000000000003"
 OTHER_SUBSCRIPTION = "5b000000-0000-4000-8000-000000000004"
+_DISABLED_SUBSCRIPTION = "5b000000-0000-4000-8000-000000000005"
 REGION = "eastus2"
 PAGE_SIZE = 20
 
@@ -51,8 +52,11 @@ class Arm(Service):
         # For the addresses that no route has.
         self.fallback: Callable[[str], Response]
         self.has_group: Callable[[str], bool]
+        # Each may refuse a request for its path.
+        self.gates: list[Callable[[str], None]] = []
         methods = ["GET", "PUT", "PATCH", "DELETE", "POST"]
         self.app.route("/subscriptions/<subscription>/<path:path>", methods=methods)(self._dispatch)
+        self.app.get("/subscriptions")(self._subscriptions)
 
     def route(self, method: str, template: str, handler: Callable[..., Response]) -> None:
         """`template` follows the subscription and matches in any case. Each `{}` in it is an argument."""
@@ -62,6 +66,8 @@ class Arm(Service):
     def _dispatch(self, subscription: str, path: str) -> Response:
         try:
             self._admit(subscription)
+            for gate in self.gates:
+                gate(f"/subscriptions/{subscription}/{path}")
             for method, pattern, handler in self._routes:
                 if method == request.method and (match := pattern.fullmatch(f"/{path}")):
                     self._require_group(subscription, path)
@@ -69,6 +75,14 @@ class Arm(Service):
             return self.fallback(f"/subscriptions/{subscription}/{path}")
         except ArmError as error:
             return reply(error.body, error.status, error.headers)
+
+    def _subscriptions(self) -> Response:
+        try:
+            self._admit(SUBSCRIPTION)
+        except ArmError as error:
+            return reply(error.body, error.status, error.headers)
+        states = {SUBSCRIPTION: "Enabled", OTHER_SUBSCRIPTION: "Enabled", _DISABLED_SUBSCRIPTION: "Disabled"}
+        return page([{"subscriptionId": key, "state": state} for key, state in states.items()])
 
     def _admit(self, subscription: str) -> None:
         if not self.login.accepts(request.headers.get("Authorization", "").removeprefix("Bearer ")):

@@ -12,6 +12,7 @@ from ..context import Context
 from ..kubernetes.api import timestamp
 from ..kubernetes.cluster import Cluster
 from ..kubernetes.machines import Group, Stage
+from ..openshift.cluster_version import VersionOperator
 from . import aro_rules
 from .arm import REGION, SUBSCRIPTION
 from .compute import SIZES, Compute, Placement
@@ -84,8 +85,14 @@ class HcpCluster:
     revocation: Operation | None = None
     max_nodes_total: int = 0
     external_auths: list[str] = field(default_factory=list)
+    subscription: str = SUBSCRIPTION
+    tags: dict[str, str] = field(default_factory=dict)
     # A fault: what the service's validations hold against it.
     complaint: str = ""
+    version_operator: VersionOperator | None = None
+    # The minor version that it is being upgraded to, and the last operation on the cluster itself.
+    coming: str = ""
+    update: Operation | None = None
 
     @property
     def id(self) -> str:
@@ -110,7 +117,7 @@ class HcpCluster:
 
     @property
     def _scope(self) -> str:
-        return f"/subscriptions/{SUBSCRIPTION}/resourceGroups/{self.resource_group}"
+        return f"/subscriptions/{self.subscription}/resourceGroups/{self.resource_group}"
 
     def document(self) -> Json:
         identities = {
@@ -118,9 +125,11 @@ class HcpCluster:
             "dataPlaneOperators": {},
             "serviceManagedIdentity": f"{self._scope}/id",
         }
+        has_begun = self.coming and self.state == "Succeeded"
+        active = [self.coming, self.version] if has_begun else [self.version]
         properties = {
             "provisioningState": self.state,
-            "version": {"id": self.version, "channelGroup": "stable"},
+            "version": {"id": self.coming or self.version, "channelGroup": "stable"},
             "dns": {"baseDomain": "aro.example", "baseDomainPrefix": self.prefix},
             "api": {"url": self.inside.url, "visibility": "Public"},
             "console": {"url": f"https://console.{self.prefix}.aro.example"},
@@ -133,10 +142,23 @@ class HcpCluster:
                 "operatorsAuthentication": {"userAssignedIdentities": identities},
             },
             "autoscaling": {"maxNodesTotal": self.max_nodes_total} if self.max_nodes_total else {},
-            "status": {"activeVersions": [{"version": self.version}], "conditions": [_requirements(self.complaint)]},
+            "status": {
+                "activeVersions": [{"version": each} for each in active],
+                "conditions": [_requirements(self.complaint)],
+            },
         }
         kind = "Microsoft.RedHatOpenShift/hcpOpenShiftClusters"
-        return {"id": self.id, "name": self.name, "type": kind, "location": REGION, "properties": properties}
+        return {
+            "id": self.id,
+            "name": self.name,
+            "type": kind,
+            "location": REGION,
+            "tags": self.tags,
+            "properties": properties,
+        }
+
+    def auth_document(self, name: str) -> Json:
+        return {"id": f"{self.id}/externalAuths/{name}", "name": name}
 
     def pool_document(self, pool: Pool, compute: Compute) -> Json:
         properties = copy.deepcopy(pool.properties)
@@ -163,6 +185,20 @@ class HcpCluster:
         fewest = pool.properties.get("autoScaling", {}).get("min", 0)
         subnet = pool.properties["platform"]["subnetId"]
         return 0 < self.max_nodes_total < fewest or subnet.lower() == self.integration_subnet.lower()
+
+
+def _upgrade(cluster: HcpCluster, now: float) -> None:
+    """The operation succeeds as soon as the service has chosen a release."""
+    assert cluster.update
+    assert cluster.version_operator
+    release = max(each for each in RELEASES if each.startswith(f"{cluster.coming}."))
+    if not cluster.update.end_time and now >= cluster.update.began + 3 * SECONDS_ACCEPTED:
+        cluster.state = "Succeeded"
+        cluster.update.end("Succeeded")
+        cluster.update.result = cluster.document()
+        cluster.version_operator.request(release)
+    if cluster.version_operator.applied == release:
+        cluster.version, cluster.coming = cluster.coming, ""
 
 
 def _requirements(objections: str) -> Json:
@@ -221,6 +257,8 @@ class Backend:
                 if operation.kind in ("credential", "revoke") and not operation.end_time and now > operation.began + 2:
                     operation.end("Succeeded")
             for cluster in self.clusters:
+                if cluster.coming:
+                    _upgrade(cluster, now)
                 for pool in list(cluster.pools.values()):
                     pool.active_versions = {each.version for each in pool.group.machines} or pool.active_versions
                     if pool.state == "Failed":

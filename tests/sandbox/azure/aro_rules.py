@@ -119,6 +119,25 @@ def change_problems(old: Json, new: Json, control_plane: str) -> Iterator[Proble
         yield "properties.version.id", _invalid(text, rule)
 
 
+def upgrade_problems(
+    wanted: str, active: str, coming: str, pools: dict[str, list[str]], releases: tuple[str, ...]
+) -> Iterator[Problem]:
+    if len(_numbers(wanted)) != 2:
+        yield "properties.version.id", _invalid(wanted, "must be specified as MAJOR.MINOR")
+        return
+    minor, following = _numbers(wanted)[1], _numbers(active)[1] + 1
+    behind = [name for name, versions in pools.items() if any(minor - _numbers(each)[1] > 2 for each in versions)]
+    has_path = any(each.startswith(f"{wanted}.") for each in releases)
+    broken = {
+        f"may not decrease from {coming or active}": _numbers(wanted) < _numbers(coming or active),
+        f"only upgrade to the next minor is allowed: expected 4.{following} after {active}": minor > following,
+        f"cluster minor {wanted} must not be more than two minor versions ahead of node pool {behind[:1]}": behind,
+        f'no upgrade path to update channel "stable-{wanted}" is currently available for this cluster': not has_path,
+    }
+    if rule := next((rule for rule, holds in broken.items() if holds), None):
+        yield "properties.version.id", _invalid(wanted, rule)
+
+
 def _invalid(value: Any, rule: str) -> str:
     return f"Invalid value: {json.dumps(value)}: {rule}"
 

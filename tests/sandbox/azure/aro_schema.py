@@ -17,6 +17,11 @@ from .aro_rules import merged
 _TYPES = "common-types/types.json"
 
 
+def _lacks_read_only(error: Any) -> bool:
+    missing = error.message.split("'")[1] if error.validator == "required" else ""
+    return bool(error.schema.get("properties", {}).get(missing, {}).get("readOnly"))
+
+
 class AroSchema:
     def __init__(self, upstream: Path) -> None:
         def load(name: str) -> Json:
@@ -36,7 +41,8 @@ class AroSchema:
 
     def __call__(self, exchange: Json, answer: Any) -> list[str]:
         method, path, status = exchange["method"], exchange["path"], exchange["status"]
-        if "microsoft.redhatopenshift" not in path.lower():
+        # Resource Manager itself answers for the provider's registration.
+        if not re.search(r"microsoft.redhatopenshift/(?!register$)", path.lower()):
             return []
         if status >= 400:
             faults = self.faults(answer, f"./{_TYPES}#/definitions/ErrorResponse") if answer else []
@@ -47,10 +53,13 @@ class AroSchema:
             faults = self._operation_faults(method.lower(), path, exchange["body"], str(status), answer)
         return [f"{method} {path} ({status}) breaks upstream's schema: {fault}" for fault in faults]
 
-    def faults(self, document: Any, reference: str) -> list[str]:
+    def faults(self, document: Any, reference: str, *, is_request: bool = False) -> list[str]:
+        """A request has no field that only the service writes, and nor has a cluster that was only just accepted."""
         target = reference.removeprefix("./") if reference.startswith("./") else f"spec.json{reference}"
         validator = Draft4Validator({"$ref": f"file:///{target}"}, registry=self._registry)
-        return [f"{error.json_path}: {error.message}" for error in validator.iter_errors(document)]
+        is_early = is_request or '"provisioningState": "Accepted"' in json.dumps(document)
+        errors = (each for each in validator.iter_errors(document) if not (is_early and _lacks_read_only(each)))
+        return [f"{error.json_path}: {error.message}" for error in errors]
 
     def _operation_faults(self, method: str, path: str, body: Any, status: str, answer: Any) -> list[str]:
         matching = (each for pattern, each in self._paths.items() if re.fullmatch(pattern, path, re.IGNORECASE))
@@ -61,7 +70,9 @@ class AroSchema:
         for parameter in operation["parameters"]:
             if parameter.get("in") == "body":
                 # In a merge patch null removes a field, which the schema has no way to say.
-                faults += self.faults(merged({}, body) if method == "patch" else body, parameter["schema"]["$ref"])
+                faults += self.faults(
+                    merged({}, body) if method == "patch" else body, parameter["schema"]["$ref"], is_request=True
+                )
         if schema := operation["responses"][status].get("schema"):
             faults += self.faults(answer, schema["$ref"])
         return faults

@@ -32,6 +32,11 @@ _PERMISSIONS: dict[str, Json] = {
     },
     NETWORK_CONTRIBUTOR: {"actions": ["Microsoft.Authorization/*/read", "Microsoft.Network/*"], "notActions": []},
     READER: {"actions": ["*/read"], "notActions": []},
+    # ARO's cloud controller manager.
+    "a1f96423-95ce-4224-ab27-4e3dc72facd4": {
+        "actions": ["Microsoft.Network/routeTables/join/action"],
+        "notActions": [],
+    },
 }
 # Any other role, as of one of OpenShift's operators, is for other work than Private Link.
 _NARROW: Json = {"actions": ["Microsoft.Compute/*", "Microsoft.Storage/*"], "notActions": []}
@@ -48,8 +53,11 @@ class Directory:
         self.works_from: dict[str, float] = {}
         # The role that the HyperShift operator's service principal has at each scope.
         self.operator_roles: dict[str, str] = {}
+        # Where the sandbox's service principal may only read, and do these actions.
+        self.limited: dict[str, list[str]] = {}
         store.kinds |= {IDENTITIES: Identity(self), CREDENTIALS: Credential(self), ROLES: Assignment(self)}
         store.queries["/microsoft.authorization/permissions"] = self._permissions
+        store.queries["/microsoft.authorization/roleassignments"] = self._assignments
         store.guards.append(self._guard)
         store.arm.route("GET", "/resourceGroups/{}/providers/Microsoft.Authorization/roleDefinitions/{}", _definition)
 
@@ -57,9 +65,10 @@ class Directory:
         self.may_assign = True
         self.writes.clear()
         self.operator_roles.clear()
+        self.limited.clear()
         self.store.arm.login.operator_secrets = {self.store.arm.login.secret}
 
-    def sign_in(self, client_id: str, issuer: str, account: str) -> str:
+    def sign_in(self, client_id: str, issuer: str, account: str, audience: str = "openshift") -> str:
         """A workload's token exchange. It returns the principal."""
         found = [
             each
@@ -68,7 +77,7 @@ class Directory:
         ]
         if not found:
             raise ArmError(401, "unauthorized_client", f"AADSTS700016: Application '{client_id}' was not found.")
-        wanted = {"issuer": issuer, "subject": f"system:serviceaccount:{account}", "audiences": ["openshift"]}
+        wanted = {"issuer": issuer, "subject": f"system:serviceaccount:{account}", "audiences": [audience]}
         if not any(wanted.items() <= each.items() for each in self._working(found[0]["id"], CREDENTIALS)):
             raise ArmError(401, "invalid_client", "AADSTS70021: No matching federated identity record found.")
         return str(found[0]["properties"]["principalId"])
@@ -93,9 +102,29 @@ class Directory:
             place = f"{path.lower()}/"
             roles = [role for scope, role in self.operator_roles.items() if place.startswith(f"{scope.lower()}/")]
         else:
-            own = (each for each in self._working(group_of(path), ROLES) if each["principalId"] == principal)
-            roles = [each["roleDefinitionId"].rpartition("/")[2] for each in own]
+            roles = self.roles(principal, path)
         return [_PERMISSIONS.get(role, _NARROW) for role in roles]
+
+    def roles(self, principal: str, path: str) -> list[str]:
+        """Those that work there by now."""
+        own = (each for each in self._working(group_of(path), ROLES) if each["principalId"] == principal)
+        return [each["roleDefinitionId"].rpartition("/")[2] for each in own if _covers(each["scope"], path)]
+
+    def _assignments(self, path: str) -> Response:
+        """Those at, above and below a scope."""
+        scope, wanted = _scope_of(path), request.args.get("$filter", "")
+        found = [
+            each
+            for each in self.store.below("/subscriptions", ROLES)
+            if _covers(each["properties"]["scope"], scope)
+            or (wanted != "atScope()" and _covers(scope, each["properties"]["scope"]))
+        ]
+        if wanted.startswith("principalId"):
+            found = [each for each in found if f"'{each['properties']['principalId']}'" in wanted]
+        return page(found)
+
+    def _limit(self, path: str) -> list[str] | None:
+        return next((actions for scope, actions in self.limited.items() if _covers(scope, path)), None)
 
     def _working(self, path: str, kind: str) -> list[Json]:
         now, found = self.store.context.now(), self.store.below(path, kind)
@@ -104,12 +133,28 @@ class Directory:
     def _guard(self, path: str) -> None:
         if self.store.arm.login.caller() == OPERATOR_CLIENT_ID:
             self.authorize(OPERATOR_CLIENT_ID, path, {"GET": "read", "PUT": "write"}.get(request.method, "delete"))
+        elif request.method != "GET" and self._limit(path) is not None:
+            raise forbidden(CLIENT_ID, path)
+        elif request.method == "PUT" and "/virtualnetworkpeerings/" in path.lower():
+            remote = request.get_json()["properties"]["remoteVirtualNetwork"]["id"]
+            if self._limit(remote) == []:
+                raise ArmError(403, "LinkedAuthorizationFailed", f"The client may not peer with '{remote}'.")
 
     def _permissions(self, path: str) -> Response:
         if self.store.arm.login.caller() == OPERATOR_CLIENT_ID:
             return page(self._held(OPERATOR_CLIENT_ID, path))
+        if (actions := self._limit(path)) is not None:
+            return page([{"actions": ["*/read", *actions], "notActions": []}])
         administrator = {"actions": ["*/read", "Microsoft.Authorization/*"], "notActions": []}
         return page([_PERMISSIONS[CONTRIBUTOR], *([administrator] if self.may_assign else [])])
+
+
+def _covers(scope: str, path: str) -> bool:
+    return f"{path}/".lower().startswith(f"{scope}/".lower())
+
+
+def _scope_of(path: str) -> str:
+    return path[: path.lower().rindex("/providers/microsoft.authorization/")]
 
 
 def _definition(_group: str, role: str) -> Response:
@@ -191,7 +236,9 @@ class Assignment(_Ruled):
             raise ArmError(
                 400, "PrincipalNotFound", f"Principal {properties['principalId']} does not exist in the directory."
             )
-        for other in self.store.below(group_of(path), ROLES):
+        if not self.store.get(scope := _scope_of(path)):
+            raise ArmError(404, "ResourceNotFound", f"The Resource '{scope}' was not found.")
+        for other in self.store.below(f"{scope}/providers/Microsoft.Authorization", ROLES):
             if other["id"].lower() == path.lower() and grant(other) != grant(body):
                 raise ArmError(
                     400,
@@ -200,5 +247,5 @@ class Assignment(_Ruled):
                 )
             if other["id"].lower() != path.lower() and grant(other) == grant(body):
                 raise ArmError(409, "RoleAssignmentExists", "The role assignment already exists.")
-        properties["scope"] = group_of(path)
+        properties["scope"] = scope
         self.directory.spread(path)

@@ -22,6 +22,8 @@ def install(store: Store) -> None:
         SUBNETS: Subnet,
         PEERINGS: Peering,
         "networkinterfaces": Kind,
+        "routetables": Kind,
+        "privateendpoints/privatednszonegroups": Kind,
         "networksecuritygroups": SecurityGroup,
         "publicipaddresses": Kind,
         "loadbalancers": LoadBalancer,
@@ -105,7 +107,8 @@ class Subnet(Kind):
         body["properties"].pop("ipConfigurations", None)
 
     def release(self, path: str) -> None:
-        _refuse_if_used(path, _users(self.store, path))
+        links = self.store.get(path)["properties"].get("serviceAssociationLinks", [])
+        _refuse_if_used(path, _users(self.store, path) + [each["id"] for each in links])
 
     def show(self, resource: Json) -> None:
         if users := _users(self.store, resource["id"]):
@@ -152,8 +155,18 @@ def _remote(peering: Json) -> str:
 class Peering(Kind):
     """One half. It outlives the other half, and the other VNet."""
 
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        # Whether each half has had a partner, by its path.
+        self._was_connected: dict[str, bool] = {}
+
     def accept(self, path: str, body: Json) -> None:
         own, remote = self.store.get(parent_of(path)), _require(self.store, {"id": _remote(body)})
+        partners = [
+            each for each in remote["properties"]["virtualNetworkPeerings"] if _remote(each) == own["id"].lower()
+        ]
+        if any(each["properties"]["peeringState"] == "Disconnected" for each in partners):
+            raise ArmError(400, "RemotePeeringIsDisconnected", "The remote peering is Disconnected. Re-create it.")
         body["properties"]["remoteAddressSpace"] = remote["properties"]["addressSpace"]
 
         def overlaps(prefixes: list[str]) -> bool:
@@ -169,12 +182,14 @@ class Peering(Kind):
             if overlaps(other["properties"]["remoteAddressSpace"]["addressPrefixes"]):
                 message = f"The address space overlaps with that of {_remote(other)}, which is already peered."
                 raise ArmError(400, "VnetAddressSpaceOverlapsWithAlreadyPeeredVnet", message)
+        self._was_connected |= {each.lower(): bool(partners) for each in (path, *(half["id"] for half in partners))}
 
     def show(self, resource: Json) -> None:
         own, remote = parent_of(resource["id"]).lower(), _remote(resource)
         halves = (each for key, each in self.store.items.items() if kind_of(key) == PEERINGS)
         answered = any(parent_of(each["id"]).lower() == remote and _remote(each) == own for each in halves)
-        lonely = "Initiated" if remote in self.store.items else "Disconnected"
+        is_new = remote in self.store.items and not self._was_connected.get(resource["id"].lower())
+        lonely = "Initiated" if is_new else "Disconnected"
         resource["properties"]["peeringState"] = "Connected" if answered else lonely
 
 
@@ -257,10 +272,26 @@ class Endpoint(Kind):
     def accept(self, path: str, body: Json) -> None:
         subnet = _require(self.store, body["properties"]["subnet"])
         service = _require(self.store, {"id": connection(body)["privateLinkServiceId"]})
+        if kind_of(service["id"]) == "vaults":
+            self._add_interface(path, body)
+            return
         approved = path.split("/")[2] in service["properties"]["autoApproval"]["subscriptions"]
         connection(body)["privateLinkServiceConnectionState"] = {"status": "Approved" if approved else "Pending"}
         address = _prefixes(subnet)[0][4 + len(_users(self.store, subnet["id"]))]
         body["properties"]["customDnsConfigs"] = [{"ipAddresses": [str(address)]}]
+
+    def release(self, path: str) -> None:
+        for interface in self.store.get(path)["properties"].get("networkInterfaces", []):
+            self.store.remove(interface["id"])
+
+    def _add_interface(self, path: str, body: Json) -> None:
+        if not (interfaces := self.store.get(path).get("properties", {}).get("networkInterfaces")):
+            interfaces = [{"id": f"{path.replace('privateEndpoints', 'networkInterfaces')}.nic.{uuid.uuid4()}"}]
+            properties = {"ipConfigurations": [{"properties": {"subnet": body["properties"]["subnet"]}}]}
+            self.store.keep(
+                interfaces[0]["id"], {"location": body["location"], "managedBy": path, "properties": properties}
+            )
+        body["properties"]["networkInterfaces"] = interfaces
 
 
 class Zone(Kind):

@@ -19,11 +19,14 @@ SECONDS_PER_OPERATION = 3
 # For how long Resource Manager tries again to delete what a group holds. In Azure that can be hours.
 SECONDS_TO_GIVE_UP = 10
 GROUP = "resourcegroups"
+_ROLES = "/providers/microsoft.authorization/roleassignments"
 _LOCKS = "/providers/Microsoft.Authorization/locks"
 
 
 def kind_of(path: str) -> str:
     """As in `virtualnetworks/subnets`, for a resource or for a collection."""
+    if _ROLES in path.lower():
+        return "roleassignments"
     return "/".join(path.lower().split("/")[7::2]) or GROUP
 
 
@@ -39,6 +42,9 @@ class Kind:
     """A resource provider's rules for one type. Each may raise the provider's refusal."""
 
     slow = True
+    deletes_at_once = False
+    # The header that names a long operation, if one does.
+    follow_by: str | None = "Azure-AsyncOperation"
 
     def __init__(self, store: Store) -> None:
         self.store = store
@@ -139,7 +145,7 @@ class Store:
         own = self.items.get(path.lower(), {}).get("id") or re.sub("(?i)/resourcegroups/", "/resourceGroups/", path)
         properties = body["properties"] | ({"provisioningState": state} if state else {})
         self.items[path.lower()] = body | {"id": own, "name": own.rpartition("/")[2], "properties": properties}
-        if "/microsoft.network/" in path.lower():
+        if "/microsoft.network/" in path.lower() and _ROLES not in path.lower():
             for changed in {path.lower(), parent_of(path).lower()} - {group_of(path).lower()}:
                 self.items[changed]["etag"] = f'W/"{uuid.uuid4()}"'
 
@@ -152,7 +158,7 @@ class Store:
         rules = self._rules(path)
         rules.admit(path)
         rules.release(path)
-        if not rules.slow and kind_of(path) != GROUP:
+        if rules.deletes_at_once or (not rules.slow and kind_of(path) != GROUP):
             self.remove(path)
             return None
         found["properties"]["provisioningState"] = "Deleting"
@@ -247,6 +253,8 @@ class Store:
         if request.method == "PUT":
             _refuse_snake_case(request.get_json())
             operation = self.put(path, request.get_json())
+            if operation and self._rules(path).follow_by == "Location":
+                return reply(None, 202, self._headers(path, operation))
             return reply(self.get(path), 200 if old else 201, self._headers(path, operation))
         self._require_parents(path)
         if not old and kind_of(path) == GROUP:
@@ -260,6 +268,8 @@ class Store:
 
     def _read(self, path: str) -> Response:
         parts = path.split("/")
+        if parts[3:] == ["resourcegroups"]:
+            return page(self.below("/".join(parts[:3]), GROUP))
         if parts[3] == "providers":
             return page(self.below("/".join(parts[:3]), parts[5].lower()))
         self._require_parents(f"{path}/" if len(parts) == 5 else path)
@@ -271,13 +281,13 @@ class Store:
 
     def _contents(self, path: str) -> Response:
         held = self._held(group_of(path))
-        return page([{key: each.get(key) for key in ("id", "name", "location", "tags")} for each in held])
+        return page([{key: each.get(key) for key in ("id", "name", "location", "tags", "managedBy")} for each in held])
 
     def _headers(self, path: str, operation: str | None) -> dict[str, str]:
-        if not operation:
+        if not operation or not self._rules(path).follow_by:
             return {}
         base = f"{self.arm.url}/subscriptions/{path.split('/')[2]}"
-        if kind_of(path) == GROUP:
+        if kind_of(path) == GROUP or self._rules(path).follow_by == "Location":
             return {"Location": f"{base}/operationresults/{operation}?api-version=2022-09-01"}
         status = f"{base}/providers/Microsoft.Network/locations/{REGION}/operations/{operation}"
         return {"Azure-AsyncOperation": f"{status}?api-version=2024-05-01"}

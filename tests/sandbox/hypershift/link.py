@@ -12,6 +12,7 @@ from ..azure.identities import Directory
 from ..azure.login import OPERATOR_CLIENT_ID
 from ..azure.network import connection
 from ..kubernetes.api import Api
+from ..openshift.identity import CONFIG
 from .images import last_words, mounted_file
 from .objects import condition, hold, report
 
@@ -105,7 +106,10 @@ class Links:
         variables = {each["name"]: each.get("value") for each in template["spec"]["containers"][0]["env"]}
         subscription = variables.get("AZURE_SUBSCRIPTION_ID")
         if client := variables.get("AZURE_PLS_CLIENT_ID"):
-            signed_in = client == OPERATOR_CLIENT_ID and bool(self._api.get(f"{WEBHOOKS}/pod-identity-webhook"))
+            signed_in = bool(self._api.get(f"{WEBHOOKS}/pod-identity-webhook"))
+            if client != OPERATOR_CLIENT_ID:
+                issuer = self._api.get(f"{CONFIG}/authentications/cluster").get("spec", {}).get("serviceAccountIssuer")
+                client = self._directory.sign_in(client, issuer, "hypershift:operator", "api://AzureADTokenExchange")
         else:
             start = json.dumps([operator["metadata"]["uid"], template])
             if not self._read_at_start.get(start):

@@ -18,12 +18,16 @@ from ..azure.compute import Compute
 from ..azure.features import Features
 from ..azure.identities import NETWORK_CONTRIBUTOR, Directory
 from ..azure.login import OPERATOR_CLIENT_ID, TENANT
+from ..azure.providers import Providers
+from ..azure.storage import Storage
 from ..azure.store import GROUP, Quick, Store
+from ..azure.vaults import Vault
 from ..kubernetes.api import Api
 from ..kubernetes.cluster import Cluster
 from ..kubernetes.machines import Group, Machine
-from ..kubernetes.streams import Stream, Streams
+from ..kubernetes.streams import Stream
 from ..openshift import crds
+from ..openshift.cluster_version import VersionOperator
 from ..openshift.identity import CONFIG, Identity
 from ..openshift.residents import Residents
 from ..web import reply
@@ -60,9 +64,11 @@ class ManagementCluster:
         self.store.kinds[GROUP] = Quick(self.store)
         network.install(self.store)
         self.directory = Directory(self.store)
-        self.features = Features(arm)
+        self.features, self.providers = Features(arm), Providers(arm)
+        self.vaults, self.storage = Vault(self.store), Storage(self.store)
         arm.has_group = lambda path: path.lower() in self.store.items
         self._operator: HyperShift | None = None
+        self._version_operators: dict[str, VersionOperator] = {}
         self._seen: object = None
         self._seed()
 
@@ -98,7 +104,8 @@ class ManagementCluster:
             Identity(self.cluster, "4.21.5", platform, hosted=False).install,
             self._install,
         ]
-        self.forwards = Streams(self.context, self.cluster.control_plane.egress, self._forward)
+        self.forwards = self.cluster.streams
+        self.forwards.handlers[""] = self._forward
 
     @property
     def operator(self) -> HyperShift:
@@ -134,8 +141,13 @@ class ManagementCluster:
             guest.api.patch(f"{CONFIG}/clusterversions/version", {"spec": {"clusterID": guest.uuid}})
         elif infra_id:
             guest.installers[:] = [Identity(guest, "4.22.1", {"type": "Azure"}, hosted=True, infra_id=infra_id).install]
-            guest.installers.append(Residents(guest, hosted=True).install)
+            guest.installers += [self.version_operator(name).install, Residents(guest, hosted=True).install]
         return guest
+
+    def version_operator(self, name: str) -> VersionOperator:
+        if name not in self._version_operators:
+            self._version_operators[name] = VersionOperator(self.guest(name), "4.22.1", hosted=True)
+        return self._version_operators[name]
 
     def balance(self, namespace: str, service: str | None) -> str:
         """The cloud controller: an address for a Service, or none any more for a whole namespace."""
@@ -222,6 +234,8 @@ class ManagementCluster:
             self.directory.reset()
             self.directory.operator_roles[MANAGEMENT_GROUP] = NETWORK_CONTRIBUTOR
             self.features.reset()
+            self.providers.reset()
+            self.vaults.deleted.clear()
             for group in (MANAGEMENT_GROUP, DNS_GROUP, HUB.partition("/providers")[0]):
                 self.store.seed(group, {"location": REGION})
             for zone in (BASE_DOMAIN, f"hcp.{BASE_DOMAIN}"):

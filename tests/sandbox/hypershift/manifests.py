@@ -208,8 +208,9 @@ def _external_dns(flags: Json) -> Json:
 
 
 def _definition(kind: str, group: str, stored: str, converted: bool) -> Json:
-    """A CRD with no fields, for the version that it stores and for who converts it."""
-    plural, schema = f"{kind.lower()}s", {"openAPIV3Schema": {"type": "object"}}
+    """A CRD that takes any field, for the version that it stores and for who converts it."""
+    plural = f"{kind.lower()}s"
+    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
     versions = [
         {"name": name, "served": name == stored, "storage": name == stored, "schema": schema}
         for name in ("v1beta1", "v1beta2")

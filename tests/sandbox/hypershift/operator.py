@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING
 
 from .. import Json
 from ..kubernetes.api import Api
+from ..openshift.cluster_version import VERSION
+from ..openshift.updates import offers
 from . import releases
 from .link import CONDITIONS, GUEST_FINALIZER, Links
 from .objects import API, State, condition, hold, path_of, report
@@ -128,20 +130,38 @@ class HyperShift:
 
     def _roll_out(self, cluster: Json, release: releases.Release) -> None:
         """Each stage is a write of its own."""
-        stage = releases.next_stage(cluster["status"], release, has_nodes=self.pools.has_nodes(cluster))
+        guest = self._management.version_operator(cluster["metadata"]["name"])
+        is_first = len(cluster["status"]["version"]["history"]) == 1
+        may_complete = self.pools.has_nodes(cluster) and (is_first or guest.applied == release.version)
+        stage = releases.next_stage(cluster["status"], release, may_complete=may_complete)
         first = not cluster["status"]["version"]["desired"]["version"]
         which = [(field, value["history"][0]["state"], len(value["history"])) for field, value in stage.items()]
         if stage and (first or self._age(cluster, str(which)) >= SECONDS_PER_STAGE):
             report(self.api, cluster, {}, **stage)
         if (latest := cluster["status"]["version"]["history"][0]).get("version"):
+            self._follow_guest(cluster, latest["version"])
+            objection = self.not_upgradeable or guest.objection
             working = ("True", "ClusterOperatorsNotAvailable", f"Working towards {latest['version']}")
             done = ("False", "FromClusterVersion", f"Cluster version is {latest['version']}")
-            held = ("False", "AdminAckRequired", self.not_upgradeable)
+            held = ("False", "AdminAckRequired", objection)
             conditions = {
                 "ClusterVersionProgressing": done if latest["state"] == "Completed" else working,
-                "ClusterVersionUpgradeable": held if self.not_upgradeable else ("True", "FromClusterVersion", ""),
+                "ClusterVersionUpgradeable": held if objection else ("True", "FromClusterVersion", ""),
             }
             report(self.api, cluster, conditions)
+
+    def _follow_guest(self, cluster: Json, release: str) -> None:
+        """The guest gets the release and the channel, and the HostedCluster shows what the guest is offered."""
+        name, channel = cluster["metadata"]["name"], cluster["spec"].get("channel")
+        if "kubeconfig" not in cluster["status"]:
+            return
+        self._management.version_operator(name).request(release)
+        guest = self._management.guest(name)
+        if guest.started and guest.api.get(VERSION)["spec"].get("channel") != channel:
+            guest.api.patch(VERSION, {"spec": {"channel": channel}})
+        lists = {key: value for key, value in offers(release, channel).items() if value or key == "availableUpdates"}
+        shown = {key: value for key, value in cluster["status"]["version"].items() if not key.endswith("Updates")}
+        report(self.api, cluster, {}, version=shown | lists)
 
     def _availability(self, cluster: Json, topology: str) -> State:
         """Nothing here looks at the Private Link. A public API is called by its public name."""
@@ -255,6 +275,7 @@ class HyperShift:
         host = _hostname(cluster, "APIServer") or f"api.{name}.hypershift.local"
         if "kubeconfig" not in cluster["status"]:
             guest = self._management.guest(name, cluster["spec"]["infraID"], cluster["spec"]["clusterID"])
+            self._management.version_operator(name).reset(cluster["status"]["version"]["desired"]["version"])
             text = guest.control_plane.kubeconfig(
                 f"https://{host}:443", "system:admin", ["system:masters"]
             ).read_bytes()

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
 from dataclasses import dataclass
 
 from .. import Json
 from ..kubernetes.api import timestamp
+from ..openshift.updates import REPOSITORY, image_of, minor_of
 
-REPOSITORY = "registry.example/ocp-release"
 VERSIONS = ("4.21.5", "4.22.0", "4.22.1", "4.22.2", "4.23.0", "5.0.0", "5.1.0")
 
 
@@ -23,7 +22,7 @@ class Release:
 
     @property
     def pinned(self) -> str:
-        return f"{REPOSITORY}@sha256:{hashlib.sha256(self.version.encode()).hexdigest()}"
+        return image_of(self.version)
 
     @property
     def minor(self) -> int:
@@ -32,12 +31,6 @@ class Release:
 
 def look_up(image: str) -> Release | None:
     return next((each for each in map(Release, VERSIONS) if image in (each.tagged, each.pinned)), None)
-
-
-def minor_of(version: str) -> int:
-    """5.0 counts as 4.23."""
-    major, minor = map(int, version.split(".")[:2])
-    return minor + 23 * (major - 4)
 
 
 def supported_by(operator: Json) -> list[str]:
@@ -56,7 +49,7 @@ def before_the_api(cluster: Json) -> Json:
     return _guest_status({"image": image, "version": ""}, [entry, *status.get("history", [])])
 
 
-def next_stage(status: Json, release: Release, *, has_nodes: bool) -> Json:
+def next_stage(status: Json, release: Release, *, may_complete: bool) -> Json:
     """The fields that the next stage of a rollout writes. The management side leads, and needs no nodes."""
     desired = {"image": release.pinned, "version": release.version}
     # A control plane operator before 4.22 does not report its own side.
@@ -65,7 +58,7 @@ def next_stage(status: Json, release: Release, *, has_nodes: bool) -> Json:
         if (history := _advanced(own, release, {}, may_complete=True)) != own:
             return {"controlPlaneVersion": {"desired": desired, "history": history}}
     guest = [each for each in status["version"]["history"] if each.get("version")]
-    history = _advanced(guest, release, {"completionTime": None, "verified": False}, may_complete=has_nodes)
+    history = _advanced(guest, release, {"completionTime": None, "verified": False}, may_complete=may_complete)
     return {"version": _guest_status(desired, history)} if history != guest else {}
 
 

@@ -6,8 +6,9 @@ from ipaddress import ip_address, ip_network
 from itertools import combinations
 
 from .. import Json
+from ..openshift.updates import minor_of
 from .objects import State, condition
-from .releases import Release, look_up, minor_of
+from .releases import Release, look_up
 
 _ADVERTISED = ip_address("172.20.0.1")
 _NETWORKS = ("machineNetwork", "serviceNetwork", "clusterNetwork")

@@ -42,6 +42,8 @@ class Api:
         )
         # The number of writes that the server has accepted from `request`.
         self.written = 0
+        # The nodes whose kubelets are off or cannot reach it.
+        self.silent_nodes: set[str] = set()
 
     def request(
         self, method: str, path: str, body: Any = None, *, ignore: tuple[int, ...] = (), headers: Json | None = None

@@ -16,6 +16,7 @@ from .api import Api
 from .control_plane import ControlPlane
 from .kubelets import run_pods
 from .machines import Fleet
+from .streams import Streams
 
 _READS = ("get", "list", "watch")
 
@@ -28,6 +29,11 @@ class Cluster:
         self.fleet = Fleet(context)
         # What makes it an OpenShift cluster. Each is called once, before the first client is let in.
         self.installers: list[Callable[[Api], None]] = []
+        self.streams = Streams(context, self.control_plane.egress)
+        # Those that its monitoring has beside the usual ones.
+        self.alerts: list[Json] = []
+        # The files of its routers' default certificate and of its key, once it has started.
+        self.router_certificate: tuple[Path, Path]
         self._starting = threading.Lock()
         self._api: Api | None = None
         self.gate = Gate(self._port)
@@ -58,6 +64,13 @@ class Cluster:
 
     def kubeconfig(self, user: str, groups: Iterable[str] = ()) -> Path:
         return self.control_plane.kubeconfig(self.url, user, groups)
+
+    def token_kubeconfig(self, account: str) -> Path:
+        """That of a service account in the namespace `default`."""
+        accounts = "/api/v1/namespaces/default/serviceaccounts"
+        self.api.create(accounts, {"metadata": {"name": account}})
+        token = self.api.request("POST", f"{accounts}/{account}/token", {"spec": {}})["status"]["token"]
+        return self.control_plane.token_kubeconfig(self.url, account, token)
 
     def requests(self) -> list[Json]:
         """What clients have asked, from the API server's audit log."""

@@ -36,6 +36,10 @@ class ControlPlane:
         # Not a certificate, whose signature the API server would verify at each request.
         self._own_token = secrets.token_hex(16)
         self.port = 0
+        # The address of a server that knows other tokens, as OpenShift's OAuth API server does.
+        self.token_webhook = ""
+        # The issuer of its service accounts' tokens, and the file of the key that signs them.
+        self.issuer, self.signing_key = "https://kubernetes.default.svc", self.authority.key
         self._server: subprocess.Popen[bytes]
         self._flags: dict[str, object]
 
@@ -45,6 +49,10 @@ class ControlPlane:
         identity = {"client-certificate-data": encoded(certificate), "client-key-data": encoded(key)}
         return self._write(f"{user}.kubeconfig", kubeconfig_of(self._name, cluster, user, identity))
 
+    def token_kubeconfig(self, server: str, user: str, token: str) -> Path:
+        cluster = {"server": server, "certificate-authority-data": encoded(self._context.authority.certificate)}
+        return self._write(f"{user}.kubeconfig", kubeconfig_of(self._name, cluster, user, {"token": token}))
+
     def start(self) -> Api:
         # Another process can take a port between our finding it and the server's binding it.
         for _ in range(3):
@@ -53,11 +61,7 @@ class ControlPlane:
         else:
             logs = "".join(log.read_text()[-1500:] for log in self.folder.glob("*.log"))
             raise RuntimeError(f"the control plane of {self._name} did not start:\n{logs}")
-        server = {
-            "server": f"https://127.0.0.1:{self.port}",
-            "certificate-authority-data": encoded(self._context.authority.certificate),
-        }
-        own = self._write("own.kubeconfig", kubeconfig_of(self._name, server, OWN_USER, {"token": self._own_token}))
+        own = self.token_kubeconfig(f"https://127.0.0.1:{self.port}", OWN_USER, self._own_token)
         common = {
             "kubeconfig": own,
             "leader-elect": "false",
@@ -65,8 +69,11 @@ class ControlPlane:
             "kube-api-qps": 200,
             "kube-api-burst": 400,
         }
+        # The scheduler tries a Pending pod again just before it forgets a deleted node, so it may still count it.
+        # Its next try comes after this time, which is five minutes on a real cluster.
+        retry = {"pod-max-in-unschedulable-pods-duration": "5s"}
         self._controllers = [
-            self._run("kube-scheduler", common),
+            self._run("kube-scheduler", common | retry),
             self._run("kube-controller-manager", common | self._controller_flags()),
         ]
         return api
@@ -125,7 +132,12 @@ class ControlPlane:
         }
         tokens = f"{self.admin_token},token-admin,1,system:masters\n{self._own_token},{OWN_USER},2,system:masters\n"
         (self.folder / "tokens.csv").write_text(tokens)
+        webhook: Json = {}
+        if self.token_webhook:
+            config = self.token_kubeconfig(self.token_webhook, "token-webhook", "")
+            webhook = {"config-file": config, "version": "v1", "cache-ttl": "0s"}
         return {
+            **{f"authentication-token-webhook-{name}": value for name, value in webhook.items()},
             "etcd-servers": etcd,
             "bind-address": "127.0.0.1",
             "secure-port": self.port,
@@ -134,9 +146,9 @@ class ControlPlane:
             "service-cluster-ip-range": "172.30.0.0/16",
             "tls-cert-file": self._context.serving[0],
             "tls-private-key-file": self._context.serving[1],
-            "service-account-issuer": "https://kubernetes.default.svc",
-            "service-account-key-file": self.authority.key,
-            "service-account-signing-key-file": self.authority.key,
+            "service-account-issuer": self.issuer,
+            "service-account-key-file": self.signing_key,
+            "service-account-signing-key-file": self.signing_key,
             "client-ca-file": self.authority.certificate,
             "token-auth-file": self.folder / "tokens.csv",
             "authorization-mode": "Node,RBAC",
@@ -151,7 +163,7 @@ class ControlPlane:
 
     def _controller_flags(self) -> dict[str, object]:
         return {
-            "service-account-private-key-file": self.authority.key,
+            "service-account-private-key-file": self.signing_key,
             "root-ca-file": self._context.authority.certificate,
             "cluster-signing-cert-file": self.authority.certificate,
             "cluster-signing-key-file": self.authority.key,

@@ -55,7 +55,7 @@ def run_pods(api: Api, context: Context) -> None:
 
     for event, pod in api.watch("/api/v1/pods?fieldSelector=spec.nodeName!="):
         metadata = pod["metadata"]
-        if event == "DELETED":
+        if event == "DELETED" or pod["spec"]["nodeName"] in api.silent_nodes:
             continue
         if "deletionTimestamp" in metadata:
             finish = partial(api.delete, pod_path(pod), gracePeriodSeconds=0, preconditions={"uid": metadata["uid"]})
@@ -65,6 +65,12 @@ def run_pods(api: Api, context: Context) -> None:
             later(float(metadata.get("annotations", {}).get(STARTS_IN, 0)), partial(start, pod))
         elif _marked_unready(pod):
             _restore_readiness(api, pod)
+
+
+def restart_pods(api: Api, node: str) -> None:
+    """Those that stayed on a node while it restarted."""
+    for pod in filter(_marked_unready, api.items(f"/api/v1/pods?fieldSelector=spec.nodeName={node}")):
+        _restore_readiness(api, pod)
 
 
 def _marked_unready(pod: Json) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import random
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -14,6 +15,8 @@ from .kubelets import pod_path
 
 NODES = "/api/v1/nodes"
 POOL_LABEL = "hypershift.openshift.io/nodePool"
+MACHINE_CONFIG = "machineconfiguration.openshift.io"
+NO_NETWORK = "container runtime network not ready: NetworkReady=false reason:NetworkPluginNotReady"
 SECONDS_TO_LEAVE = 3
 SECONDS_BEFORE_ROLL = 6
 
@@ -101,7 +104,7 @@ class Fleet:
                 machine = self._launch(group)
                 if names:
                     machine.name = names.pop(0)
-                    self._collect(machine.name, spare_critical=True)
+                    self.collect(machine.name, spare_critical=True)
             for machine in group.machines:
                 machine.stage = Stage.READY
             self.tick()
@@ -129,14 +132,14 @@ class Fleet:
             now = self._context.now()
             while self._vacated:
                 for name in self._vacated.popitem()[1]:
-                    self._collect(name)
+                    self.collect(name)
             for group in self.groups:
                 self._scale(group, now)
                 for machine in list(group.machines):
                     if machine.stage < Stage.READY:
                         reached = [stage for stage in Stage if stage <= min(now - machine.born, group.stuck_at)]
                         machine.stage = max([machine.stage, *reached])
-                    drained = machine.leaving_since and (not self._api or _drain(self._api, machine))
+                    drained = machine.leaving_since and (not self._api or drain(self._api, machine))
                     if drained and now - (machine.leaving_since or now) >= SECONDS_TO_LEAVE:
                         self._destroy(group, machine)
                     elif self._api:
@@ -167,7 +170,7 @@ class Fleet:
             self._api.delete(f"{NODES}/{machine.name}")
             self._vacated.setdefault(group.label, []).append(machine.name)
 
-    def _collect(self, node: str, *, spare_critical: bool = False) -> None:
+    def collect(self, node: str, *, spare_critical: bool = False) -> None:
         """Kubernetes would delete the pods of a node that is gone only after 40 s."""
         assert self._api
         for pod in self._api.items(f"/api/v1/pods?fieldSelector=spec.nodeName={node}"):
@@ -184,7 +187,19 @@ def kubelet_version(release: str) -> str:
     return f"v1.{int(minor) + 13}.{patch}"
 
 
-def _drain(api: Api, machine: Machine) -> bool:
+def rendered_config(pool: str, release: str) -> str:
+    return f"rendered-{pool}-{hashlib.sha256(release.encode()).hexdigest()[:32]}"
+
+
+def machine_config_notes(pool: str, release: str) -> dict[str, str]:
+    """The annotations of a standalone cluster's node that is at rest."""
+    config = rendered_config(pool, release)
+    notes = {"currentConfig": config, "desiredConfig": config, "state": "Done", "reason": ""}
+    notes |= dict.fromkeys(("desiredDrain", "lastAppliedDrain"), f"uncordon-{config}")
+    return {f"{MACHINE_CONFIG}/{key}": value for key, value in notes.items()}
+
+
+def drain(api: Api, machine: Machine) -> bool:
     """As Cluster API does before it deletes a machine: cordon, and evict for as long as it takes. True once empty.
 
     Cluster API also evicts each pod that comes back to the node, until the scheduler happens to choose another node.
@@ -210,16 +225,24 @@ def _drain(api: Api, machine: Machine) -> bool:
     return not pods
 
 
-def set_ready(api: Api, node: str, ready: bool) -> None:
+def set_ready(api: Api, node: str, ready: bool, message: str = "") -> None:
     now = timestamp()
     reason = "KubeletReady" if ready else "KubeletNotReady"
     condition = {
         "type": "Ready",
         "status": str(ready),
         "reason": reason,
+        "message": message,
         "lastHeartbeatTime": now,
         "lastTransitionTime": now,
     }
+    api.patch(f"{NODES}/{node}/status", {"status": {"conditions": [condition]}})
+
+
+def set_unknown(api: Api, node: str) -> None:
+    """As the node controller does when the heartbeats have stopped."""
+    condition = {"type": "Ready", "status": "Unknown", "reason": "NodeStatusUnknown", "lastTransitionTime": timestamp()}
+    condition["message"] = "Kubelet stopped posting node status."
     api.patch(f"{NODES}/{node}/status", {"status": {"conditions": [condition]}})
 
 
@@ -243,10 +266,17 @@ def _register(api: Api, group: Group, machine: Machine) -> None:
         "nodeInfo": {"kubeletVersion": kubelet_version(machine.version)},
     }
     status["addresses"] = [{"type": "Hostname", "address": machine.name}]
-    node = {"metadata": {"name": machine.name, "labels": labels}, "spec": {"providerID": provider_id}, "status": status}
+    node: Json = {
+        "metadata": {"name": machine.name, "labels": labels},
+        "spec": {"providerID": provider_id},
+        "status": status,
+    }
+    if not group.hosted:
+        pool = "master" if "node-role.kubernetes.io/master" in labels | group.labels else "worker"
+        node["metadata"]["annotations"] = machine_config_notes(pool, machine.version)
     api.request("POST", NODES, node)
     if machine.stage < Stage.READY:
-        set_ready(api, machine.name, False)
+        set_ready(api, machine.name, False, NO_NETWORK)
     if group.hosted:
         api.create("/api/v1/namespaces/kube-system/pods", static_pod("kube-apiserver-proxy", machine.name, "haproxy"))
 

@@ -77,7 +77,11 @@ class Stream:
     def _relay(self, server: socket.socket, channel: int) -> None:
         client, message = self._client, b""
         while True:
-            source = client if client.pending() else select.select([client, server], [], [])[0][0]
+            if self.loses_first_output:
+                # Before the program gets any input. Otherwise its answer to that could be lost in the same read.
+                source = server
+            else:
+                source = client if client.pending() else select.select([client, server], [], [])[0][0]
             if not (data := source.recv(1 << 16)):
                 return
             if source is server:
@@ -97,8 +101,10 @@ class Stream:
 
 
 class Streams:
-    def __init__(self, context: Context, path: Path, handle: Callable[[Stream], None]) -> None:
-        self._path, self._handle = path, handle
+    def __init__(self, context: Context, path: Path) -> None:
+        self._path = path
+        # By what the name of the pod's namespace begins with.
+        self.handlers: dict[str, Callable[[Stream], None]] = {}
         self._tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         self._tls.load_cert_chain(*context.serving)
         self.open: set[Stream] = set()
@@ -116,12 +122,13 @@ class Streams:
                 threading.Thread(target=self._serve, args=(self._listener.accept()[0],), daemon=True).start()
 
     def _serve(self, raw: socket.socket) -> None:
-        with suppress(OSError, ProtocolError, LookupError), raw:
+        with suppress(OSError, ProtocolError, LookupError, ValueError), raw:
             raw.recv(4096)
             raw.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
             with self._tls.wrap_socket(raw, server_side=True) as client:
                 self.open.add(stream := Stream(client))
                 try:
-                    self._handle(stream)
+                    prefix = max(filter(stream.namespace.startswith, self.handlers), key=len)
+                    self.handlers[prefix](stream)
                 finally:
                     self.open.discard(stream)

@@ -10,6 +10,7 @@ from .. import Json
 from ..context import Context
 from ..kubernetes.cluster import Cluster
 from ..kubernetes.machines import Group, Machine, Stage
+from ..openshift.cluster_version import VersionOperator
 from . import releases, rules
 from .releases import ROOT
 
@@ -78,6 +79,12 @@ class RosaCluster:
     id: str = ""
     pools: dict[str, Pool] = field(default_factory=dict)
     agreements: set[str] = field(default_factory=set)
+    external_auth: bool = False
+    properties: dict[str, str] = field(default_factory=dict)
+    limited_support: list[Json] = field(default_factory=list)
+    version_operator: VersionOperator | None = None
+    # Those of its control plane or, on Classic, of the whole cluster.
+    policies: list[Policy] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.id = self.id or hashlib.sha256(self.name.encode()).hexdigest()[:32]
@@ -107,12 +114,14 @@ class RosaCluster:
             "product": {"kind": "ProductLink", "id": "rosa"},
             "region": {"kind": "CloudRegionLink", "id": REGION},
             "hypershift": {"enabled": self.hosted},
+            "external_auth_config": {"enabled": self.external_auth},
+            "properties": self.properties,
             "multi_az": True,
             "nodes": {"availability_zones": ZONES},
             "api": {"url": self.inside.url, "listening": "external"},
             "console": {"url": f"https://console.{self.name}.rosa.example"},
             "aws": {"sts": {"role_arn": INSTALLER_ROLE}, "tags": CLUSTER_TAGS},
-            "version": {**self.version_link, "raw_id": self.version, "channel_group": self.channel_group},
+            "version": releases.document(self.version, self.channel_group, {}),
         }
 
     def pool_document(self, pool: Pool) -> Json:
@@ -222,6 +231,8 @@ class Backend:
         with self._context.lock:
             now = self._context.now()
             for cluster in self.clusters:
+                for policy in [policy for policy in cluster.policies if policy.live and now >= policy.starts_at]:
+                    self._upgrade_cluster(cluster, policy)
                 for pool in list(cluster.pools.values()):
                     if now >= pool.changed_at + SECONDS_TO_REACT:
                         self._configure(cluster, pool)
@@ -239,6 +250,20 @@ class Backend:
                 group.labels, group.taints = labels, taints
             elif (group.labels, group.taints) != (labels, taints):
                 cluster.inside.fleet.remark(group, labels, taints)
+
+    def _upgrade_cluster(self, cluster: RosaCluster, policy: Policy) -> None:
+        """The version changes with the control plane, and so on Classic before the workers are done."""
+        operator, version = cluster.version_operator, policy.document["version"]
+        assert operator
+        if self.upgrade_failure:
+            policy.document["state"] = {"value": "failed", "description": self.upgrade_failure}
+            return
+        policy.document["state"] = {"value": "started"}
+        operator.request(version)
+        if operator.applied == version:
+            cluster.version = version
+            if operator.is_done:
+                cluster.policies.remove(policy)
 
     def _upgrade(self, cluster: RosaCluster, pool: Pool, policy: Policy) -> None:
         group, version = pool.groups[0], policy.document["version"]

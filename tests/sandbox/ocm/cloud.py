@@ -8,8 +8,10 @@ from ..context import Context
 from ..kubernetes.cluster import Cluster
 from ..kubernetes.machines import Stage
 from ..openshift import managed
+from ..openshift.cluster_version import VersionOperator
 from ..openshift.identity import Identity
 from ..openshift.platform import Platform
+from .access import Access
 from .backend import REGION, ZONES, Backend, Pool, RosaCluster, aws_group
 from .frontend import Ocm
 from .releases import WITHDRAWN
@@ -28,22 +30,31 @@ class Rosa:
             RosaCluster(hcp.name, hcp, hosted=True),
             RosaCluster(classic.name, classic, hosted=False),
         )
+        self.version_operators: dict[str, VersionOperator] = {}
         self.platforms = {cluster.name: self._install(cluster) for cluster in (self.hcp, self.classic)}
+        self.access = Access(self.ocm, [self.hcp, self.classic])
         self._add_red_hats_nodes()
         self._seeded: list[tuple[Pool, object]] = []
         self.reset()
 
     def reset(self) -> None:
+        with self._context.lock:
+            for cluster in (self.hcp, self.classic):
+                cluster.version, cluster.policies = RosaCluster.version, []
+        for operator in self.version_operators.values():
+            operator.reset()
         for platform in self.platforms.values():
             platform.reset()
         with self._context.lock:
             self.ocm.faults.clear()
             self.ocm.sso.reset()
+            self.access.reset()
             self.backend.clusters = [self.hcp, self.classic]
             self.backend.stuck_at, self.backend.upgrade_failure = Stage.READY, ""
             self.backend.withdrawn = dict(WITHDRAWN)
             for cluster in self.backend.clusters:
                 cluster.state, cluster.channel_group, cluster.agreements = "ready", "stable", set()
+                cluster.limited_support, cluster.properties, cluster.external_auth = [], {}, False
                 self._reset_pools(cluster)
 
     def environment(self) -> dict[str, str]:
@@ -59,6 +70,7 @@ class Rosa:
         """Untouched pools stay: new nodes would make every pod start again."""
         for pool in list(cluster.pools.values()):
             touched = pool.deleted or pool.policies or not all(group.settled for group in pool.groups)
+            touched = touched or any(group.version != cluster.version for group in pool.groups)
             if touched or not any(pool is each and pool.document is document for each, document in self._seeded):
                 self.backend.remove_pool(cluster, pool)
         hosted = {f"workers-{index}": (1, zone) for index, zone in enumerate(ZONES)}
@@ -73,8 +85,11 @@ class Rosa:
             cluster.inside, cluster.version, {"type": "AWS", "aws": aws}, cluster.hosted, cluster.infra_id
         )
         platform = Platform(identity)
+        operator = VersionOperator(cluster.inside, cluster.version, hosted=cluster.hosted, managed=True)
+        cluster.version_operator = self.version_operators[cluster.name] = operator
         cluster.inside.installers += [
             identity.install,
+            operator.install,
             partial(managed.install, hosted=cluster.hosted),
             platform.install,
         ]

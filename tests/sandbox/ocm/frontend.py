@@ -14,7 +14,7 @@ from ..context import Context
 from ..web import Service, reply
 from . import releases, rules
 from .backend import INSTALLER_ROLE, REGION, SUBNETS, ZONES, Backend, Policy, Pool, RosaCluster
-from .releases import API_GATE, ROOT, STS_GATE, numbers
+from .releases import ROOT, numbers
 from .rules import Refusal, require
 from .sso import Sso
 
@@ -47,6 +47,11 @@ class Ocm(Service):
         app.get(f"{ROOT}/versions/<version_id>")(self._version)
         app.post(f"{ROOT}/aws_inquiries/machine_types")(self._machine_types)
         app.post(f"{cluster}/gate_agreements")(self._agree)
+        app.get(f"{cluster}/limited_support_reasons")(self._limited_support)
+        for path in (f"{cluster}/upgrade_policies", f"{cluster}/control_plane/upgrade_policies"):
+            app.get(path)(self._list_cluster_policies)
+            app.post(path)(self._create_cluster_policy)
+        app.get(f"{cluster}/upgrade_policies/<policy_id>/state")(self._policy_state)
         app.get(pools)(self._list_pools)
         app.post(pools)(self._create_pool)
         app.get(f"{pools}/<name>")(self._get_pool)
@@ -63,10 +68,10 @@ class Ocm(Service):
             raise Refusal(401, reason)
 
     def _clusters(self) -> Response:
-        return _page("ClusterList", _matching(cluster.document() for cluster in self._backend.clusters))
+        return page("ClusterList", matching(cluster.document() for cluster in self._backend.clusters))
 
     def _versions(self) -> Response:
-        return _page("VersionList", _matching(releases.documents(self._backend.withdrawn).values()))
+        return page("VersionList", matching(releases.documents(self._backend.withdrawn).values()))
 
     def _version(self, version_id: str) -> Response:
         return reply(self._release(version_id, 404))
@@ -81,9 +86,9 @@ class Ocm(Service):
         require(body["aws"]["sts"]["role_arn"] == INSTALLER_ROLE, "Failed to assume the role")
         require(body["region"]["id"] == REGION, "The region is not supported")
         offered = rules.machine_types(body.get("availability_zones", []))
-        return _page("MachineTypeList", [{"kind": "MachineType", "id": name} for name in offered])
+        return page("MachineTypeList", [{"kind": "MachineType", "id": name} for name in offered])
 
-    def _cluster(self, cluster_id: str, kind: str | None = None) -> RosaCluster:
+    def cluster(self, cluster_id: str, kind: str | None = None) -> RosaCluster:
         cluster = next((each for each in self._backend.clusters if each.id == cluster_id), None)
         if cluster is None:
             raise Refusal(404, f"Cluster '{cluster_id}' not found")
@@ -92,23 +97,23 @@ class Ocm(Service):
         return cluster
 
     def _pool(self, cluster_id: str, kind: str, name: str) -> tuple[RosaCluster, Pool]:
-        cluster = self._cluster(cluster_id, kind)
+        cluster = self.cluster(cluster_id, kind)
         require(
             name in cluster.pools, f"{'Node' if cluster.hosted else 'Machine'} pool with id '{name}' not found.", 404
         )
         return cluster, cluster.pools[name]
 
     def _list_pools(self, cluster_id: str, kind: str) -> Response:
-        cluster = self._cluster(cluster_id, kind)
+        cluster = self.cluster(cluster_id, kind)
         documents = [cluster.pool_document(cluster.pools[name]) for name in sorted(cluster.pools)]
-        return _page("NodePoolList" if cluster.hosted else "MachinePoolList", documents)
+        return page("NodePoolList" if cluster.hosted else "MachinePoolList", documents)
 
     def _get_pool(self, cluster_id: str, kind: str, name: str) -> Response:
         cluster, pool = self._pool(cluster_id, kind, name)
         return reply(cluster.pool_document(pool))
 
     def _create_pool(self, cluster_id: str, kind: str) -> Response:
-        cluster, body = self._cluster(cluster_id, kind), request.get_json()
+        cluster, body = self.cluster(cluster_id, kind), request.get_json()
         rules.check_new(body, hosted=cluster.hosted)
         require(body["id"] not in cluster.pools, f"A pool with id '{body['id']}' already exists", 409)
         for subnet in [body.get("subnet")] if cluster.hosted else body.get("subnets", []):
@@ -140,29 +145,64 @@ class Ocm(Service):
 
     def _list_policies(self, cluster_id: str, kind: str, name: str) -> Response:
         policies = self._pool(cluster_id, kind, name)[1].policies
-        return _page("NodePoolUpgradePolicyList", [policy.document for policy in policies])
+        return page("NodePoolUpgradePolicyList", [policy.document for policy in policies])
 
     def _create_policy(self, cluster_id: str, kind: str, name: str) -> Response:
         (cluster, pool), body = self._pool(cluster_id, kind, name), request.get_json()
+        _require_fit(cluster, body["version"])
+        return reply(self._schedule(cluster, pool.policies, pool.version, "NodePoolUpgradePolicy"), 201)
+
+    def _policies_of(self, cluster_id: str) -> RosaCluster:
+        cluster = self.cluster(cluster_id)
+        require(
+            ("/control_plane/" in request.path) == cluster.hosted, "The operation is not supported for this cluster"
+        )
+        return cluster
+
+    def _list_cluster_policies(self, cluster_id: str) -> Response:
+        cluster = self._policies_of(cluster_id)
+        return page("UpgradePolicyList", [_shown(cluster, policy.document) for policy in cluster.policies])
+
+    def _create_cluster_policy(self, cluster_id: str) -> Response:
+        cluster = self._policies_of(cluster_id)
+        kind = "ControlPlaneUpgradePolicy" if cluster.hosted else "UpgradePolicy"
+        return reply(_shown(cluster, self._schedule(cluster, cluster.policies, cluster.version, kind)), 201)
+
+    def _policy_state(self, cluster_id: str, policy_id: str) -> Response:
+        documents = [
+            each.document for each in self._policies_of(cluster_id).policies if each.document["id"] == policy_id
+        ]
+        require(documents, f"Upgrade policy '{policy_id}' not found", 404)
+        return reply({"kind": "UpgradePolicyState", **documents[0]["state"]})
+
+    def _schedule(self, cluster: RosaCluster, policies: list[Policy], current: str, kind: str) -> Json:
+        body = request.get_json()
         version, lead = body["version"], (datetime.fromisoformat(body["next_run"]) - datetime.now(UTC)).total_seconds()
-        reachable = releases.upgrades(pool.version, cluster.channel_group)
+        reachable = releases.upgrades(current, cluster.channel_group)
         require(version in reachable, f"Version '{version}' is not an available upgrade")
-        _require_fit(cluster, version)
         require(lead > 300, "'next_run' must be at least 5 minutes from now")
-        require(not any(policy.live for policy in pool.policies), "The node pool already has an upgrade policy")
-        missing = [gate for gate in (STS_GATE, API_GATE) if gate["id"] not in cluster.agreements]
-        if missing and numbers(version)[:2] > numbers(pool.version)[:2]:
+        require(not any(policy.live for policy in policies), "There already is an upgrade policy")
+        missing = [gate for gate in releases.gates_of(version) if gate["id"] not in cluster.agreements]
+        if missing and numbers(version)[:2] > numbers(current)[:2]:
             raise Refusal(400, "There are missing version gate agreements for this cluster. See details.", missing)
-        document = {"kind": "NodePoolUpgradePolicy", "id": str(uuid.uuid4()), **body, "state": {"value": "scheduled"}}
+        document = {"kind": kind, "id": str(uuid.uuid4()), **body, "state": {"value": "scheduled"}}
         if request.args.get("dryRun") != "true":
             # A minute until the start passes in a simulated second.
-            pool.policies.append(Policy(document, self.context.now() + lead / 60))
-        return reply(document, 201)
+            policies.append(Policy(document, self.context.now() + lead / 60))
+        return document
+
+    def _limited_support(self, cluster_id: str) -> Response:
+        return page("LimitedSupportReasonList", self.cluster(cluster_id).limited_support)
 
     def _agree(self, cluster_id: str) -> Response:
         body = request.get_json()
-        self._cluster(cluster_id).agreements.add(body["version_gate"]["id"])
+        self.cluster(cluster_id).agreements.add(body["version_gate"]["id"])
         return reply({"kind": "VersionGateAgreement", **body}, 201)
+
+
+def _shown(cluster: RosaCluster, policy: Json) -> Json:
+    """On Classic, the state is a resource of its own."""
+    return {key: value for key, value in policy.items() if cluster.hosted or key != "state"}
 
 
 def _require_fit(cluster: RosaCluster, version: str) -> None:
@@ -177,7 +217,7 @@ def _require_sound(cluster: RosaCluster, name: str, document: Json | None) -> No
     rules.check_state(others + ([document] if document else []), hosted=cluster.hosted, multi_az=True)
 
 
-def _matching(documents: Iterable[Json]) -> list[Json]:
+def matching(documents: Iterable[Json]) -> list[Json]:
     """Of OCM's search language: `=` comparisons, joined by AND, with OR in brackets."""
 
     def equal(document: Json, comparison: str) -> bool:
@@ -192,7 +232,7 @@ def _matching(documents: Iterable[Json]) -> list[Json]:
     return [each for each in documents if all(any(equal(each, one) for one in clause) for clause in clauses)]
 
 
-def _page(kind: str, documents: list[Json]) -> Response:
+def page(kind: str, documents: list[Json]) -> Response:
     number, size = request.args.get("page", 1, int), min(request.args.get("size", 100, int), PAGE_CAP)
     items = documents[(number - 1) * size : number * size]
     return reply(

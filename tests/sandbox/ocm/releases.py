@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import json
+from datetime import UTC, datetime, timedelta
+
 from .. import Json
 
 ROOT = "/api/clusters_mgmt/v1"
@@ -13,7 +16,8 @@ _UPGRADES = {
     "4.19.28": ["4.19.30", "4.19.31"],
     "4.19.29": ["4.19.31"],
     "4.19.30": ["4.19.31"],
-    "4.19.31": [],
+    "4.19.31": ["4.20.8"],
+    "4.20.8": [],
 }
 _GROUPS = {"stable": [version for version in _UPGRADES if version != "4.19.27"], "fast": list(_UPGRADES)}
 # The flags say whether a new cluster may have the release. Those named here are false.
@@ -41,6 +45,12 @@ STS_GATE = {
 }
 
 
+def gates_of(version: str) -> list[Json]:
+    """Each minor version has gates of its own."""
+    minor = str(numbers(version)[1])
+    return [json.loads(json.dumps(gate).replace("19", minor)) for gate in (STS_GATE, API_GATE)]
+
+
 def numbers(version: str) -> list[int]:
     return list(map(int, version.split(".")))
 
@@ -57,21 +67,28 @@ def link(version: str, group: str) -> Json:
 
 
 def upgrades(version: str, group: str) -> list[str]:
-    return [target for target in _UPGRADES[version] if target in _GROUPS[group]]
+    return [target for target in _UPGRADES.get(version, []) if target in _GROUPS[group]]
+
+
+def _end_of_life(version: str) -> str:
+    """In the sandbox, 4.19 always has a year left. The minor versions end four months apart."""
+    days = 365 - 120 * (19 - numbers(version)[1])
+    return (datetime.now(UTC) + timedelta(days=days)).strftime("%Y-%m-%dT00:00:00Z")
+
+
+def document(version: str, group: str, withdrawn: dict[str, str]) -> Json:
+    return {
+        **link(version, group),
+        **{flag: flag != withdrawn.get(version) for flag in _FLAGS},
+        "kind": "Version",
+        "raw_id": version,
+        "channel_group": group,
+        "end_of_life_timestamp": _end_of_life(version),
+        **({"available_upgrades": upgrades(version, group)} if upgrades(version, group) else {}),
+    }
 
 
 def documents(withdrawn: dict[str, str]) -> dict[str, Json]:
     """By their ids."""
-    listed = [
-        {
-            **link(version, group),
-            **{flag: flag != withdrawn.get(version) for flag in _FLAGS},
-            "kind": "Version",
-            "raw_id": version,
-            "channel_group": group,
-            **({"available_upgrades": upgrades(version, group)} if upgrades(version, group) else {}),
-        }
-        for group, versions in _GROUPS.items()
-        for version in versions
-    ]
-    return {document["id"]: document for document in listed}
+    listed = [document(version, group, withdrawn) for group, versions in _GROUPS.items() for version in versions]
+    return {each["id"]: each for each in listed}

@@ -36,6 +36,40 @@ _INQUIRY = {
     },
 }
 
+_FLAG = {"type": "boolean"}
+_OBJECT = {"kind": _TEXT, "id": _TEXT, "href": _TEXT}
+_USER = _fields(kind=_TEXT, id=_TEXT, username=_TEXT, password=_TEXT, hashed_password=_TEXT)
+_HTPASSWD = _fields(users=_fields(items={"type": "array", "items": _USER}))
+_BREAK_GLASS = dict.fromkeys(("username", "expiration_timestamp", "status", "kubeconfig"), _TEXT)
+_REASON = dict.fromkeys(("summary", "details", "detection_type"), _TEXT)
+# The collections of a cluster, each with the type of its items.
+_COLLECTIONS = {
+    "limited_support_reasons": _fields(**_OBJECT, **_REASON, override=_fields(enabled=_FLAG)),
+    "break_glass_credentials": _fields(**_OBJECT, **_BREAK_GLASS),
+    "identity_providers": _fields(**_OBJECT, type=_TEXT, name=_TEXT, mapping_method=_TEXT, htpasswd=_HTPASSWD),
+    "identity_providers/{id}/htpasswd_users": _USER,
+    "groups/{id}/users": _fields(**_OBJECT),
+}
+
+
+def _collection_paths(path: str, item: Json) -> Json:
+    def operation(status: str, answer: Json, **more: object) -> Json:
+        return {"responses": {status: answer, "default": _json({"$ref": "#/components/schemas/Error"})}, **more}
+
+    page = _fields(kind=_TEXT, page=_NUMBER, size=_NUMBER, total=_NUMBER, items={"type": "array", "items": item})
+    paging = [{"name": name} for name in ("page", "size", "search")]
+    return {
+        path: {
+            "get": operation("200", _json(page), parameters=paging),
+            "post": operation("201", _json(item), requestBody=_json(item)),
+        },
+        f"{path}/{{item}}": {
+            "get": operation("200", _json(item)),
+            "patch": operation("200", _json(item), requestBody=_json(item)),
+            "delete": operation("204", {}),
+        },
+    }
+
 
 class OcmSchema:
     def __init__(self, upstream: Path) -> None:
@@ -46,6 +80,9 @@ class OcmSchema:
         schemas["AWSNodePool"]["properties"]["spot_market_options"] = _fields(max_price=_TEXT)
         schemas["Cluster"]["properties"]["aws"] = _AWS
         spec["paths"][f"{ROOT}/aws_inquiries/machine_types"] = {"post": _INQUIRY}
+        schemas["Cluster"]["properties"] |= {"external_auth_config": _fields(enabled=_FLAG), "properties": {}}
+        for name, item in _COLLECTIONS.items():
+            spec["paths"] |= _collection_paths(f"{ROOT}/clusters/{{cluster_id}}/{name}", item)
         # It allows any field, so a misspelt one would pass.
         for schema in schemas.values():
             if "properties" in schema:
@@ -59,7 +96,7 @@ class OcmSchema:
         matching = (each.get(method.lower()) for pattern, each in self._paths.items() if re.fullmatch(pattern, path))
         operation = next(matching, None)
         response = operation and operation["responses"].get("default" if status >= 400 else str(status))
-        if not operation or not response:
+        if not operation or response is None:
             faults = ["there is no such operation or status"]
         else:
             known = {"dryRun", *(each["name"] for each in operation.get("parameters", []))}

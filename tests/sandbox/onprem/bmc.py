@@ -54,7 +54,7 @@ class Bmc:
             self._process = None
 
     def stop(self) -> None:
-        self._gate.close()
+        self._gate.stop()
 
     def _start(self) -> int:
         with self._starting:
@@ -117,10 +117,12 @@ class Bmc:
         system = request.get_json()
         if system.get("pending_power"):
             self._restarting.add(system["uuid"])
-        elif system["uuid"] in self._restarting and system["power_state"] == "On":
+        elif system["uuid"] in self._restarting:
             self._restarting.remove(system["uuid"])
             server = next(each for each in self._servers if each.uuid == system["uuid"])
-            if system.get("boot_device") == "Cd":
+            if system["power_state"] == "Off":
+                server.power_off()
+            elif system.get("boot_device") == "Cd":
                 threading.Thread(
                     target=self._context.attempt,
                     args=(lambda: self._boot(server, self.drive(server)["Image"]),),

@@ -8,9 +8,11 @@ import json
 from .. import Json
 from ..kubernetes.api import Api
 from ..kubernetes.cluster import Cluster
-from ..kubernetes.machines import NODES, Group
+from ..kubernetes.machines import Group
 from ..openshift import crds
+from ..openshift.cluster_version import VersionOperator
 from ..openshift.identity import CONFIG, Identity, config_object, create_namespaces
+from ..openshift.machine_config import ADDED_NODES
 from .bmc import Bmc
 from .disks import factory_disks
 from .joiner import TOKEN, Joiner
@@ -36,7 +38,9 @@ class Datacenter:
             group = Group(role, replicas, VERSION, lambda _: ({}, ""), labels, hosted=False)
             cluster.fleet.add(group)
             cluster.fleet.fill(group)
-        cluster.installers += [Identity(cluster, VERSION, {"type": "None"}, hosted=False).install, self._install]
+        self.version_operator = VersionOperator(cluster, VERSION, hosted=False)
+        identity = Identity(cluster, VERSION, {"type": "None"}, hosted=False)
+        cluster.installers += [identity.install, self.version_operator.install, self._install]
 
     @property
     def joiner(self) -> Joiner:
@@ -73,12 +77,21 @@ class Datacenter:
             server.disks = factory_disks()
             server.boots, server.said, server.stalls, server.address = 0, [], "", f"192.0.2.{100 + number}"
             server.fails, server.guest, server.ips = "", None, {}
+            server.hangs, server.kubelet = False, None
         self.bmc.reset()
+        if self._joiner:
+            self.cluster.api.silent_nodes.clear()
+            # Kubernetes would delete their pods only after 40 s.
+            added = [node["metadata"]["name"] for node in self.cluster.api.items(ADDED_NODES)]
+            self.cluster.api.delete(ADDED_NODES)
+            for name in added:
+                self.cluster.fleet.collect(name)
+        self.version_operator.reset()
         if self._joiner:
             self._joiner.hangs, self._joiner.failure, self._joiner.configs = False, "", []
             self._joiner.lost = []
             self.configure(self.cluster.api)
-            for path in (f"{NODES}?labelSelector=sandbox/added", CSRS, RECORDS, TOKEN):
+            for path in (CSRS, RECORDS, TOKEN):
                 self.cluster.api.delete(path)
             # A build that was killed leaves its namespace.
             for metadata in (each["metadata"] for each in self.cluster.api.items("/api/v1/namespaces")):

@@ -15,7 +15,7 @@ from .. import Json
 from ..binaries import ensure_binaries
 from ..kubernetes.api import Api, timestamp
 from ..kubernetes.cluster import Cluster
-from ..kubernetes.streams import Stream, Streams
+from ..kubernetes.streams import Stream
 from ..openshift.identity import CONFIG
 from . import nmstate
 
@@ -43,7 +43,7 @@ class Joiner:
         self.hangs, self.failure = False, ""
         # And the programs whose first output oc loses, each once and in turn.
         self.lost: list[str] = []
-        Streams(self._context, cluster.control_plane.egress, self._handle)
+        cluster.streams.handlers[""] = self._handle
 
     def _handle(self, stream: Stream) -> None:
         pod = f"/api/v1/namespaces/{stream.namespace}/pods/{stream.pod}"

@@ -117,11 +117,18 @@ class Oracle(Service):
             self.image = {}
         elif name == INSTANCE and request.args.get("action") == "START":
             self.instance["lifecycleState"] = "RUNNING"
+        elif name == INSTANCE and request.args.get("action") in ("SOFTSTOP", "STOP"):
+            self.instance["lifecycleState"] = "STOPPING"
+            self.later(self.seconds, self._stopped)
         elif name == INSTANCE:
             return self._replace(body["sourceDetails"])
         else:
             return None
         return {}
+
+    def _stopped(self) -> None:
+        self.instance["lifecycleState"] = "STOPPED"
+        self._machine.power_off()
 
     def _imported(self, succeeded: bool) -> None:
         if self.image:

@@ -120,11 +120,19 @@ class Prism(Service):
         self.started_from.append(next(filter(None, map(found.get, vm["bootConfig"]["bootOrder"])), ""))
 
     def _change_vm(self, vm: Json, rest: str, body: Json) -> str | None:
+        server = self._servers[vm["extId"]]
+        if rest.endswith("shutdown"):
+            # The task ends when the guest has been asked.
+            if not server.hangs:
+                self.later(self.seconds, lambda: self._change_vm(vm, "power-off", {}))
+            return None
         if rest.endswith(("power-on", "power-off")):
             state = rest.rpartition("-")[2].upper()
             before, vm["powerState"] = vm["powerState"], state
             if (before, state) == ("OFF", "ON"):
                 self._start(vm)
+            elif state == "OFF":
+                server.power_off()
             return f"The VM is already {state}." if before == state else None
         if rest.endswith("insert"):
             vm["cdRoms"][0] |= body

@@ -19,8 +19,9 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from .. import Json
 from ..context import Context
 from ..kubernetes.api import Api, timestamp
-from ..kubernetes.machines import NODES, set_ready
-from ..openshift.identity import CONFIG
+from ..kubernetes.kubelets import restart_pods
+from ..kubernetes.machines import MACHINE_CONFIG, NODES, set_ready, set_unknown
+from ..openshift.identity import CONFIG, MACHINE_CONFIG_POOLS
 from ..pki import PEM, subject
 from . import nmstate
 from .disks import Disk, factory_disks, install, system_on
@@ -29,6 +30,7 @@ from .joiner import IMAGE_BYTES
 CSRS = "/apis/certificates.k8s.io/v1/certificatesigningrequests"
 BOOTSTRAPPER = "system:serviceaccount:openshift-machine-config-operator:node-bootstrapper"
 SECONDS_TO_INSTALL, SECONDS_TO_FIND_VM, SECONDS_TO_ASK_AGAIN = 12, 20, 15 * 60
+SECONDS_TO_NOTICE = 40
 MACHINE_NETWORKS = {4: ip_network("192.0.2.0/24"), 6: ip_network("2001:db8::/64")}
 UNINITIALIZED = {"key": "node.cloudprovider.kubernetes.io/uninitialized", "value": "true", "effect": "NoSchedule"}
 
@@ -69,7 +71,13 @@ def file_request(
     )
 
 
-def register(api: Api, name: str, ips: str | list[str], system: str = "", taints: Iterable[Json] = ()) -> None:
+def register(
+    api: Api, name: str, ips: str | list[str], system: str = "", taints: Iterable[Json] = (), machine_id: str = ""
+) -> None:
+    """It has the configuration of the pool worker, whatever labels it gets later."""
+    config = api.get(f"{MACHINE_CONFIG_POOLS}/worker").get("spec", {}).get("configuration", {}).get("name", "")
+    notes = {"currentConfig": config, "desiredConfig": config, "state": "Done"}
+    annotations = {f"{MACHINE_CONFIG}/{key}": value for key, value in notes.items()}
     room = {"cpu": "4", "memory": "16Gi", "pods": "250"}
     addresses = [{"type": "InternalIP", "address": each} for each in ([ips] if isinstance(ips, str) else ips)]
     addresses.append({"type": "Hostname", "address": name})
@@ -77,14 +85,12 @@ def register(api: Api, name: str, ips: str | list[str], system: str = "", taints
         "addresses": addresses,
         "capacity": room,
         "allocatable": room,
-        "nodeInfo": {"systemUUID": system, "kubeletVersion": "v1.33.8"},
+        "nodeInfo": {"systemUUID": system, "machineID": machine_id, "kubeletVersion": "v1.33.8"},
     }
     labels = {"kubernetes.io/hostname": name, "node-role.kubernetes.io/worker": "", "sandbox/added": ""}
-    api.request(
-        "POST",
-        NODES,
-        {"metadata": {"name": name, "labels": labels}, "spec": {"taints": list(taints)}, "status": status},
-    )
+    metadata = {"name": name, "labels": labels, "annotations": annotations}
+    api.silent_nodes.discard(name)
+    api.request("POST", NODES, {"metadata": metadata, "spec": {"taints": list(taints)}, "status": status})
     set_ready(api, name, True)
 
 
@@ -98,6 +104,38 @@ def fetched(url: str) -> Callable[[int, int], bytes]:
         return reply.data
 
     return read
+
+
+@dataclass
+class Kubelet:
+    """That of one installed system. Its certificate stays valid, so it registers again at any start."""
+
+    context: Context
+    api: Api
+    name: str
+    ips: list[str]
+    system: str
+    machine_id: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    def start(self, taints: Iterable[Json] = ()) -> None:
+        if self.api.get(f"{NODES}/{self.name}"):
+            self.api.silent_nodes.discard(self.name)
+            set_ready(self.api, self.name, True)
+            restart_pods(self.api, self.name)
+        else:
+            register(self.api, self.name, self.ips, self.system, taints, self.machine_id)
+
+    def fall_silent(self) -> None:
+        """Its machine is off, or has lost the network. Its Node stays Ready for a while."""
+
+        def notice() -> None:
+            if self.name in self.api.silent_nodes:
+                set_unknown(self.api, self.name)
+
+        self.api.silent_nodes.add(self.name)
+        timer = threading.Timer(SECONDS_TO_NOTICE * self.context.pace, self.context.attempt, [notice])
+        timer.daemon = True
+        timer.start()
 
 
 class _Halted(Exception):
@@ -123,6 +161,9 @@ class Server:
     boots: int = 0
     said: list[str] = field(default_factory=list)
     disks: list[Disk] = field(default_factory=factory_disks)
+    # A fault: its system does not shut down when it is asked to.
+    hangs: bool = False
+    kubelet: Kubelet | None = None
     _halt: threading.Event = field(default_factory=threading.Event)
 
     def halt(self) -> None:
@@ -131,7 +172,20 @@ class Server:
     def start_from_disk(self) -> str:
         """A start without the image ends any install. It returns the system that runs then, if there is one."""
         self.halt()
+        if self.kubelet and system_on(self.disks):
+            self.kubelet.start()
         return system_on(self.disks)
+
+    def power_off(self) -> None:
+        self.halt()
+        if self.kubelet:
+            self.kubelet.fall_silent()
+
+    def run_as(self, context: Context, api: Api, name: str) -> None:
+        """Make it a node at once, as if it had been installed long ago."""
+        install(self.disks, {}, name)
+        self.kubelet = Kubelet(context, api, name, [self.address], self.uuid)
+        self.kubelet.start()
 
     def boot(self, context: Context, api: Api, read: Callable[[int, int], bytes]) -> None:
         self.halt()
@@ -143,7 +197,7 @@ class Server:
                     raise _Halted
 
             try:
-                self._join(api, self._install(read, pause), pause)
+                self._join(context, api, self._install(read, pause), pause)
             except _Halted:
                 return
             except (OSError, urllib3.exceptions.HTTPError) as error:
@@ -167,6 +221,7 @@ class Server:
             self.said.append(f"Host {name}: updated status from discovering to insufficient ({self.stalls})")
         while self.stalls:
             pause(1)
+        self.kubelet = None
         install(self.disks, host.get("rootDeviceHints", {}), name)
         for stage in ("Writing image to disk: 50%", "Rebooting"):
             pause(SECONDS_TO_INSTALL / 2)
@@ -186,7 +241,7 @@ class Server:
             elif nmstate.dynamic(network, version):
                 self.ips[version] = leases[version]
 
-    def _join(self, api: Api, name: str, pause: Callable[[float], None]) -> None:
+    def _join(self, context: Context, api: Api, name: str, pause: Callable[[float], None]) -> None:
         services = api.get(f"{CONFIG}/networks/cluster")["status"]["serviceNetwork"]
         versions = [ip_network(each).version for each in services]
         if versions[0] not in self.ips:
@@ -198,7 +253,8 @@ class Server:
         platform = api.get(f"{CONFIG}/infrastructures/cluster")["spec"]["platformSpec"]["type"]
         cloud = platform in ("VSphere", "Nutanix")
         ips = [self.ips[version] for version in versions if version in self.ips]
-        register(api, name, ips, self.uuid, [UNINITIALIZED] * cloud)
+        self.kubelet = Kubelet(context, api, name, ips, self.uuid)
+        self.kubelet.start([UNINITIALIZED] * cloud)
         if len(ips) < len(versions):
             set_ready(api, name, False)
         else:

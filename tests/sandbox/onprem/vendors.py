@@ -98,7 +98,7 @@ class VendorBmc(Service):
         dell = self.vendor in _IDRACS
         media = f"{_SYSTEM if dell else _MANAGER}/VirtualMedia"
         targets = ["Hdd", "Cd", *["UsbCd"] * (self.vendor == "supermicro")]
-        resets = ["On", "ForceOff", *["ForceRestart"] * (self.vendor != "cisco")]
+        resets = ["On", "ForceOff", "GracefulShutdown", *["ForceRestart"] * (self.vendor != "cisco")]
         system = {
             "Manufacturer": "Dell Inc." if dell else self.vendor.title(),
             "UUID": self.server.uuid,
@@ -257,11 +257,21 @@ class VendorBmc(Service):
         (self._pending_boot if self.vendor == "settings" else self.boot).update(boot)
         return None
 
+    def _go_off(self) -> None:
+        self.power = "Off"
+        self.server.power_off()
+
     def _reset(self, kind: str) -> Response | None:
         if (kind == "On") != (self.power == "Off"):
             return self._refusal(409, "ActionNotSupported")
-        self.power = "Off" if kind == "ForceOff" else "On"
-        if self.power == "On":
+        if kind == "GracefulShutdown":
+            # The BMC only presses the power button.
+            if not self.server.hangs:
+                self.later(self.seconds, self._go_off)
+        elif kind == "ForceOff":
+            self._go_off()
+        else:
+            self.power = "On"
             boot, drive = self.boot | self._pending_boot, "UsbCd" if self.vendor == "supermicro" else "Cd"
             standard = (boot[_TARGET], boot[_ENABLED]) == (drive, "Once") and self.vendor not in ("idrac8", "idrac10")
             image = next(filter(None, self.images.values()), None) if standard or self._virtual_first else None

@@ -22,6 +22,20 @@ _KINDS = {
     "dnses.operator.openshift.io": ("DNS", "Cluster"),
     "configs.imageregistry.operator.openshift.io": ("Config", "Cluster"),
     "machineconfigs.machineconfiguration.openshift.io": ("MachineConfig", "Cluster"),
+    "machineconfigpools.machineconfiguration.openshift.io": ("MachineConfigPool", "Cluster"),
+    "machines.machine.openshift.io": ("Machine", "Namespaced"),
+    "machinesets.machine.openshift.io": ("MachineSet", "Namespaced"),
+    "baremetalhosts.metal3.io": ("BareMetalHost", "Namespaced"),
+    "etcds.operator.openshift.io": ("Etcd", "Cluster"),
+    "authentications.config.openshift.io": ("Authentication", "Cluster"),
+    "featuregates.config.openshift.io": ("FeatureGate", "Cluster"),
+    "apirequestcounts.apiserver.openshift.io": ("APIRequestCount", "Cluster"),
+    "routes.route.openshift.io": ("Route", "Namespaced"),
+    "managedclusters.cluster.open-cluster-management.io": ("ManagedCluster", "Cluster"),
+    "managedclusteraddons.addon.open-cluster-management.io": ("ManagedClusterAddOn", "Namespaced"),
+    "managedserviceaccounts.authentication.open-cluster-management.io": ("ManagedServiceAccount", "Namespaced"),
+    "manifestworks.work.open-cluster-management.io": ("ManifestWork", "Namespaced"),
+    "multiclusterengines.multicluster.openshift.io": ("MultiClusterEngine", "Cluster"),
     "hostedclusters.hypershift.openshift.io": ("HostedCluster", "Namespaced"),
     "nodepools.hypershift.openshift.io": ("NodePool", "Namespaced"),
     "azureprivatelinkservices.hypershift.openshift.io": ("AzurePrivateLinkService", "Namespaced"),
@@ -31,7 +45,14 @@ _KINDS = {
     "clusterserviceversions.operators.coreos.com": ("ClusterServiceVersion", "Namespaced"),
     "catalogsources.operators.coreos.com": ("CatalogSource", "Namespaced"),
 }
-_VERSIONS = {"hypershift.openshift.io": "v1beta1", "operators.coreos.com": "v1alpha1"}
+_VERSIONS = {
+    "addon.open-cluster-management.io": "v1alpha1",
+    "authentication.open-cluster-management.io": "v1beta1",
+    "hypershift.openshift.io": "v1beta1",
+    "machine.openshift.io": "v1beta1",
+    "metal3.io": "v1alpha1",
+    "operators.coreos.com": "v1alpha1",
+}
 _FILES = {"hypershift.openshift.io": "hypershift/crds/{}[-.]*", "kataconfiguration.openshift.io": "aro/{}.crd.yaml"}
 
 
@@ -48,10 +69,22 @@ def install(api: Api, names: Iterable[str], upstream: Path | None) -> None:
     eventually(lambda: all(map(api.get, paths)), "the CRDs to be served")
 
 
+def uninstall(api: Api, names: Iterable[str]) -> None:
+    """With all their objects, whatever their finalizers."""
+    for name in names:
+        plural, _, group = name.partition(".")
+        root = f"/apis/{group}/{_version(name)}"
+        for metadata in (each["metadata"] for each in api.items(f"{root}/{plural}")):
+            path = f"{root}/namespaces/{metadata['namespace']}/{plural}/{metadata['name']}"
+            api.patch(path, {"metadata": {"finalizers": None}})
+        api.delete(f"{CRDS}/{name}")
+    eventually(lambda: not any(api.get(f"{CRDS}/{name}") for name in names), "the CRDs to go")
+
+
 @cache
 def _definition(name: str, upstream: Path | None) -> Json:
     plural, _, group = name.partition(".")
-    pattern = _FILES.get(group, f"openshift/crds/{name}.yaml").format(plural)
+    pattern = _FILES.get(group, f"*/crds/{name}.yaml").format(plural)
     if upstream and (path := next(upstream.glob(pattern), None)):
         return dict(yaml.load(path.read_bytes(), yaml.CSafeLoader))
     kind, scope = _KINDS[name]

@@ -6,13 +6,14 @@ Their pods are in `default`, and belong to objects of kinds that the cluster doe
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
 
 from flask import Response, request
 
 from .. import Json
+from ..background import running
 from ..context import Context
 from ..kubernetes.api import Api, eventually
 from ..kubernetes.control_plane import encoded
@@ -26,23 +27,7 @@ _WEBHOOKS = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfiguratio
 _INTERCEPTOR = "virt-launcher-eviction-interceptor.kubevirt.io"
 SCHEDULABLE = "kubevirt.io/schedulable"
 SECONDS_TO_MIGRATE = 8
-
-
-@contextmanager
-def _running(context: Context, reconcile: Callable[[], None]) -> Iterator[None]:
-    stopped = threading.Event()
-
-    def loop() -> None:
-        while not stopped.wait(0.3):
-            context.attempt(reconcile)
-
-    thread = threading.Thread(target=loop, daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        stopped.set()
-        thread.join()
+_PAUSE = 0.3
 
 
 def _owner(api_version: str, kind: str, name: str) -> list[Json]:
@@ -66,7 +51,7 @@ class Database:
         self._api.create(budgets, {"metadata": {"name": "db-primary"}, "spec": spec})
         eventually(lambda: all(map(serves, self._pods())), "the database")
         eventually(lambda: self._api.get(f"{budgets}/db-primary")["status"]["currentHealthy"], "its budget")
-        with _running(self._context, self._reconcile):
+        with running(self._context, self._reconcile, _PAUSE):
             yield
 
     def primary(self) -> Json:
@@ -124,7 +109,7 @@ class Virtualization:
         }
         self._api.create(_WEBHOOKS, {"metadata": {"name": _INTERCEPTOR}, "webhooks": [hook]})
         try:
-            with _running(self._context, self._reconcile):
+            with running(self._context, self._reconcile, _PAUSE):
                 for machine in machines:
                     self._launch(machine, 0)
                 eventually(lambda: all(map(serves, self.launchers())), "the virtual machines")

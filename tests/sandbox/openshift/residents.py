@@ -6,6 +6,7 @@ from .. import Json
 from ..kubernetes.api import Api, eventually
 from ..kubernetes.cluster import Cluster
 from ..kubernetes.kubelets import ENDS_IN, RUNS_FOR, serves
+from . import thanos
 from .identity import create_namespaces
 from .operator import LINUX, apart, scratch, workload, workload_path
 
@@ -42,6 +43,10 @@ class Residents:
             api.create(workload_path("Deployment", INGRESS), _router())
             api.create(workload_path("Deployment", REGISTRY), _registry(zonal=self._hosted))
             api.create(workload_path("StatefulSet", MONITORING), _prometheus())
+            api.create(
+                workload_path("Deployment", MONITORING), _pair("Deployment", thanos.NAME, thanos.LABELS, {}, "15m 87Mi")
+            )
+        thanos.Thanos(self._cluster, api)
         self._cluster.context.repeat(lambda: _serve_catalog(api))
 
     def settle(self, api: Api) -> None:

@@ -33,7 +33,7 @@ SECONDS_TO_UNPACK, SECONDS_TO_RETRY = 20, 2
 
 
 class Sandboxed:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, auth: str = "") -> None:
         self._context, self._turn = context, threading.Lock()
         self._api: Api | None = None
         self._pull_secret: GlobalPullSecret
@@ -41,7 +41,7 @@ class Sandboxed:
         self._unpack_began: float | None = None
         self._unpack_failed: float | None = None
         # The one credential that Red Hat's registry accepts, and the file in which a customer has it.
-        self.auth = base64.b64encode(f"customer:{secrets.token_hex(16)}".encode()).decode()
+        self.auth = auth or base64.b64encode(f"customer:{secrets.token_hex(16)}".encode()).decode()
         self.pull_secret_file = context.folder / "red-hat-pull-secret.json"
         auths = {name: {"auth": self.auth} for name in ("quay.io", REGISTRY)}
         self.pull_secret_file.write_text(json.dumps({"auths": auths}))
