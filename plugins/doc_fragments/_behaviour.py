@@ -32,6 +32,34 @@ notes:
     worst status. Without O(fail_on), a failed check does not fail the task.
 """
 
+    ACCEPTED = r"""
+options:
+  accepted:
+    description: Findings that are known and accepted. Until its day has passed, such a finding has the status V(pass),
+      and keeps its own status in C(evidence.accepted).
+    type: list
+    elements: dict
+    default: []
+    suboptions:
+      check:
+        description: The id of the check.
+        type: str
+        required: true
+      objects:
+        description: Accept the finding only for these names of its C(evidence.objects). A name may contain C(*).
+          Without this option, every present and future finding of the check is accepted.
+        type: list
+        elements: str
+      reason:
+        description: Why it is accepted. The report shows this.
+        type: str
+        required: true
+      until:
+        description: The last day on which it is accepted, in UTC, as in V(2027-03-31).
+        type: raw
+        required: true
+"""
+
     CHANGE = r"""
 options:
   skip_checks:
@@ -97,6 +125,15 @@ options:
     description: Whether to wait until the result is really there.
     type: bool
     default: true
+"""
+
+    PLANNED_CLUSTER = r"""
+options:
+  planned_cluster:
+    description: For check mode, the C(planned_cluster) that M(runbook.openshift.aro_hcp_cluster) or
+      M(runbook.openshift.hosted_cluster) returned. The task then plans for that cluster, which does not exist yet.
+      A real run ignores it.
+    type: dict
 """
 
     PLANNED = r"""

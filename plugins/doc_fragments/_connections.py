@@ -46,8 +46,8 @@ options:
 _MANAGEMENT = r"""
 options:
   management_kubeconfig:
-    description: The path of a HyperShift management cluster's kubeconfig, or its content. No environment variable
-      and no default file stands in for it.
+    description: The path of a HyperShift management cluster's kubeconfig, or its content. Defaults to the path in
+      E(RUNBOOK_MANAGEMENT_KUBECONFIG). No default file stands in for it.
     type: raw
   management_kubeconfig_content:
     description: That kubeconfig as text, for example from Vault.
@@ -162,6 +162,76 @@ options:
 requirements:
   - requests >= 2.28.0
 """
+_KUBERNETES = r"""
+options:
+  kubeconfig:
+    description:
+      - The path of the cluster's kubeconfig, or its content as text or a dictionary. At most 4 MiB.
+      - Defaults to E(K8S_AUTH_KUBECONFIG), then E(KUBECONFIG), then C(~/.kube/config), then a pod's service account.
+        A module that names a cluster uses the last two only if their server is that cluster's.
+    type: raw
+  kubeconfig_content:
+    description: A kubeconfig as text, for example from Vault. Or E(K8S_AUTH_KUBECONFIG_CONTENT).
+    type: str
+  context:
+    description: The kubeconfig's context to use. Or E(K8S_AUTH_CONTEXT).
+    type: str
+  context_server:
+    description: Without O(context), use the kubeconfig's context whose server has this address. The inventory plugin
+      sets it. Or E(K8S_AUTH_CONTEXT_SERVER).
+    type: str
+  host:
+    description: The API server's address. Or E(K8S_AUTH_HOST).
+    type: str
+  api_key:
+    description: A bearer token. Or E(K8S_AUTH_API_KEY), which is not used when an option names another cluster.
+    type: str
+  validate_certs:
+    description: Whether to verify the API server's certificate. Or E(K8S_AUTH_VERIFY_SSL). True unless set.
+    type: bool
+    aliases: [verify_ssl]
+  ca_cert:
+    description: The file of the CA that signed the API server's certificate. Or E(K8S_AUTH_SSL_CA_CERT).
+    type: path
+    aliases: [ssl_ca_cert]
+  client_cert:
+    description: The file of a client certificate. Or E(K8S_AUTH_CERT_FILE).
+    type: path
+    aliases: [cert_file]
+  client_key:
+    description: The file of that certificate's key. Or E(K8S_AUTH_KEY_FILE).
+    type: path
+    aliases: [key_file]
+  proxy:
+    description: An HTTP or SOCKS5 proxy for the API server. Or E(K8S_AUTH_PROXY), then E(HTTPS_PROXY) and E(NO_PROXY).
+    type: str
+requirements:
+  - kubernetes >= 29.0.0
+  - msgspec >= 0.18.0
+"""
+_HUB = r"""
+options:
+  hub_cluster:
+    description: The name of a ManagedCluster on an ACM or multicluster engine hub. The cluster is then reached through
+      the hub's cluster-proxy, unless the task gives a kubeconfig, a context or a host of its own.
+    type: str
+  hub_kubeconfig:
+    description: The path of the hub's kubeconfig, or its content. Defaults to the path in E(RUNBOOK_HUB_KUBECONFIG).
+    type: raw
+  hub_kubeconfig_content:
+    description: That kubeconfig as text, for example from Vault.
+    type: str
+  hub_context:
+    description: The context to use in it or, if it is not given, in the machine's own kubeconfig.
+    type: str
+  hub_service_account:
+    description: The ManagedServiceAccount whose token signs in to the cluster. Without this option it is
+      V(runbook-openshift). If that does not exist, the token of the hub's user is sent.
+    type: str
+  hub_proxy_url:
+    description: The address of the cluster-proxy. Without it, its Route is looked up on the hub.
+    type: str
+"""
 # These document each provider's `option_spec`.
 _PROVIDER_FRAGMENTS = (_TUNNEL, _AZURE, _AZURE_ENDPOINTS, _OCM, _MANAGEMENT)
 
@@ -203,46 +273,5 @@ options:
     type: str
 """
 
-    KUBERNETES = r"""
-options:
-  kubeconfig:
-    description:
-      - The path of the cluster's kubeconfig, or its content as text or a dictionary. At most 4 MiB.
-      - Defaults to E(K8S_AUTH_KUBECONFIG), then E(KUBECONFIG), then C(~/.kube/config), then a pod's service account.
-        A module that names a cluster uses the last two only if their server is that cluster's.
-    type: raw
-  kubeconfig_content:
-    description: A kubeconfig as text, for example from Vault. Or E(K8S_AUTH_KUBECONFIG_CONTENT).
-    type: str
-  context:
-    description: The kubeconfig's context to use. Or E(K8S_AUTH_CONTEXT).
-    type: str
-  host:
-    description: The API server's address. Or E(K8S_AUTH_HOST).
-    type: str
-  api_key:
-    description: A bearer token. Or E(K8S_AUTH_API_KEY), which is not used when an option names another cluster.
-    type: str
-  validate_certs:
-    description: Whether to verify the API server's certificate. Or E(K8S_AUTH_VERIFY_SSL). True unless set.
-    type: bool
-    aliases: [verify_ssl]
-  ca_cert:
-    description: The file of the CA that signed the API server's certificate. Or E(K8S_AUTH_SSL_CA_CERT).
-    type: path
-    aliases: [ssl_ca_cert]
-  client_cert:
-    description: The file of a client certificate. Or E(K8S_AUTH_CERT_FILE).
-    type: path
-    aliases: [cert_file]
-  client_key:
-    description: The file of that certificate's key. Or E(K8S_AUTH_KEY_FILE).
-    type: path
-    aliases: [key_file]
-  proxy:
-    description: An HTTP or SOCKS5 proxy for the API server. Or E(K8S_AUTH_PROXY), then E(HTTPS_PROXY) and E(NO_PROXY).
-    type: str
-requirements:
-  - kubernetes >= 29.0.0
-  - msgspec >= 0.18.0
-"""
+    HUB = _HUB
+    KUBERNETES = _joined(_KUBERNETES, _HUB)

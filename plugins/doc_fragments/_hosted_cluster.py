@@ -35,6 +35,17 @@ options:
   network_security_group_id:
     description: An existing network security group.
     type: str
+  peer_vnets:
+    description: The resource IDs of VNets that will be peered with the cluster's. Without O(vnet_cidr), a new VNet then
+      gets a /20 of C(10.0.0.0/9) that neither they nor their other peers use.
+    type: list
+    elements: str
+  encryption_key_id:
+    description: The Key Vault key that encrypts etcd, as in C(https://<vault>.vault.azure.net/keys/<name>/<version>).
+      It needs release 4.23 or later, a vault in this subscription that uses Azure RBAC, and the identity of
+      C(enable_kms). That identity gets its role on the vault together with the other roles. The key cannot be changed
+      through this option, and is never deleted.
+    type: str
   vnet_cidr:
     description: The range of a new VNet. V(10.0.0.0/16) unless set. A VNet that is to be peered must not overlap it.
     type: str

@@ -19,6 +19,12 @@ options:
     type: list
     elements: str
     default: []
+  only_hosts:
+    description: The names of the hosts to work on. The others are left out. Without it, all hosts count.
+    type: list
+    elements: str
+    default: []
+    version_added: 0.2.0
   hosts:
     description: The hosts, at most 500. An entry adds to the one of the same name in a file.
     type: list

@@ -48,9 +48,9 @@ T = TypeVar("T")
 
 
 class Azure:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, *, any_subscription: bool = False) -> None:
         self._run = run
-        self._sign_in = SignIn.of(run)
+        self._sign_in = SignIn.of(run, any_subscription=any_subscription)
         self.settings = self._sign_in.settings
         self.subscription: str = self.settings["subscription_id"]
         run.works_on(SUBSCRIPTION_ID, f"Azure subscription {self.subscription}", lambda: self.subscription)
@@ -79,7 +79,7 @@ class Azure:
         try:
             return self._once(doing, (get, repr((arguments, options))), lambda: _wire(get(*arguments, **options)))
         except ApiError as error:
-            if error.status == 404 and error.code not in (*_REMEDIES, *_NOT_SERVED):
+            if is_absence(error):
                 return None
             raise
 
@@ -96,13 +96,34 @@ class Azure:
 
     def fetch(self, doing: str, url: str) -> tuple[int, Json]:
         """The status and body at an address for which no SDK has a method."""
+        reply, body = self._exchange(doing, "GET", url)
+        return reply.status_code, body
+
+    def ask(self, doing: str, url: str, question: Json) -> Json:
+        """A POST that stores nothing."""
+        return self._exchange(doing, "POST", url, question)[1]
+
+    def send(self, doing: str, method: str, url: str, body: Json | None = None) -> tuple[Json, Operation | None]:
+        """A write for which we have no SDK. It returns the answer, and the long operation if there is one."""
+        self._run.permit_write(f"{method} {url.partition('?')[0]}")
+        reply, answer = self._exchange(doing, method, url, body)
+        status_url, result_url = reply.headers.get("Azure-AsyncOperation"), reply.headers.get("Location")
+        return answer, Operation(self, doing, status_url, result_url) if status_url or result_url else None
+
+    def pages(self, doing: str, url: str | None) -> Iterator[Json]:
+        while url:
+            page = self.fetch(doing, url)[1]
+            yield from page["value"]
+            url = page.get("nextLink")
+
+    def _exchange(self, doing: str, method: str, url: str, body: Json | None = None) -> tuple[Any, Json]:
         with needs("azure-core"):
             from azure.core.rest import HttpRequest
 
         with self.translating(doing):
-            reply = self._pipeline.send_request(HttpRequest("GET", self._pipeline.format_url(url)))
+            reply = self._pipeline.send_request(HttpRequest(method, self._pipeline.format_url(url), json=body))
             reply.raise_for_status()
-            return reply.status_code, reply.json() if reply.content else {}
+            return reply, reply.json() if reply.content else {}
 
     @cached_property
     def _pipeline(self) -> Any:
@@ -217,6 +238,11 @@ class Operation:
 
     def _get(self, url: str) -> tuple[int, Json]:
         return self.azure.fetch(f"follow the request to {self.doing}", url)
+
+
+def is_absence(error: ApiError) -> bool:
+    """Whether it says that the resource does not exist, and not that its place or its kind does not."""
+    return error.status == 404 and error.code not in (*_REMEDIES, *_NOT_SERVED)
 
 
 def _wire(model: Any) -> Json:

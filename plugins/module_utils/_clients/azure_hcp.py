@@ -31,6 +31,26 @@ class HcpApi:
     def cluster(self, group: str, name: str) -> Json | None:
         return self._azure.read(f"read cluster {name}", self._clusters.get, group, name)
 
+    def create_cluster(self, group: str, name: str, body: Json) -> Operation:
+        operation = self._azure.begin(
+            f"create cluster {name}", self._clusters.begin_create_or_update, group, name, body
+        )
+        return replace(operation, advice="The service does not repeat a creation: delete the cluster first.")
+
+    def delete_cluster(self, group: str, name: str) -> Operation:
+        return self._azure.begin(f"delete cluster {name}", self._clusters.begin_delete, group, name)
+
+    def revoke_credentials(self, group: str, name: str) -> Operation:
+        doing = f"revoke the admin credentials of {name}"
+        return self._azure.begin(doing, self._clusters.begin_revoke_credentials, group, name)
+
+    def put_external_auth(self, group: str, cluster: str, name: str, body: Json) -> Operation:
+        start = self._client.external_auths.begin_create_or_update
+        return self._azure.begin(f"write external auth {name}", start, group, cluster, name, body)
+
+    def update_cluster(self, group: str, name: str, patch: Json) -> Operation:
+        return self._azure.begin(f"update cluster {name}", self._clusters.begin_update, group, name, patch)
+
     def external_auths(self, group: str, cluster: str) -> list[Json]:
         pages = self._client.external_auths.list_by_parent
         return self._azure.read_all(f"list the external auths of {cluster}", pages, group, cluster)

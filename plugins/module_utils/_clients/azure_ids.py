@@ -8,6 +8,7 @@ import re
 from dataclasses import dataclass
 
 from .._core.errors import InputError
+from .._core.input_values import about
 
 GROUP = "resourceGroups"
 VNET = "Microsoft.Network/virtualNetworks"
@@ -24,17 +25,33 @@ IDENTITY = "Microsoft.ManagedIdentity/userAssignedIdentities"
 CREDENTIAL = f"{IDENTITY}/federatedIdentityCredentials"
 ROLE_ASSIGNMENT = "Microsoft.Authorization/roleAssignments"
 VM = "Microsoft.Compute/virtualMachines"
+PEERING = f"{VNET}/virtualNetworkPeerings"
+INTERFACE = "Microsoft.Network/networkInterfaces"
+ZONE_GROUP = f"{ENDPOINT}/privateDnsZoneGroups"
+VAULT = "Microsoft.KeyVault/vaults"
+VAULT_KEY = f"{VAULT}/keys"
+KEY_VERSION = f"{VAULT_KEY}/versions"
+STORAGE_ACCOUNT = "Microsoft.Storage/storageAccounts"
+BLOB_SERVICE = f"{STORAGE_ACCOUNT}/blobServices"
+CONTAINER = f"{BLOB_SERVICE}/containers"
+ARO_CLUSTER = "Microsoft.RedHatOpenShift/hcpOpenShiftClusters"
 
 _SPELLINGS = {
     kind.lower(): kind
     for kind in (
         *(VNET, SUBNET, SECURITY_GROUP, PUBLIC_IP, LOAD_BALANCER, LINK_SERVICE, ENDPOINT, PUBLIC_ZONE),
         *(PRIVATE_ZONE, ZONE_LINK, IDENTITY, CREDENTIAL, ROLE_ASSIGNMENT, VM),
+        *(PEERING, INTERFACE, ZONE_GROUP, VAULT, VAULT_KEY, STORAGE_ACCOUNT, CONTAINER, ARO_CLUSTER),
     )
 }
 _ID = re.compile(
     r"/?subscriptions/([^/]+)/resourcegroups/([^/]+)(?:/providers/([^/]+)((?:/[^/]+/[^/]+)+))?/?", re.IGNORECASE
 )
+
+
+def region(text: str) -> str:
+    """A region's name, from that or from its title."""
+    return text.replace(" ", "").lower()
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +75,12 @@ class ResourceId:
         example = cls("<subscription>", "<group>", wanted, ("<name>",) * wanted.count("/"))
         raise InputError(f"'{text}' is not the right kind of Azure resource ID", f"Give one of the form {example}.")
 
+    @classmethod
+    def given(cls, text: str | None, option: str, kind: str) -> ResourceId | None:
+        """An option's value, unless that is blank."""
+        with about(option):
+            return cls.of(text, kind) if text and text.strip() else None
+
     @property
     def name(self) -> str:
         return self.names[-1] if self.names else self.group
@@ -76,6 +99,11 @@ class ResourceId:
         if len(self.names) < 2:
             return self.scope
         return ResourceId(self.subscription, self.group, self.kind.rpartition("/")[0], self.names[:-1])
+
+    @property
+    def top(self) -> ResourceId:
+        """The resource of which it is a part, or itself."""
+        return self.parent.top if len(self.names) > 1 else self
 
     def child(self, kind: str, name: str) -> ResourceId:
         return ResourceId(self.subscription, self.group, kind, (*self.names, name))

@@ -1,23 +1,24 @@
 # Copyright the runbook.openshift contributors
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
-"""Azure's networks, DNS, identities, roles and resource groups, by ID and in any subscription."""
+"""Azure's networks, DNS, identities, roles, vaults, storage and resource groups, by ID and in any subscription."""
 
 from __future__ import annotations
 
 import json
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from importlib import import_module
 from typing import Any
+from urllib.parse import quote
 
 from .._core.dicts import Json, dig
 from .._core.errors import ApiError, RunbookError, needs
 from .._core.plan import Kind
 from .._core.run import Run
 from . import azure_ids as ids
-from .azure import Azure, Operation
+from .azure import Azure, Operation, is_absence
 from .azure_ids import ResourceId
 
 _CLIENTS = {
@@ -57,10 +58,23 @@ _KINDS = {
     ),
     ids.CREDENTIAL: _ResourceType("federated credential", "msi", "federated_identity_credentials"),
     ids.ROLE_ASSIGNMENT: _ResourceType("role assignment", "authorization", "role_assignments"),
+    ids.PEERING: _ResourceType("peering", "network", "virtual_network_peerings"),
+    ids.ZONE_GROUP: _ResourceType("DNS zone group", "network", "private_dns_zone_groups"),
+}
+VAULT_API, STORAGE_API = "api-version=2023-07-01", "api-version=2023-05-01"
+# These take a handful of plain requests, which is not worth two more SDKs. Each has its noun and its API version.
+_WITHOUT_SDK = {
+    ids.VAULT: ("key vault", VAULT_API),
+    ids.VAULT_KEY: ("vault key", VAULT_API),
+    ids.KEY_VERSION: ("key version", VAULT_API),
+    ids.STORAGE_ACCOUNT: ("storage account", STORAGE_API),
+    ids.CONTAINER: ("blob container", STORAGE_API),
 }
 
 
 def noun(kind: str) -> str:
+    if kind in _WITHOUT_SDK:
+        return _WITHOUT_SDK[kind][0]
     return _KINDS[kind].noun if kind in _KINDS else kind.rpartition("/")[2]
 
 
@@ -78,35 +92,74 @@ class Resources:
     """Bodies are sent and returned in their wire shape, which is the same for every version of an SDK."""
 
     def __init__(self, run: Run) -> None:
-        self._azure = Azure(run)
+        self.api = Azure(run)
         self._clients: dict[tuple[str, str], Any] = {}
         self._making = threading.Lock()
-        self.subscription = self._azure.subscription.lower()
-        self.settings = self._azure.settings
+        self.subscription = self.api.subscription.lower()
+        self.settings = self.api.settings
 
     def get(self, resource: ResourceId) -> Json | None:
         """None when it, or what it lies in, does not exist."""
+        doing = f"read {_title(resource)}"
         try:
-            return self._azure.read(f"read {_title(resource)}", self._operations(resource).get, *_address(resource))
+            if resource.kind in _WITHOUT_SDK:
+                return self.api.fetch(doing, _url(resource))[1]
+            return self.api.read(doing, self._operations(resource).get, *_address(resource))
         except ApiError as error:
-            if error.code == "ResourceGroupNotFound":
+            if error.code == "ResourceGroupNotFound" or is_absence(error):
                 return None
             raise
 
     def within(self, parent: ResourceId, kind: str) -> list[Json]:
         if kind == ids.ROLE_ASSIGNMENT:
             return [each for each in self.roles_at(parent) if parent == each["properties"]["scope"]]
+        if kind in _WITHOUT_SDK:
+            url = f"{quote(str(parent))}/{kind.rpartition('/')[2]}?{_WITHOUT_SDK[kind][1]}"
+            return list(self.api.pages(f"list each {noun(kind)} of {parent.top.short}", url))
         pages = getattr(self._operations(parent.child(kind, "")), _KINDS[kind].list_in)
         return self._list(f"list each {noun(kind)} of {_title(parent)}", pages, parent.group, *parent.names)
 
     def roles_at(self, group: ResourceId) -> list[Json]:
         """The assignments that apply in a resource group, inherited ones too."""
-        pages = self._operations(group.child(ids.ROLE_ASSIGNMENT, "")).list_for_scope
+        pages = self._assignments(group).list_for_scope
         return self._list(f"list the roles on {_title(group)}", pages, str(group), filter="atScope()")
 
+    def roles_around(self, group: ResourceId) -> list[Json]:
+        """The assignments on a resource group, above it and within it."""
+        return self._list(f"list the roles on {_title(group)}", self._assignments(group).list_for_scope, str(group))
+
+    def roles_of(self, principal: str, group: ResourceId) -> list[Json]:
+        """A principal's assignments in the whole subscription of a resource group."""
+        pages, scope = self._assignments(group).list_for_scope, f"/subscriptions/{group.subscription}"
+        return self._list(f"list the roles of {principal}", pages, scope, filter=f"principalId eq '{principal}'")
+
+    def assign(self, scope: ResourceId, name: str, principal: str, role: str) -> None:
+        definition = f"/subscriptions/{scope.subscription}/providers/Microsoft.Authorization/roleDefinitions/{role}"
+        # With the type, Azure does not wait for a new identity to reach its directory.
+        properties = {"principalId": principal, "principalType": "ServicePrincipal", "roleDefinitionId": definition}
+        try:
+            with self.api.translating(f"assign a role on {_title(scope)}"):
+                self._assignments(scope).create(str(scope), name, json.dumps({"properties": properties}).encode())
+        except ApiError as error:
+            if error.code != "RoleAssignmentExists":
+                raise
+
+    def unassign(self, scope: ResourceId, name: str) -> None:
+        try:
+            with self.api.translating(f"delete a role assignment on {_title(scope)}"):
+                self._assignments(scope).delete(str(scope), name)
+        except ApiError as error:
+            if error.status != 404:
+                raise
+
     def everywhere(self, subscription: str, kind: str) -> list[Json]:
+        doing = f"list each {noun(kind)} in subscription {subscription}"
+        if kind in _WITHOUT_SDK:
+            return list(
+                self.api.pages(doing, f"/subscriptions/{subscription}/providers/{kind}?{_WITHOUT_SDK[kind][1]}")
+            )
         pages = getattr(self._operations(ResourceId(subscription, "", kind)), _KINDS[kind].list_all)
-        return self._azure.read_all(f"list each {noun(kind)} in subscription {subscription}", pages)
+        return self.api.read_all(doing, pages)
 
     def contents(self, group: ResourceId) -> list[Json]:
         """The ID and tags of everything in a resource group."""
@@ -128,36 +181,45 @@ class Resources:
     def may(self, action: str, scope: ResourceId | str) -> bool:
         """Whether the caller has a right. The SDK cannot ask this of a subscription."""
         url = f"{scope}/providers/Microsoft.Authorization/permissions?api-version=2022-04-01"
-        return _allow(self._pages(f"read our own rights on {scope}", url), action)
+        return _allow(self.api.pages(f"read our own rights on {scope}", url), action)
 
     def grants(self, assignment: Json, action: str, group: ResourceId) -> bool:
         """Whether the role of an assignment that applies in a resource group allows an action."""
-        role = assignment["properties"]["roleDefinitionId"].rpartition("/")[2]
+        return self.role_allows(assignment["properties"]["roleDefinitionId"].rpartition("/")[2], action, group)
+
+    def role_allows(self, role: str, action: str, group: ResourceId) -> bool:
         url = f"{group}/providers/Microsoft.Authorization/roleDefinitions/{role}?api-version=2022-04-01"
-        return _allow(self._azure.fetch(f"read the role {role}", url)[1]["properties"]["permissions"], action)
+        return _allow(self.api.fetch(f"read the role {role}", url)[1]["properties"]["permissions"], action)
 
     def locks(self, group: ResourceId) -> list[Json]:
         """Those on a resource group, above it and within it. Their SDK would be one more package."""
         url = f"{group}/providers/Microsoft.Authorization/locks?api-version=2016-09-01"
-        return list(self._pages(f"list the locks of {_title(group)}", url))
+        return list(self.api.pages(f"list the locks of {_title(group)}", url))
 
-    def put(self, resource: ResourceId, body: Json) -> Operation | None:
+    def put(self, resource: ResourceId, body: Json) -> Operation | Settling | None:
         """A body that was read from Azure is accepted only while the resource is still as it was read."""
+        if resource.kind in _WITHOUT_SDK:
+            answer, operation = self.api.send(f"write {_title(resource)}", "PUT", _url(resource), body)
+            # A vault names no operation, and shows its state alone.
+            return operation or (None if state_of(answer) in (None, "Succeeded") else self.settling(resource))
         operations, doing = self._operations(resource), f"write {_title(resource)}"
         arguments = (*_address(resource), json.dumps(body).encode())
         headers = {"If-Match": body["etag"]} if "etag" in body else {}
         if hasattr(operations, "begin_create_or_update"):
-            return self._azure.begin(doing, operations.begin_create_or_update, *arguments, headers=headers)
-        with self._azure.translating(doing):
-            (operations.create if resource.kind == ids.ROLE_ASSIGNMENT else operations.create_or_update)(*arguments)
+            return self.api.begin(doing, operations.begin_create_or_update, *arguments, headers=headers)
+        with self.api.translating(doing):
+            operations.create_or_update(*arguments)
         return None
 
     def delete(self, resource: ResourceId) -> Operation | None:
-        operations, doing = self._operations(resource), f"delete {_title(resource)}"
+        doing = f"delete {_title(resource)}"
         try:
+            if resource.kind in _WITHOUT_SDK:
+                return self.api.send(doing, "DELETE", _url(resource))[1]
+            operations = self._operations(resource)
             if hasattr(operations, "begin_delete"):
-                return self._azure.begin(doing, operations.begin_delete, *_address(resource))
-            with self._azure.translating(doing):
+                return self.api.begin(doing, operations.begin_delete, *_address(resource))
+            with self.api.translating(doing):
                 operations.delete(*_address(resource))
         except ApiError as error:
             if error.status != 404:
@@ -167,19 +229,16 @@ class Resources:
     def settling(self, resource: ResourceId, *, gone: bool = False) -> Settling:
         return Settling(self, resource, gone)
 
-    def _pages(self, doing: str, url: str | None) -> Iterator[Json]:
-        while url:
-            page = self._azure.fetch(doing, url)[1]
-            yield from page["value"]
-            url = page.get("nextLink")
-
     def _list(self, doing: str, pages: Any, *arguments: Any, **options: Any) -> list[Json]:
         try:
-            return self._azure.read_all(doing, pages, *arguments, **options)
+            return self.api.read_all(doing, pages, *arguments, **options)
         except ApiError as error:
             if error.status == 404 and error.code != "SubscriptionNotFound":
                 return []
             raise
+
+    def _assignments(self, scope: ResourceId) -> Any:
+        return self._operations(scope.scope.child(ids.ROLE_ASSIGNMENT, ""))
 
     def _operations(self, resource: ResourceId) -> Any:
         kind = _KINDS[resource.kind]
@@ -190,7 +249,7 @@ class Resources:
         if (package, subscription) not in self._clients:
             with needs(f"azure-mgmt-{package.partition('.')[0]}"):
                 kind = getattr(import_module(f"azure.mgmt.{package}"), _CLIENTS[package])
-            self._clients[package, subscription] = self._azure.client(kind, subscription)
+            self._clients[package, subscription] = self.api.client(kind, subscription)
         return self._clients[package, subscription]
 
 
@@ -220,7 +279,11 @@ def _title(resource: ResourceId) -> str:
 
 
 def _address(resource: ResourceId) -> tuple[str, ...]:
-    return (str(resource.scope) if resource.kind == ids.ROLE_ASSIGNMENT else resource.group, *resource.names)
+    return resource.group, *resource.names
+
+
+def _url(resource: ResourceId) -> str:
+    return f"{quote(str(resource))}?{_WITHOUT_SDK[resource.kind][1]}"
 
 
 def _allow(permissions: Iterable[Json], action: str) -> bool:

@@ -121,7 +121,7 @@ class SignIn:
     cloud: Cloud
 
     @classmethod
-    def of(cls, run: Run) -> SignIn:
+    def of(cls, run: Run, *, any_subscription: bool = False) -> SignIn:
         options = _from_file(run) | run.given_options(VARIABLES)
         environment = _environment(options)
         settings = environment | options
@@ -130,6 +130,8 @@ class SignIn:
         method = _method(source, options, environment)
         if method == "cli":
             settings = _with_cli_account(settings, chosen=source == "cli")
+        if any_subscription:
+            settings = {"subscription_id": ""} | settings
         required = ["subscription_id"] + (["tenant", "client_id"] if method in _PROOFS else [])
         if missing := [name for name in required if name not in settings]:
             raise RunbookError(

@@ -1,6 +1,6 @@
 # Copyright the runbook.openshift contributors
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
-"""What a BMC or a hypervisor must offer, so that one of its machines can be booted from an image."""
+"""What a BMC or a hypervisor must offer, so that one of its machines can be booted from an image or stopped."""
 
 from __future__ import annotations
 
@@ -43,6 +43,12 @@ class BootDriver(Protocol):
     fetches: ClassVar[bool]
 
     def inspect(self) -> Facts: ...
+
+    def identify(self) -> Facts:
+        """Only its title, MACs, UUIDs and power. It counts as powered until it is wholly off."""
+
+    def stop(self, *, force: bool) -> None:
+        """Ask its system to shut down, or cut its power. `identify` shows when it is off."""
 
     def disks(self) -> list[str]:
         """Those that the install can erase. It is empty if the service does not show them."""

@@ -14,12 +14,14 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any, TypedDict, TypeVar
-from urllib.parse import quote, urlencode
+from datetime import datetime
+from email.utils import parsedate_to_datetime
+from typing import Any, NamedTuple, TypedDict, TypeVar
+from urllib.parse import quote, urlencode, urlsplit
 
 from .._core.dicts import Json, dig, merge_patch, present
 from .._core.errors import ApiError, needs, root_cause
-from .._core.run import CLUSTER_ID, MANAGEMENT_ID, Run
+from .._core.run import CLUSTER_ID, HUB_ID, MANAGEMENT_ID, Run
 from .._core.trace import traced
 from .kube_config import KubeTarget
 from .kube_credentials import headers_of
@@ -66,6 +68,8 @@ SECRETS = Resource("secrets")
 SERVICES = Resource("services")
 EVENTS = Resource("events")
 CONFIG_MAPS = Resource("configmaps")
+CLAIMS = Resource("persistentvolumeclaims")
+CSRS = Resource("certificatesigningrequests", "certificates.k8s.io")
 DAEMON_SETS = Resource("daemonsets", "apps")
 DEPLOYMENTS = Resource("deployments", "apps")
 STATEFUL_SETS = Resource("statefulsets", "apps")
@@ -74,8 +78,20 @@ CLUSTER_VERSIONS = Resource("clusterversions", "config.openshift.io")
 INFRASTRUCTURES = Resource("infrastructures", "config.openshift.io")
 CLUSTER_OPERATORS = Resource("clusteroperators", "config.openshift.io")
 MACHINE_CONFIGS = Resource("machineconfigs", "machineconfiguration.openshift.io")
+MACHINE_CONFIG_POOLS = Resource("machineconfigpools", "machineconfiguration.openshift.io")
+IMAGE_MIRRORS = (
+    Resource("imagedigestmirrorsets", "config.openshift.io"),
+    Resource("imagecontentsourcepolicies", "operator.openshift.io", "v1alpha1"),
+)
 _ACCESS_REVIEWS = Resource("selfsubjectaccessreviews", "authorization.k8s.io")
 _USER_REVIEWS = Resource("selfsubjectreviews", "authentication.k8s.io")
+
+
+class Greeting(NamedTuple):
+    """What any answer of the API server shows: its clock, and the certificate that it presented, in DER."""
+
+    time: datetime | None
+    certificate: bytes | None
 
 
 class Kube:
@@ -91,15 +107,35 @@ class Kube:
         # A write may be repeated: each is conditional on a resourceVersion, or creates an object by name.
         self._retries = retries()
         self.server: str = self.configuration.host
-        self._address = target.tunnel or self.server
+        self.address = target.tunnel or self.server
         self._served: set[tuple[str, str]] = set()
-        self._id_kind = MANAGEMENT_ID if target.prefix else CLUSTER_ID
+        self._id_kind = {"": CLUSTER_ID, "management_": MANAGEMENT_ID, "hub_": HUB_ID}[target.prefix]
 
     def cluster_id(self) -> str | None:
         """A management cluster may be plain Kubernetes, where the uid of kube-system serves as its ID."""
         if version := self.get(CLUSTER_VERSIONS, "version"):
             return str(version["spec"]["clusterID"])
         return dig(self.get(NAMESPACES, "kube-system"), "metadata", "uid")  # type: ignore[no-any-return]
+
+    def greeting(self) -> Greeting:
+        with self._request("GET", "/version", "ask for the version") as response:
+            socket: Any = getattr(response.connection, "sock", None)
+            certificate = socket.getpeercert(binary_form=True) if hasattr(socket, "getpeercert") else None
+            response.read()
+            time = response.headers.get("Date")
+            return Greeting(parsedate_to_datetime(time) if time else None, certificate)
+
+    def own_token(self) -> str | None:
+        """The bearer token, if the cluster's other servers may be given it.
+
+        A proxy that takes the cluster's name as a path may have been given a token for the whole fleet, and an
+        impersonation would not hold there.
+        """
+        is_direct = self.address == self.server and not urlsplit(self.server).path
+        if not is_direct or self.configuration.impersonation:
+            return None
+        values = [value for _, value in headers_of(self.configuration)]
+        return next((value.removeprefix("Bearer ") for value in values if value.startswith("Bearer ")), None)
 
     def get(self, resource: Resource, name: str) -> Json | None:
         """One object, or None when it or its kind does not exist."""
@@ -120,7 +156,16 @@ class Kube:
         self, resource: Resource, keep: Callable[[Json], Json] = dict, /, **selectors: str
     ) -> tuple[list[Json], str]:
         """What `keep` leaves of the objects that match `labelSelector` and `fieldSelector`, and where to watch from."""
-        return self._list(resource, selectors, lambda page: list(map(keep, json.loads(page)["items"] or [])))
+        with needs("msgspec"):
+            import msgspec
+
+        # A whole page, decoded at once, would take ten times its size.
+        decoder = msgspec.json.Decoder(msgspec.defstruct("Page", [("items", list[msgspec.Raw] | None)]))
+
+        def read(page: bytes) -> list[Json]:
+            return [keep(msgspec.json.decode(item)) for item in decoder.decode(page).items or []]  # type: ignore[attr-defined]
+
+        return self._list(resource, selectors, read)
 
     def list_fields(self, resource: Resource, shape: type, keep: Callable[[Any], T], **selectors: str) -> list[T]:
         """What `keep` makes of each object of a large collection. Only the fields in the TypedDict `shape` are read."""
@@ -155,8 +200,8 @@ class Kube:
                     page = response.read()
                     return page, msgspec.json.decode(page, type=_Listed)["metadata"]
 
-            # All of a cluster's pods are too large to keep.
-            if resource == PODS:
+            # Pods are too many to keep, and Secrets too secret.
+            if resource.plural in (PODS.plural, SECRETS.plural):
                 return download()
             return self.run.once((self._pool, resource, repr(query)), download)
 
@@ -220,6 +265,11 @@ class Kube:
                 if error.status != 409 and not (error.status == 404 and live):
                     raise
         raise _contested(f"change {resource.describe(name)}")
+
+    def delete(self, resource: Resource, read: Json) -> None:
+        """Only that very object, whatever has changed in it. A later one of its name stays."""
+        name, uid = read["metadata"]["name"], read["metadata"]["uid"]
+        self.converge(resource, name, lambda live: None if dig(live, "metadata", "uid") == uid else live)
 
     def store(
         self, resource: Resource, name: str, live: Json | None, wanted: Json | None, *, dry_run: bool = False
@@ -327,7 +377,7 @@ class Kube:
             with traced(method, self.server + target) as exchange:
                 response = self._pool.request(
                     method,
-                    self._address + target,
+                    self.address + target,
                     body=None if body is None else json.dumps(body),
                     headers=headers,
                     timeout=self._timeout,

@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypedDict, cast
@@ -14,13 +15,14 @@ from ansible.module_utils.parsing.convert_bool import boolean
 from .._core.dicts import Json
 from .._core.errors import ApiError, needs
 from .._core.run import Run, from_environment
-from .kube_credentials import file_of, impersonation, set_token, sign_in
-from .kubeconfig_files import read_context
+from .kube_credentials import file_of, impersonation, renew_by, set_token, sign_in
+from .kubeconfig_files import Choice, read_context
 
-KUBE_OPTIONS: Json = {
+_DIRECT_OPTIONS: Json = {
     "kubeconfig": {"type": "raw"},
     "kubeconfig_content": {"type": "str", "no_log": True},
     "context": {"type": "str"},
+    "context_server": {"type": "str"},
     "host": {"type": "str"},
     "api_key": {"type": "str", "no_log": True},
     "validate_certs": {"type": "bool", "aliases": ["verify_ssl"]},
@@ -29,12 +31,21 @@ KUBE_OPTIONS: Json = {
     "client_key": {"type": "path", "aliases": ["key_file"], "no_log": False},
     "proxy": {"type": "str"},
 }
+HUB_OPTIONS: Json = {
+    "hub_kubeconfig": {"type": "raw"},
+    "hub_kubeconfig_content": {"type": "str", "no_log": True},
+    "hub_context": {"type": "str"},
+    "hub_cluster": {"type": "str"},
+    "hub_service_account": {"type": "str"},
+    "hub_proxy_url": {"type": "str"},
+}
+KUBE_OPTIONS = _DIRECT_OPTIONS | HUB_OPTIONS
 VARIABLES = {
     option: [f"K8S_AUTH_{name.upper()}" for name in (option, *spec.get("aliases", []))]
-    for option, spec in KUBE_OPTIONS.items()
+    for option, spec in _DIRECT_OPTIONS.items()
 }
 
-_ENDPOINTS = {"kubeconfig", "kubeconfig_content", "context", "host"}
+ENDPOINTS = {"kubeconfig", "kubeconfig_content", "context", "host"}
 _ATTRIBUTES = {"host": "host", "ca_cert": "ssl_ca_cert", "client_cert": "cert_file", "client_key": "key_file"}
 _HOW_TO_NAME = "Give {0}kubeconfig, or {0}host and {0}api_key (in roles: the host variable openshift_{0}kubeconfig)."
 
@@ -45,6 +56,7 @@ class KubeOptions(TypedDict, total=False):
     kubeconfig: Any
     kubeconfig_content: str
     context: str
+    context_server: str
     host: str
     api_key: str
     validate_certs: bool | str
@@ -69,16 +81,18 @@ class KubeTarget:
     prefix: str = ""
     # The local address to connect to in place of the server's own.
     tunnel: str = ""
+    # It gives the token for each request, where that is renewed.
+    token: Callable[[], str] | None = None
 
     @classmethod
     def of(cls, run: Run) -> KubeTarget:
         options, environment = run.given_options(VARIABLES), from_environment(VARIABLES)
-        if _ENDPOINTS & options.keys():
+        if ENDPOINTS & options.keys():
             environment = _fitting(options, environment)
         settings = cast(KubeSettings, environment | options)
         if "api_key" in settings:
             run.secrets.add(settings["api_key"])
-        return cls(settings, stated=bool(_ENDPOINTS & settings.keys() or os.environ.get("KUBECONFIG")))
+        return cls(settings, stated=bool(ENDPOINTS & settings.keys() or os.environ.get("KUBECONFIG")))
 
     def configuration(self) -> Any:
         """A `kubernetes.client.Configuration` for these settings, with the further attribute `impersonation`."""
@@ -89,7 +103,7 @@ class KubeTarget:
 
         settings, configuration = self.settings, Configuration()
         configuration.proxy, configuration.impersonation = None, {}
-        if "host" not in settings or settings.keys() & (_ENDPOINTS - {"host"}):
+        if "host" not in settings or settings.keys() & (ENDPOINTS - {"host"}):
             self._load(configuration)
         if settings.get("no_certificate"):
             configuration.cert_file = configuration.key_file = None
@@ -101,6 +115,8 @@ class KubeTarget:
         if "api_key" in settings:
             configuration.refresh_api_key_hook = None
             set_token(configuration, settings["api_key"])
+        if self.token:
+            renew_by(configuration, self.token)
         if "validate_certs" in settings:
             configuration.verify_ssl = boolean(settings["validate_certs"])
         proxy = settings.get("proxy") or configuration.proxy or _proxy_variable(host)
@@ -120,9 +136,13 @@ class KubeTarget:
         if not content and not files:
             if self.stated:
                 raise ApiError(f"{source} does not exist", _HOW_TO_NAME.format(self.prefix), code="no_kubeconfig")
+            if "context_server" in self.settings:
+                raise _no_access()
             _load_service_account(configuration)
             return
-        context = read_context(source, files, content, self.settings.get("context"))
+        is_named = bool(self.settings.keys() & {"kubeconfig", "kubeconfig_content"})
+        choice = Choice(self.settings.get("context"), self.settings.get("context_server"), is_named)
+        context = read_context(source, files, content, choice)
         cluster = context.cluster
         configuration.host, configuration.proxy = cluster["server"], cluster.get("proxy-url")
         configuration.tls_server_name = cluster.get("tls-server-name")
@@ -143,7 +163,11 @@ def _load_service_account(configuration: Any) -> None:
     try:
         config.load_incluster_config(configuration)
     except config.ConfigException:
-        raise ApiError("No cluster access was given", _HOW_TO_NAME.format(""), code="no_kubeconfig") from None
+        raise _no_access() from None
+
+
+def _no_access() -> ApiError:
+    return ApiError("No cluster access was given", _HOW_TO_NAME.format(""), code="no_kubeconfig")
 
 
 def _proxy_variable(server: str) -> str | None:
@@ -166,4 +190,4 @@ def _fitting(options: Json, environment: Json) -> Json:
         return {name: value for name, value in environment.items() if name in {"kubeconfig", "proxy"}}
     if "host" in environment and environment["host"].rstrip("/") != options["host"].rstrip("/"):
         return {}
-    return {name: value for name, value in environment.items() if name not in _ENDPOINTS}
+    return {name: value for name, value in environment.items() if name not in ENDPOINTS}

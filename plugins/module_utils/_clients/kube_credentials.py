@@ -5,10 +5,12 @@
 from __future__ import annotations
 
 import base64
+import ctypes
 import hashlib
 import json
 import os
 import subprocess
+import sys
 import threading
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -24,6 +26,7 @@ from .._core.text import one_line
 from .kubeconfig_files import Context
 
 PLUGIN_SECONDS = 120
+_CLOSE_ON_EXEC = 1
 _STATUS = dict.fromkeys(["token", "clientCertificateData", "clientKeyData", "expirationTimestamp"], Maybe(str))
 
 
@@ -32,7 +35,7 @@ def file_of(entry: Json, name: str) -> str | None:
     if (data := entry.get(f"{name}-data")) is None:
         return entry.get(name)
     try:
-        return _stored(base64.b64decode("".join(data.split()), validate=True).decode())
+        return stored_privately(base64.b64decode("".join(data.split()), validate=True).decode())
     except ValueError:
         raise InputError(f"The kubeconfig's {name}-data is not PEM in base64", "Correct it.") from None
 
@@ -42,7 +45,7 @@ def sign_in(configuration: Any, context: Context) -> None:
     user = context.user
     configuration.cert_file, configuration.key_file = file_of(user, "client-certificate"), file_of(user, "client-key")
     if "tokenFile" in user:
-        _renew_by(configuration, lambda: _token_in_file(user))
+        renew_by(configuration, lambda: _token_in_file(user))
     elif "token" in user:
         set_token(configuration, user["token"])
     elif user.keys() & {"username", "password"}:
@@ -54,10 +57,10 @@ def sign_in(configuration: Any, context: Context) -> None:
         plugin = _Plugin(context)
         status = plugin.status()
         if status.get("clientCertificateData") and status.get("clientKeyData"):
-            configuration.cert_file = _stored(status["clientCertificateData"])
-            configuration.key_file = _stored(status["clientKeyData"])
+            configuration.cert_file = stored_privately(status["clientCertificateData"])
+            configuration.key_file = stored_privately(status["clientKeyData"])
         if status.get("token"):
-            _renew_by(configuration, lambda: plugin.status().get("token") or "")
+            renew_by(configuration, lambda: plugin.status().get("token") or "")
 
 
 def set_token(configuration: Any, token: str) -> None:
@@ -82,7 +85,7 @@ def headers_of(configuration: Any) -> list[tuple[str, str]]:
     return headers
 
 
-def _renew_by(configuration: Any, read_token: Any) -> None:
+def renew_by(configuration: Any, read_token: Any) -> None:
     configuration.refresh_api_key_hook = lambda own: set_token(own, read_token())
     configuration.refresh_api_key_hook(configuration)
 
@@ -193,8 +196,17 @@ def _not_signed_in(cause: str, remedy: str = "Sign in again, and check that 'oc 
     return ApiError(cause, remedy, code="sign_in_failed")
 
 
-def _stored(text: str) -> str:
-    """OpenSSL reads a key only from a file. The folder goes with the process, or else at the next run."""
+def stored_privately(text: str) -> str:
+    """OpenSSL reads a key only from a file. On Linux that file is in memory, and goes with the process.
+
+    Elsewhere it is in a folder that goes with the process, or else at the next run.
+    """
+    # From the C library, since a Python that was built for an old Linux, as conda-forge's is, lacks os.memfd_create.
+    create = getattr(ctypes.CDLL(None), "memfd_create", None) if sys.platform == "linux" else None
+    if create and (descriptor := create(b"credential", _CLOSE_ON_EXEC)) >= 0:
+        os.write(descriptor, text.encode())
+        # By our pid, so that the path holds for a program that we start.
+        return f"/proc/{os.getpid()}/fd/{descriptor}"
     path = process_folder() / hashlib.sha256(text.encode()).hexdigest()
     write_atomically(path, text, 0o600)
     return str(path)

@@ -19,16 +19,31 @@ from .retries import CONNECT_SECONDS
 
 def connection_pool(configuration: Any) -> Any:
     """A urllib3 pool manager for a `kubernetes.client.Configuration`."""
+    return _pool(configuration, _tls_context(configuration), configuration.tls_server_name)
+
+
+def route_pool(configuration: Any, ingress_certificates: str | None) -> Any:
+    """One for that cluster's Routes. It always verifies, since a token goes there."""
+    context = _trusting_context()
+    _trust_public_roots(context)
+    if configuration.ssl_ca_cert:
+        context.load_verify_locations(configuration.ssl_ca_cert)
+    if ingress_certificates:
+        context.load_verify_locations(cadata=ingress_certificates)
+    return _pool(configuration, context, None)
+
+
+def _pool(configuration: Any, context: ssl.SSLContext, server_name: str | None) -> Any:
     with needs("urllib3"):
         from urllib3 import PoolManager, ProxyManager
 
-    context, proxy = _tls_context(configuration), configuration.proxy
+    proxy = configuration.proxy
     # urllib3 then compares the name itself. Its version 1 would keep an IP address from OpenSSL.
     context.check_hostname = False
     options = {
         "ssl_context": context,
         "cert_reqs": context.verify_mode,
-        "server_hostname": configuration.tls_server_name,
+        "server_hostname": server_name,
         "maxsize": configuration.connection_pool_maxsize,
     }
     if not proxy:
@@ -43,13 +58,13 @@ def connection_pool(configuration: Any) -> Any:
     return ProxyManager(proxy, proxy_headers=configuration.proxy_headers, proxy_ssl_context=to_proxy, **options)
 
 
-def open_websocket(configuration: Any, path: str) -> Any:
-    """One that speaks the protocol of port-forward."""
+def open_websocket(configuration: Any, path: str, address: str) -> Any:
+    """One that speaks the protocol of port-forward. `address` is the server's, or that of a tunnel to it."""
     with needs("kubernetes"):
         from kubernetes.stream.ws_client import websocket_proxycare
         from websocket import create_connection
 
-    url = configuration.host.replace("http", "ws", 1) + path
+    url = address.replace("http", "ws", 1) + path
     headers = [f"{name}: {value}" for name, value in headers_of(configuration)]
     headers.append("Sec-WebSocket-Protocol: v4.channel.k8s.io")
     tls = {"context": _tls_context(configuration), "server_hostname": configuration.tls_server_name}
@@ -60,17 +75,26 @@ def open_websocket(configuration: Any, path: str) -> Any:
         return websocket
 
 
-def _tls_context(configuration: Any) -> ssl.SSLContext:
+def _trusting_context() -> ssl.SSLContext:
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
+    return context
+
+
+def _trust_public_roots(context: ssl.SSLContext) -> None:
     with needs("certifi"):
         import certifi
 
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
+    context.load_default_certs()
+    context.load_verify_locations(certifi.where())
+
+
+def _tls_context(configuration: Any) -> ssl.SSLContext:
+    context = _trusting_context()
     if not configuration.verify_ssl:
         context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
     elif not configuration.ssl_ca_cert:
-        context.load_default_certs()
-        context.load_verify_locations(certifi.where())
+        _trust_public_roots(context)
     else:
         try:
             context.load_verify_locations(configuration.ssl_ca_cert)

@@ -10,16 +10,17 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypedDict, cast
 
-from .._core.dicts import Json, dig
-from .._core.errors import ApiError, needs
+from .._core.dicts import Json
+from .._core.errors import ApiError
 from .._core.run import Run
-from .._kube_objects.nodes import is_ready, name_of
-from .kube import PODS, SERVICES
-from .kube_config import VARIABLES, KubeSettings, KubeTarget
-from .kube_transport import open_websocket
+from .hub import Managed
+from .kube_config import ENDPOINTS, VARIABLES, KubeSettings, KubeTarget
+from .kube_forward import forward_to_any, ready_backends
 from .management import MANAGEMENT_OPTIONS, Hosted
 
 TUNNEL_OPTIONS: Json = {"port_forward": {"type": "bool"}, "namespace": {"type": "str"}, **MANAGEMENT_OPTIONS}
+# With none of these, a task without a provider has not said which cluster it means.
+NAMING_OPTIONS = (*ENDPOINTS, "context_server", "hub_cluster")
 API_SERVICE = "kube-apiserver"
 
 
@@ -29,10 +30,12 @@ class TunnelOptions(TypedDict):
 
 
 def target_of(run: Run) -> KubeTarget:
-    """The cluster that a task means, through a tunnel if it asks for one."""
-    if not run.options(TunnelOptions)["port_forward"]:
-        return KubeTarget.of(run)
-    return run.once(_Tunnel, lambda: _through_tunnel(run))
+    """The cluster that a task means, through a tunnel if it asks for one. A hub is the way when it names no other."""
+    if run.options(TunnelOptions)["port_forward"]:
+        return run.once(_Tunnel, lambda: _through_tunnel(run))
+    if run.given_options(["hub_cluster"]) and not run.given_options(ENDPOINTS):
+        return run.once(Managed, lambda: Managed.of(run).target(run))
+    return KubeTarget.of(run)
 
 
 def _through_tunnel(run: Run) -> KubeTarget:
@@ -70,37 +73,10 @@ class _Tunnel:
 
     def _dial(self) -> Any:
         """The pod is chosen for each connection, so that a long task outlives a restart of the API server."""
-        with needs("kubernetes"):
-            from kubernetes.stream.ws_client import PortForward
-            from websocket import WebSocketException
-
         hosted = self._hosted
-        pod, port = self._backend()
-        path = f"{PODS.within(hosted.control_plane).path(pod)}/portforward?ports={port}"
-        try:
-            return PortForward(open_websocket(hosted.kube.configuration, path), [port]).socket(port)
-        except (WebSocketException, OSError, ValueError) as error:
-            reason = str(error).partition(" -+-+- ")[0]
-            right = f"Grant get and create on pods/portforward in {hosted.control_plane}."
-            raise ApiError(
-                f"Could not forward a port to pod {pod} through {hosted.kube.server} ({reason})",
-                right if "403" in reason else "Check that pod's node, and that any proxy passes WebSockets.",
-                code="Forbidden" if "403" in reason else "unreachable",
-            ) from None
-
-    def _backend(self) -> tuple[str, int]:
-        kube, namespace = self._hosted.kube, self._hosted.control_plane
-        if not (service := kube.get(SERVICES.within(namespace), API_SERVICE)):
-            raise _not_up(self._hosted, f"has no Service {API_SERVICE} yet")
-        selector = ",".join(f"{key}={value}" for key, value in service["spec"]["selector"].items())
-        target = service["spec"]["ports"][0]["targetPort"]
-        for pod in kube.items(PODS.within(namespace), labelSelector=selector):
-            if is_ready(pod) and not dig(pod, "metadata", "deletionTimestamp"):
-                ports = [port for container in pod["spec"]["containers"] for port in container.get("ports", [])]
-                return name_of(pod), next(
-                    (each["containerPort"] for each in ports if each.get("name") == target), target
-                )
-        raise _not_up(self._hosted, "has no API server pod that is Ready")
+        if not (backends := list(ready_backends(hosted.kube, hosted.control_plane, API_SERVICE))):
+            raise _not_up(hosted, "has no API server pod that is Ready")
+        return forward_to_any(hosted.kube, backends)
 
 
 def _pump(source: Any, sink: Any) -> None:

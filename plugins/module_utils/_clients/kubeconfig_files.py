@@ -10,9 +10,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from .._core.dicts import Json, dig
-from .._core.errors import InputError, needs
+from .._core.errors import ApiError, InputError, needs
 from .._core.input_files import bounded
 from .._core.shapes import Each, Maybe, misfit
 from .._core.text import listing
@@ -54,14 +56,32 @@ class Context:
     user: Json
 
 
-def read_context(source: str, files: list[Path], content: str | None, name: str | None) -> Context:
+class Choice(NamedTuple):
+    """Which context is meant: that of a name, or else that of a server, or else the current one."""
+
+    name: str | None = None
+    server: str | None = None
+    # Whether the kubeconfig was given for this one cluster. Its only server may then be a tunnel or a proxy to it.
+    is_own_kubeconfig: bool = False
+
+
+def address_of(url: str) -> str:
+    """What two spellings of one server's URL have in common."""
+    parts = urlsplit(url.lower() if "://" in url else f"//{url.lower()}")
+    return parts.netloc.removesuffix(":443") + parts.path.rstrip("/")
+
+
+def read_context(source: str, files: list[Path], content: str | None, choice: Choice) -> Context:
     """Of several files, the first that has an entry or a current context wins. `source` is for messages."""
     if (len(content) if content else sum(path.stat().st_size for path in files)) > MAX_KUBECONFIG_BYTES:
         raise InputError(f"{source} is larger than 4 MiB", "Check that it is a kubeconfig.")
     entries: dict[tuple[str, str], Json] = {}
+    name = choice.name
     for document, folder in _documents(source, files, content):
         name = name or document.get("current-context")
         entries = _entries(source, document, folder) | entries
+    if choice.server and not choice.name:
+        name = _context_for(source, entries, name, choice)
     contexts = listing(own for kind, own in entries if kind == "context")
     if not name:
         raise unusable(source, "it has no current-context", f"Give context as one of: {contexts}.")
@@ -74,6 +94,25 @@ def read_context(source: str, files: list[Path], content: str | None, name: str 
     if contradiction := next(_contradictions(found), None):
         raise unusable(source, f"context {name} has {contradiction}")
     return found
+
+
+def _context_for(source: str, entries: dict[tuple[str, str], Json], current: str | None, choice: Choice) -> str | None:
+    """`oc login` makes a context for each project, so several that have one user are as good as one."""
+    contexts = {name: entry for (kind, name), entry in entries.items() if kind == "context"}
+    servers = {
+        name: address_of(entries.get(("cluster", entry.get("cluster", "")), {}).get("server", ""))
+        for name, entry in contexts.items()
+    }
+    fitting = [name for name in contexts if servers[name] == address_of(str(choice.server))]
+    if current in fitting or (not fitting and choice.is_own_kubeconfig and len(set(servers.values())) <= 1):
+        return current
+    if not fitting:
+        remedy = f"Sign in with 'oc login {choice.server}', or give this cluster's own kubeconfig."
+        raise ApiError(f"{source} has no context for {choice.server}", remedy, code="no_kubeconfig")
+    if len({contexts[name].get("user") for name in fitting}) > 1:
+        remedy = f"Give context (in roles: openshift_context) as one of: {listing(fitting)}."
+        raise InputError(f"{source} has contexts of several users for {choice.server}", remedy)
+    return fitting[0]
 
 
 def unusable(source: str, why: str, remedy: str = "Correct it. 'oc' refuses it too.") -> InputError:

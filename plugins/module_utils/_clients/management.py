@@ -10,7 +10,7 @@ from typing import TypedDict, cast
 from .._core.dicts import Json, dig
 from .._core.errors import InputError, RunbookError
 from .._core.input_values import DNS_LABEL
-from .._core.run import CLUSTER_ID, Run
+from .._core.run import CLUSTER_ID, Run, from_environment
 from .._core.text import listing
 from .kube import SECRETS, Kube, Resource, secret_value
 from .kube_config import KubeSettings, KubeTarget
@@ -45,8 +45,10 @@ def dns_label(value: str | None, option: str) -> str:
 
 
 def management_target(run: Run) -> KubeTarget | None:
-    """Only options name it. The machine's own kubeconfig could be that of any cluster."""
+    """The machine's default kubeconfig could be that of any cluster, so only a variable of our own stands in."""
     given = run.given_options(MANAGEMENT_OPTIONS)
+    if not given.keys() & {"management_kubeconfig_content", "management_host"}:
+        given = from_environment({"management_kubeconfig": ["RUNBOOK_MANAGEMENT_KUBECONFIG"]}) | given
     settings = {name.removeprefix("management_"): value for name, value in given.items()}
     return KubeTarget(cast(KubeSettings, settings), prefix="management_") if settings else None
 

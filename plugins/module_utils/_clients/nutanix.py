@@ -61,6 +61,12 @@ class Nutanix:
             media,
         )
 
+    def identify(self) -> Facts:
+        return self.inspect()
+
+    def stop(self, *, force: bool) -> None:
+        self._change("POST", "/$actions/power-off" if force else "/$actions/shutdown")
+
     def disks(self) -> list[str]:
         return [
             disk_title(

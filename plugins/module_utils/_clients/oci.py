@@ -83,6 +83,17 @@ class Oci:
                 obstacle=self._obstacle(instance),
             )
 
+    def identify(self) -> Facts:
+        with self._translating("read the instance"):
+            instance = self._compute.get_instance(self._id).data
+        is_off = instance.lifecycle_state in ("STOPPED", "TERMINATED")
+        return Facts(f"instance {instance.display_name}", [], [self._id], not is_off, [])
+
+    def stop(self, *, force: bool) -> None:
+        self._run.permit_write(f"a power-off to {self._id}")
+        with self._translating("stop the instance"):
+            self._compute.instance_action(self._id, "STOP" if force else "SOFTSTOP")
+
     def disks(self) -> list[str]:
         """The old boot volume is kept, and the install spares volumes that are attached by iSCSI."""
         with self._translating("read the volumes"):

@@ -4,6 +4,7 @@
 
 from __future__ import annotations
 
+import base64
 import json
 import os
 import shutil
@@ -14,7 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
-from .._core.dicts import present
+from .._core.dicts import Json, present
 from .._core.errors import RunbookError
 from .kube import Kube
 
@@ -24,6 +25,20 @@ def find_program(name: str) -> str | None:
 
 
 def write_kubeconfig(kube: Kube, folder: Path) -> Path:
+    (folder / "kubeconfig").write_text(json.dumps(_kubeconfig(kube)))
+    return folder / "kubeconfig"
+
+
+def standalone_kubeconfig(kube: Kube) -> str:
+    """It names no other file, so that it outlasts this process."""
+    document = _kubeconfig(kube)
+    for entry in (document["clusters"][0]["cluster"], document["users"][0]["user"]):
+        for key in entry.keys() & {"certificate-authority", "client-certificate", "client-key"}:
+            entry[f"{key}-data"] = base64.b64encode(Path(entry.pop(key)).read_bytes()).decode()
+    return json.dumps(document)
+
+
+def _kubeconfig(kube: Kube) -> Json:
     """The same server and identity as `kube` has, however the task gave them."""
     known = kube.configuration
     token = next((entry["value"].removeprefix("Bearer ") for entry in known.auth_settings().values()), None)
@@ -34,7 +49,7 @@ def write_kubeconfig(kube: Kube, folder: Path) -> Path:
     )
     cluster = {"server": known.host, "proxy-url": known.proxy, "tls-server-name": known.tls_server_name, **trust}
     user = {"token": token, "client-certificate": _absolute(known.cert_file), "client-key": _absolute(known.key_file)}
-    document = {
+    return {
         "apiVersion": "v1",
         "kind": "Config",
         "clusters": [{"name": "cluster", "cluster": present(cluster)}],
@@ -42,8 +57,6 @@ def write_kubeconfig(kube: Kube, folder: Path) -> Path:
         "contexts": [{"name": "context", "context": {"cluster": "cluster", "user": "user"}}],
         "current-context": "context",
     }
-    (folder / "kubeconfig").write_text(json.dumps(document))
-    return folder / "kubeconfig"
 
 
 def run_program(command: list[str], timeout: float, kubeconfig: Path | None = None) -> str:

@@ -8,6 +8,7 @@ import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar
 from urllib.parse import urlsplit
@@ -46,6 +47,13 @@ class Redfish:
         logging.getLogger("sushy").addHandler(logging.NullHandler())
 
     def inspect(self) -> Facts:
+        facts = self.identify()
+        with self._translating("read the server"):
+            # A slot can go on naming an image that it no longer holds.
+            media = [slot.image or "" for slot in self._slots() if slot.inserted]
+            return replace(facts, media=media, armed=_armed(self._system.json))
+
+    def identify(self) -> Facts:
         with self._translating("read the server"):
             system = self._system
             system.refresh()
@@ -61,9 +69,7 @@ class Redfish:
                 macs=list(filter(None, macs)),
                 uuids=[str(system.uuid or "")],
                 powered=system.json.get("PowerState") != "Off",
-                # A slot can go on naming an image that it no longer holds.
-                media=[slot.image or "" for slot in self._slots() if slot.inserted],
-                armed=_armed(system.json),
+                media=[],
             )
 
     def disks(self) -> list[str]:
@@ -100,6 +106,16 @@ class Redfish:
         self._until(
             lambda: "the server is still off" if self._power() == "Off" else None, "See the BMC's log.", _POWER_SECONDS
         )
+
+    def stop(self, *, force: bool) -> None:
+        self._run.permit_write(f"a power-off to {self._url}")
+        kind = self._sushy.ResetType.FORCE_OFF if force else self._sushy.ResetType.GRACEFUL_SHUTDOWN
+
+        def stop_if_on() -> None:
+            if self._power() != "Off":
+                self._reset(kind)
+
+        self._persist("stop the server", stop_if_on)
 
     def detach(self, shown: str) -> None:
         self._run.permit_write(f"an eject to {self._url}")

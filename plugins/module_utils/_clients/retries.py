@@ -4,6 +4,7 @@
 
 from __future__ import annotations
 
+import ssl
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -18,9 +19,18 @@ def retries() -> Any:
     """Six tries within ten seconds, or four when there is no answer."""
     with needs("urllib3"):
         from urllib3 import Retry
+        from urllib3.exceptions import ProtocolError
+
+    class Retries(Retry):
+        def increment(self, *arguments: Any, **options: Any) -> Any:
+            """A load balancer hangs up in the handshake while its server restarts. No other TLS error passes."""
+            error = options.get("error")
+            if error and error.args and isinstance(error.args[0], ssl.SSLEOFError):
+                options["error"] = ProtocolError("Connection aborted.", error.args[0])
+            return super().increment(*arguments, **options)
 
     limits = {"total": 5, "connect": 2, "read": 3, "other": 0, "backoff_factor": 0.3}
-    return Retry(**limits, status_forcelist=TRANSIENT, allowed_methods=None, raise_on_status=False)  # type: ignore[arg-type]
+    return Retries(**limits, status_forcelist=TRANSIENT, allowed_methods=None, raise_on_status=False)  # type: ignore[arg-type]
 
 
 def repeat(session: Any, *, methods: tuple[str, ...] | None = None, connections: int = 10) -> Any:

@@ -47,6 +47,17 @@ class VSphere:
                 f"VM {self._path(self._vm)}", [card.macAddress for card in cards], [config.uuid], powered, media
             )
 
+    def identify(self) -> Facts:
+        return self.inspect()
+
+    def stop(self, *, force: bool) -> None:
+        self._run.permit_write(f"a power-off to VM {self._name}")
+        with self._translating("stop the VM"):
+            if force:
+                self._finish(self._vm.PowerOffVM_Task())
+            else:
+                self._vm.ShutdownGuest()
+
     def disks(self) -> list[str]:
         with self._translating("read the disks of VM"):
             disks = self._devices(self._vim.vm.device.VirtualDisk)

@@ -12,7 +12,7 @@ from typing import Any
 from .checks import Check, Rule
 from .dicts import Json, dig
 from .effects import most_nodes
-from .plan import LATER, Change, Kind
+from .plan import LATER, Change, Kind, OwnChange
 from .text import count, listing
 
 APPROVED_PLAN = Rule(
@@ -34,12 +34,17 @@ _NOT_COMPARED = ("nodes", "version", "replicas", "autoscaling")
 
 def approval(changes: list[Change], approved: list[Json], pool_of_node: Mapping[str, str]) -> Iterable[Check]:
     def is_approved(change: Change) -> bool:
+        if isinstance(change, OwnChange):
+            return any(covers(each, change) for each in approved)
         if _lacks_its_drain(change, changes, approved):
             return False
         if change.kind == "node" and change.name in pool_of_node:
             pool = find(approved, "update", Kind.NODEPOOL, pool_of_node[change.name])
             if any(_follows(change, each) for each in pool):
                 return True
+        # Those of a later step are not known when a plan is made. The plan's waivers say which gates it agrees to.
+        if change.kind in (Kind.CHANNEL, Kind.VERSION_GATE):
+            return any(each.get("kind") == Kind.CONTROL_PLANE for each in approved)
         return any(covers(each, change) for each in approved)
 
     if new := [_described(change, changes, approved) for change in changes if not is_approved(change)]:
@@ -74,7 +79,7 @@ def _differences(approved: Json, change: Change) -> list[str]:
     def is_same(key: str) -> bool:
         if LATER in str(after.get(key)):
             return True
-        same_start = is_resumed or before.get(key) == dig(wanted, "before", key)
+        same_start = is_resumed or LATER in str(before.get(key)) or before.get(key) == dig(wanted, "before", key)
         return bool(same_start and after.get(key) == wanted["after"].get(key))
 
     return sorted(key for key in keys if not is_same(key))

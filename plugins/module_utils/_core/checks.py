@@ -33,6 +33,14 @@ class CallerCheck(Check):
     """A precondition about the account or the machine that makes a change, and not about the cluster."""
 
 
+class FirmCheck(Check):
+    """A precondition that `skip_checks` does not override."""
+
+
+def firm(check: Check) -> Check:
+    return FirmCheck(**vars(check))
+
+
 @dataclass(frozen=True)
 class Rule:
     """A kind of check. Its id is public, and `meaning` goes into the generated reference."""

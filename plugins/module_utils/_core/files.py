@@ -21,8 +21,8 @@ _SCRATCH = ".runbook-scratch-"
 _SECONDS_TO_LOCK = 600
 
 
-def write_atomically(path: Path, text: str, mode: int = 0o666) -> None:
-    """Replace `path`. The new file has `mode`, less the umask, from the moment that it exists."""
+def write_atomically(path: Path, text: str, mode: int = 0o666, *, replace: bool = True) -> None:
+    """The new file has `mode`, less the umask, from the moment that it exists. Without `replace`, an old one stays."""
     sweep(path.parent, f".{glob.escape(path.name)}.draft-*")
     draft = path.with_name(f".{path.name}.draft-{secrets.token_hex(4)}")
     try:
@@ -30,7 +30,11 @@ def write_atomically(path: Path, text: str, mode: int = 0o666) -> None:
             fcntl.flock(file, fcntl.LOCK_SH)
             file.write(text)
             file.flush()
-            draft.replace(path)
+            if replace:
+                draft.replace(path)
+            else:
+                with suppress(FileExistsError):
+                    path.hardlink_to(draft)
     finally:
         draft.unlink(missing_ok=True)
 
@@ -38,9 +42,15 @@ def write_atomically(path: Path, text: str, mode: int = 0o666) -> None:
 @contextmanager
 def private_folder(near: Path | None = None) -> Iterator[Path]:
     """For the files in which secrets reach a program. Only our own user can enter it."""
-    sweep(near or Path(tempfile.gettempdir()))
-    with tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=near) as folder, _locked(Path(folder), fcntl.LOCK_SH):
-        yield Path(folder)
+    sweep(near)
+    folder, owner = Path(tempfile.mkdtemp(prefix=_SCRATCH, dir=near)), os.getpid()
+    try:
+        with _locked(folder, fcntl.LOCK_SH):
+            yield folder
+    finally:
+        # A fork gets here too, when it lets go of what it has inherited.
+        if os.getpid() == owner:
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 @cache
@@ -54,9 +64,9 @@ def process_folder() -> Path:
 os.register_at_fork(after_in_child=process_folder.cache_clear)
 
 
-def sweep(folder: Path, pattern: str = f"{_SCRATCH}*") -> None:
+def sweep(folder: Path | None = None, pattern: str = f"{_SCRATCH}*") -> None:
     """Remove the scratch files of a run that was killed, which may hold secrets. A live run has a lock on its own."""
-    for path in folder.glob(pattern):
+    for path in (folder or Path(tempfile.gettempdir())).glob(pattern):
         with suppress(OSError), _locked(path, fcntl.LOCK_EX | fcntl.LOCK_NB):
             status = path.stat()
             # An empty one may be so new that it has no lock yet.

@@ -8,6 +8,7 @@ import re
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from datetime import date, datetime
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Any
 
@@ -47,6 +48,14 @@ def guid(value: Any, what: str) -> str:
         return str(uuid.UUID(str(value).strip()))
     except ValueError:
         raise InputError(f"{what} cannot be '{value}'", "Give a GUID.") from None
+
+
+def day(value: Any, what: str) -> date:
+    """Only with the year first, since 03/04/2027 is another day in another country."""
+    try:
+        return datetime.fromisoformat(re.sub(r"^(\d{4})[./](\d\d)[./]", r"\1-\2-", str(value).strip())).date()
+    except ValueError:
+        raise InputError(f"{what} cannot be '{value}'", "Give a date with the year first, as in 2027-03-31.") from None
 
 
 def network(value: str, what: str) -> IPv4Network | IPv6Network:

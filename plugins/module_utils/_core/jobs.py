@@ -47,9 +47,9 @@ def changes_of(jobs: Iterable[Job]) -> list[Change]:
     return [job.change for job in jobs if job.change]
 
 
-def in_parallel(work: Callable[[T], U], items: Iterable[T]) -> list[U]:
+def in_parallel(work: Callable[[T], U], items: Iterable[T], width: int = WIDTH) -> list[U]:
     """`map`, side by side."""
-    with ThreadPoolExecutor(WIDTH) as pool:
+    with ThreadPoolExecutor(width) as pool:
         return list(pool.map(work, items))
 
 

@@ -17,16 +17,24 @@ from .text import show
 class Kind(StrEnum):
     """The kinds of change on which a later step's plan relies. The words are stored in reports and approved plans."""
 
+    ARO_CLUSTER = "ARO HCP cluster"
+    CHANNEL = "channel"
+    CONTROL_PLANE = "control plane"
     HOST = "host"
     HOSTED_CLUSTER = "hosted cluster"
+    ISSUER_DOCUMENT = "issuer document"
     KUBECONFIG = "kubeconfig"
+    MACHINE_CONFIG_POOL = "MachineConfigPool"
+    NODE = "node"
     NODE_IMAGE = "node image"
     NODEPOOL = "nodepool"
     OPERATOR = "operator"
     PLACEMENT = "placement"
     RESOURCE_GROUP = "resource group"
     SERVING_CERTIFICATE = "serving certificate"
+    SIGNING_KEY = "signing key"
     SUBNET = "subnet"
+    VERSION_GATE = "version gate"
     VNET = "VNet"
 
 
@@ -35,6 +43,8 @@ class Effect(Enum):
 
     # It only notes what was seen, for a later guard. It needs no approval.
     NOTE = auto()
+    # It puts back in service what an approved change took out. So it needs no approval, and no deadline stops it.
+    RETURN = auto()
     WRITE = auto()
     # They are deleted, replaced or restarted, and their pods are evicted.
     NODES_GO = auto()
@@ -62,6 +72,10 @@ class Change:
         return f"{self.action} {self.kind} {self.name}" + (f": {', '.join(details)}" if details else "")
 
 
+class OwnChange(Change):
+    """One that a user's own tasks make. Its words mean nothing to us."""
+
+
 # The preconditions of all of a plan's changes that have one effect.
 Guard = Callable[[list[Change]], Iterable[Check]]
 
@@ -86,6 +100,7 @@ class Plan:
 
 
 PLANNED_OPTIONS: Json = {"planned_changes": {"type": "list", "elements": "dict", "default": []}}
+PLANNED_CLUSTER_OPTIONS: Json = {"planned_cluster": {"type": "dict"}}
 # In place of a value that exists only once a change has been made.
 LATER = "(known after apply)"
 

@@ -5,12 +5,13 @@
 from __future__ import annotations
 
 _ARO_HCP, _PRIVATE_CLUSTER = "requirements-aro-hcp.txt", "requirements-private-cluster.txt"
+_AZURE = (_ARO_HCP, _PRIVATE_CLUSTER)
 # The packages that only some runbooks need.
 _FILES = {
-    **dict.fromkeys(["azure-core", "azure-identity", "azure-mgmt-compute"], (_ARO_HCP, _PRIVATE_CLUSTER)),
+    **dict.fromkeys(["azure-core", "azure-identity", "azure-mgmt-compute"], _AZURE),
     "azure-mgmt-redhatopenshifthcp": (_ARO_HCP,),
-    **dict.fromkeys(["azure-mgmt-authorization", "azure-mgmt-msi", "azure-mgmt-resource"], (_PRIVATE_CLUSTER,)),
-    **dict.fromkeys(["azure-mgmt-dns", "azure-mgmt-network", "azure-mgmt-privatedns"], (_PRIVATE_CLUSTER,)),
+    **dict.fromkeys(["azure-mgmt-authorization", "azure-mgmt-msi", "azure-mgmt-resource"], _AZURE),
+    **dict.fromkeys(["azure-mgmt-dns", "azure-mgmt-network", "azure-mgmt-privatedns"], _AZURE),
     **dict.fromkeys(["charset-normalizer", "sushy", "werkzeug"], ("requirements-add-nodes.txt",)),
     **dict.fromkeys(["oci", "pyvmomi"], ("requirements-boot.txt",)),
 }

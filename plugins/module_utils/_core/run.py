@@ -15,7 +15,7 @@ from .approval import covers
 from .checks import Check
 from .dicts import Json, dig
 from .errors import ApiError, InputError, RunbookError
-from .plan import Change, Kind
+from .plan import LATER, Change
 from .wait import Waiter
 
 T = TypeVar("T")
@@ -23,7 +23,7 @@ OptionsT = TypeVar("OptionsT", bound=Mapping[str, object])
 
 # The kinds of ID. The words are stored in plans.
 CLUSTER_ID, PROVIDER_ID, MANAGEMENT_ID = "cluster_id", "provider_id", "management_cluster_id"
-SUBSCRIPTION_ID = "subscription_id"
+SUBSCRIPTION_ID, HUB_ID = "subscription_id", "hub_cluster_id"
 
 
 @dataclass
@@ -123,16 +123,21 @@ class Run:
         """Its time limit begins now."""
         return Waiter(self.progress, self.wait_timeout)
 
-    def planned(self, kind: Kind, *actions: str) -> list[Json]:
+    def planned(self, kind: str, *actions: str) -> list[Json]:
         """Changes that earlier tasks would have made, had this not been check mode."""
         return [each for each in self._earlier if each.get("kind") == kind and each.get("action") in actions]
 
     def already_planned(self, change: Change) -> bool:
         # Two tasks may update one thing in different ways.
-        if change.action == "update":
+        if change.action in ("update", "merge"):
             return any(covers(each, change) for each in self._earlier)
         step = (change.action, change.kind, change.name)
         return any((each.get("action"), each.get("kind"), each.get("name")) == step for each in self._earlier)
+
+    @property
+    def planned_cluster(self) -> Json | None:
+        """The documents of a cluster that an earlier task would have created, had this not been check mode."""
+        return self.params.get("planned_cluster") if self.check_mode else None
 
     @property
     def _earlier(self) -> list[Json]:
@@ -147,7 +152,8 @@ class Run:
     def approved_value(self, kind: str, name: str, key: str) -> Any:
         """What the approved plan chose where the task leaves a choice."""
         own = [each for each in self.approved or [] if (each.get("kind"), each.get("name")) == (kind, name)]
-        return next(filter(None, (dig(each, "after", key) for each in own)), None)
+        values = [dig(each, "after", key) for each in own]
+        return next((value for value in values if value and LATER not in str(value)), None)
 
     def overrides(self, check_id: str) -> bool:
         return check_id in {name.strip().lower() for name in self.params["skip_checks"]}

@@ -13,11 +13,12 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
 from .approval import APPROVED_PLAN, approval
-from .checks import FAIL_ON, CallerCheck, Check, Status, blocks, distinct, problems, refusal, worst
+from .checks import FAIL_ON, CallerCheck, Check, FirmCheck, Status, blocks, distinct, problems, refusal, worst
 from .deadline import deadline_checks
 from .dicts import Json
 from .effects import effect_of, guard_checks
 from .errors import InputError, RunbookError, needs
+from .files import sweep
 from .mode import Mode
 from .plan import Change, Effect, Plan, diff
 from .run import Run
@@ -73,7 +74,7 @@ def looking(look: Callable[[Run], tuple[Json, list[Check]]], subject: str | None
         facts, checks = look(run)
         for wrong in pin_checks(run, must_know=False):
             raise RunbookError(wrong.summary, wrong.remedy, code="wrong_cluster")
-        facts = facts | _findings(checks)
+        facts = facts | findings_of(checks)
         result.update(facts)
         if query:
             result["query_result"] = query(facts[subject] if subject else {"changed": False, **facts})
@@ -100,7 +101,7 @@ def changing(make_plan: Callable[[Run], Plan]) -> Work:
                 result.update(plan.apply() if mode.writes else plan.result)
             finally:
                 looked = [run.second_looks.get(each.id, each) if each.status == "deferred" else each for each in checks]
-                result.update(_findings(looked))
+                result.update(findings_of(looked))
                 changes = _in_order(run.applied, planned) if mode.writes else planned
                 result["changes"] = [asdict(change) for change in changes]
                 if mode.counts_changes:
@@ -113,7 +114,7 @@ def _checked(plan: Plan, run: Run, mode: Mode, result: Json) -> tuple[Plan, list
     """The plan, the changes that are this task's own, and its preconditions. It raises unless they all hold."""
     planned = [change for change in plan.changes if not run.already_planned(change)]
     checks = _preconditions(run, mode, plan, planned)
-    result.update(_findings(checks))
+    result.update(findings_of(checks))
     if planned and mode is not Mode.LOOK:
         result["scope"] = scope_of(run)
     if error := refusal(checks, check_mode=mode.tolerates_unknown):
@@ -123,11 +124,18 @@ def _checked(plan: Plan, run: Run, mode: Mode, result: Json) -> tuple[Plan, list
     return plan, planned, checks
 
 
+def objections_to(stage: Plan, run: Run) -> list[Check]:
+    """What stops a later stage of a task that plans again after each. It has the guards that the first stage had."""
+    checks = _preconditions(run, Mode.APPLY, stage, stage.changes)
+    run.second_looks |= {check.id: check for check in checks}
+    return [check for check in checks if blocks(check.status, check_mode=False)]
+
+
 def _preconditions(run: Run, mode: Mode, plan: Plan, planned: list[Change]) -> list[Check]:
     if plan.changes and not planned:
         # An earlier task makes all of these changes, and was held to their preconditions.
         return []
-    writes = [change for change in planned if effect_of(change) is not Effect.NOTE]
+    writes = [change for change in planned if effect_of(change) not in (Effect.NOTE, Effect.RETURN)]
     checks = [*pin_checks(run, must_know=bool(planned)), *plan.checks, *distinct(guard_checks(plan, planned))]
     if writes and mode is not Mode.LOOK:
         checks += deadline_checks(run)
@@ -154,6 +162,7 @@ def _approval(run: Run, mode: Mode, plan: Plan, writes: list[Change]) -> list[Ch
 
 def execute(work: Work, call: Call) -> Json:
     """The module's result. It has `failure` if the task has failed, and `exception` too if that is our own fault."""
+    sweep()
     call.secrets.update(_passwords_in(call.params))
     result: Json = {"changed": False}
 
@@ -235,12 +244,12 @@ def _in_order(made: list[Change], planned: list[Change]) -> list[Change]:
     return sorted(made, key=lambda change: order.get((change.action, change.kind, change.name), len(order)))
 
 
-def _findings(checks: list[Check]) -> Json:
+def findings_of(checks: list[Check]) -> Json:
     return {"checks": [asdict(check) for check in checks], "verdict": worst(check.status for check in checks)}
 
 
 def _overridden(check: Check) -> Check:
-    if not blocks(check.status, check_mode=False):
+    if isinstance(check, FirmCheck) or not blocks(check.status, check_mode=False):
         return check
     return replace(check, status="warn", summary=f"Overridden by skip_checks: {check.summary}")
 

@@ -19,7 +19,8 @@ PLAN_SCOPE = Rule("plan_scope", "The approved plan says which cluster it is for,
 
 # The options that let a task do what a guard would refuse.
 _WAIVERS = (
-    *("skip_checks", "agree_to_version_gates", "boot_again", "delete_resource_groups", "delete_untagged"),
+    *("skip_checks", "agree_to_version_gates", "accept_risks"),
+    *("boot_again", "delete_resource_groups", "delete_untagged", "powered_off", "destroy_machines"),
     *("allow_local_data", "allow_local_data_namespaces", "allow_unmanaged_pods", "allow_unmanaged_pods_namespaces"),
 )
 

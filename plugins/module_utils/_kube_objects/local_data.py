@@ -50,6 +50,18 @@ def keeps_history(pod: Json) -> bool:
     return any(_is_history(pod, volume) for volume in pod["spec"].get("volumes") or [])
 
 
+def may_hold_data(pod: Json) -> bool:
+    """A control plane has many bare pods and emptyDirs, and each restart of its nodes is meant to drain them."""
+    namespace = pod["metadata"]["namespace"]
+    return not is_platform(namespace) or namespace == "openshift-image-registry" or keeps_history(pod)
+
+
+def without_host_paths(pod: Json) -> Json:
+    """A node keeps its disks through a restart."""
+    volumes = [volume for volume in pod["spec"].get("volumes") or [] if "hostPath" not in volume]
+    return pod | {"spec": pod["spec"] | {"volumes": volumes}}
+
+
 def host_of(volume: Json, nodes: list[Json]) -> str | None:
     """The one node that a PersistentVolume is tied to, if it is among these. Each CSI driver has its own label."""
     terms = dig(volume, "spec", "nodeAffinity", "required", "nodeSelectorTerms") or []

@@ -13,6 +13,13 @@ SIZE_LABEL = "node.kubernetes.io/instance-type"
 HOSTNAME_LABEL = "kubernetes.io/hostname"
 NOT_READY = "node.kubernetes.io/not-ready"
 POOL_LABEL = "hypershift.openshift.io/nodePool"
+# The labels that the kubelet, a cloud or a well-known DaemonSet gives a node.
+_AUTOMATIC = (
+    *("kubernetes.io/", "beta.kubernetes.io/", "node.kubernetes.io/", "failure-domain.beta.kubernetes.io/"),
+    *("topology.", "k8s.ovn.org/", "node.openshift.io/", "node-role.kubernetes.io/kata", "kataconfiguration."),
+    *("feature.node.kubernetes.io/", "nvidia.com/", "kubevirt.io/", "cpumanager"),
+)
+_AUTOMATIC_DOMAIN = ".node.kubevirt.io/"
 
 
 def name_of(resource: Json) -> str:
@@ -37,6 +44,25 @@ def taints_of(node: Json) -> list[Json]:
 
 def roles_of(node: Json) -> list[str]:
     return sorted(key.removeprefix(ROLE_PREFIX) for key in labels_of(node) if key.startswith(ROLE_PREFIX))
+
+
+def is_automatic_label(key: str) -> bool:
+    return key.startswith(_AUTOMATIC) or _AUTOMATIC_DOMAIN in key
+
+
+def is_control_plane(node: Json) -> bool:
+    return bool({"master", "control-plane", "arbiter"} & set(roles_of(node)))
+
+
+def is_silent(node: Json) -> bool:
+    """Its kubelet has stopped reporting. Its containers may be running all the same."""
+    return condition(node, "Ready").get("status") == "Unknown"
+
+
+def managers_of(resource: Json, field: str) -> set[str]:
+    """Who has set a field of its spec."""
+    entries = resource["metadata"].get("managedFields") or []
+    return {entry.get("manager") for entry in entries if dig(entry, "fieldsV1", "f:spec", f"f:{field}") is not None}
 
 
 def made_by(node: Json, machine_set: str) -> bool:

@@ -12,7 +12,7 @@ EFFECTS = ("NoSchedule", "PreferNoSchedule", "NoExecute")
 # The taints that controllers put on a node for a while.
 _PASSING = (
     *("node.kubernetes.io/", "node.cloudprovider.kubernetes.io/", "node.cluster.x-k8s.io/", "karpenter.sh/"),
-    *("ToBeDeletedByClusterAutoscaler", "ebs.csi.aws.com/agent-not-ready"),
+    *("ToBeDeletedByClusterAutoscaler", "ebs.csi.aws.com/agent-not-ready", "UpdateInProgress"),
 )
 
 
@@ -37,7 +37,11 @@ def toleration_for(taint: Json) -> Json:
 
 def lasting(taints: Iterable[Json]) -> list[Json]:
     """The taints that somebody set in order to keep pods away."""
-    return [each for each in taints if each["effect"] != "PreferNoSchedule" and not each["key"].startswith(_PASSING)]
+    return [each for each in set_by_people(taints) if each["effect"] != "PreferNoSchedule"]
+
+
+def set_by_people(taints: Iterable[Json]) -> list[Json]:
+    return [each for each in taints if not each["key"].startswith(_PASSING)]
 
 
 def distinct(taints: Iterable[Json]) -> list[Json]:
