@@ -1,10 +1,11 @@
 ---
 - name: Audit every cluster, and change nothing
-  hosts: all
+  hosts: "{{ openshift_limit | default('', true) | trim or 'all' }}"
   connection: local
   gather_facts: false
   vars:
     report_junit_default: "{{ audit_fail_on }}"
+    report_baseline: "{{ audit_baseline | default('', true) }}"
   tasks:
     - name: Audit, and report however it ends
       tags: "{{ query('runbook.openshift.tags') }}"
@@ -20,3 +21,4 @@
         - name: Write the report
           ansible.builtin.import_role:
             name: runbook.openshift.report
+            rolespec_validate: false

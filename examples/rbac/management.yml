@@ -24,3 +24,17 @@ rules:
   - apiGroups: [hypershift.openshift.io]
     resources: [nodepools]
     verbs: [create, patch, delete]
+---
+# To upgrade hosted control planes, beside the two roles above.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: runbook-management-upgrade
+rules:
+  - apiGroups: [hypershift.openshift.io]
+    resources: [hostedclusters]
+    verbs: [patch]
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [supported-versions]
+    verbs: [get]

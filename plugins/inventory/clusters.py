@@ -4,13 +4,15 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 name: clusters
-short_description: Find ARO HCP, ROSA and HyperShift clusters
+short_description: Find ARO HCP, ROSA and HyperShift clusters, and those on an ACM hub
 version_added: 0.1.0
 description:
   - Makes a host of each cluster, in the group C(aro_hcp), C(rosa) or C(hypershift). A private HyperShift cluster on
     Azure is also in C(private_clusters). The file's name has to end with C(openshift.yml) or C(openshift.yaml).
   - Each host gets the variables that name its cluster, and C(openshift_info), which is the cluster as
     M(runbook.openshift.cluster_info) returns it. None of them makes a playbook change anything.
+  - A cluster on a hub is in the group C(acm), and is reached through the hub. One that a provider has too is one host,
+    in both groups. Each host also gets C(openshift_context_server), so that one kubeconfig can serve a whole fleet.
   - A source that fails ends the command with an error, whatever C(any_unparsed_is_failed) says.
 author: The runbook.openshift contributors (!UNKNOWN)
 options:
@@ -20,8 +22,11 @@ options:
     required: true
     choices: [runbook.openshift.clusters]
   sources:
-    description: Where to look. Each has the options of M(runbook.openshift.cluster_info), which its hosts inherit.
-      A secret is refused, as it would reach them and the cache; it comes from the environment or from a file.
+    description:
+      - Where to look. Each has the options of M(runbook.openshift.cluster_info), which its hosts inherit. For ARO HCP,
+        C(subscription_id) can be V(all), for each subscription of the sign-in's tenant.
+      - A hub has no C(provider), but C(hub_kubeconfig) and any other of the options that begin with C(hub_).
+      - A secret is refused, as it would reach the hosts and the cache. It comes from the environment or from a file.
     type: list
     elements: dict
     required: true
@@ -43,7 +48,9 @@ EXAMPLES = r"""
 plugin: runbook.openshift.clusters
 sources:
   - provider: aro_hcp
+    subscription_id: all
   - provider: rosa
+  - hub_kubeconfig: ~/.kube/hub
   - provider: hypershift
     management_kubeconfig: ~/.kube/management
     port_forward: true
@@ -64,9 +71,8 @@ from ansible.utils.unsafe_proxy import wrap_var
 
 from ..module_utils._core.dicts import Json
 from ..module_utils._core.errors import InputError, RunbookError
-from ..module_utils._core.jobs import in_parallel
 from ..module_utils._core.trace import listening
-from ..plugin_utils._discovery import discover, read_source
+from ..plugin_utils._discovery import discover_all, read_source
 from ..plugin_utils._trace import TraceOutput
 
 
@@ -95,7 +101,7 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):  # type: i
         if stored and stored["sources"] == sources:
             return list(stored["hosts"])
         with listening(TraceOutput("inventory").write):
-            hosts = [host for found in in_parallel(discover, sources) for host in found]
+            hosts = discover_all(sources)
         if caching:
             self._cache[key] = {"sources": sources, "hosts": hosts}
         return hosts

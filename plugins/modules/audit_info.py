@@ -8,9 +8,10 @@ module: audit_info
 short_description: Take every read-only look that applies to one cluster
 version_added: 0.2.0
 description:
-  - Does the work of M(runbook.openshift.cluster_info), M(runbook.openshift.boundary_info),
-    M(runbook.openshift.nodepool_info), M(runbook.openshift.node_trace_info), M(runbook.openshift.private_link_info) and
-    M(runbook.openshift.infra_placement_info), as far as each applies. It signs in once, and reads nothing twice.
+  - Does the work of M(runbook.openshift.cluster_info), M(runbook.openshift.cluster_health_info),
+    M(runbook.openshift.boundary_info), M(runbook.openshift.nodepool_info), M(runbook.openshift.node_trace_info),
+    M(runbook.openshift.private_link_info) and M(runbook.openshift.infra_placement_info), as far as each applies. It
+    signs in once, and its looks share what they read.
   - A look that fails does not stop the others, and is the check C(look_ended). The report shows each look as a step.
 author: The runbook.openshift contributors (!UNKNOWN)
 options:
@@ -19,7 +20,17 @@ options:
       ROSA, and on a cluster that has no provider.
     type: bool
     default: false
+  expect_infra_nodes:
+    description: Whether to warn if a cluster whose placement is audited has no infra nodes.
+    type: bool
+    default: false
+  health:
+    description: Whether to run the checks of M(runbook.openshift.cluster_health_info).
+    type: bool
+    default: true
 extends_documentation_fragment:
+  - runbook.openshift._health
+  - runbook.openshift._behaviour.accepted
   - runbook.openshift._placement
   - runbook.openshift._connections.optional_cluster
   - runbook.openshift._connections.kubernetes
@@ -49,13 +60,19 @@ looks:
 
 from ..module_utils._audit.looks import audit_cluster
 from ..module_utils._clients.kube_config import KUBE_OPTIONS
+from ..module_utils._core.accepted import ACCEPTED_OPTIONS
 from ..module_utils._core.runner import INFO_OPTIONS, looking
 from ..module_utils._core.standalone import run_module
+from ..module_utils._health.look import HEALTH_CHECK_OPTIONS
 from ..module_utils._kube_objects.label_options import TAINTS_OPTION
 from ..module_utils._providers.registry import provider_options
 
 SPEC = {
     "placement": {"type": "bool", "default": False},
+    "expect_infra_nodes": {"type": "bool", "default": False},
+    "health": {"type": "bool", "default": True},
+    **HEALTH_CHECK_OPTIONS,
+    **ACCEPTED_OPTIONS,
     "taints": TAINTS_OPTION,
     "node_selector": {"type": "dict"},
     **provider_options(required=()),

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 import yaml
 
-from sandbox.azure.arm import forbid
+from sandbox.azure.arm import OTHER_SUBSCRIPTION, SUBSCRIPTION, forbid
 from sandbox.azure.aro_backend import HcpCluster
 from tools.reference import ROOT
 
@@ -36,21 +36,26 @@ def test_a_discovered_fleet_is_grouped_audited_and_never_torn_down(
     private.cluster(node_pool_replicas=1)
     example = yaml.safe_load((ROOT / "examples" / "fleet.openshift.yml").read_bytes())
     example["sources"][2]["management_kubeconfig"] = str(private.kubeconfig)
+    example["sources"][3]["hub_kubeconfig"] = str(world.hub.kubeconfig)
+    world.hub.cluster.api.ready()
     found = discover(**example)
-    groups = {name: found[name]["hosts"] for name in ("aro_hcp", "rosa", "private_clusters", "region_eastus2")}
+    groups = {name: found[name]["hosts"] for name in ("aro_hcp", "rosa", "private_clusters", "acm", "region_eastus2")}
     assert {name: sorted(hosts) for name, hosts in groups.items()} == {
         "aro_hcp": ["aro-lab"],
         "rosa": ["rosa-classic", "rosa-hcp"],
         "private_clusters": ["private-hc"],
+        "acm": ["edge", "factory", "imported", "local-cluster", "rosa-hcp"],
         "region_eastus2": ["aro-lab", "private-hc"],
     }
-    assert found["_meta"]["hostvars"]["rosa-hcp"]["openshift_context"] == "rosa-hcp"
+    merged = found["_meta"]["hostvars"]["rosa-hcp"]
+    assert (merged["openshift_hub_cluster"], merged["openshift_provider"]) == ("billing", "rosa")
+    assert merged["openshift_context_server"] == world.clusters["rosa-hcp"].url
     writes()
     for name in ("lab_teardown", "private_cluster_destroy", "nodepools"):
         assert set(playbook(name).changed.values()) == {0}
     access = {
         "openshift_management_kubeconfig": user(private.management.cluster, "runbook-management-audit"),
-        "openshift_kubeconfig": user(private.management.guest("private-hc"), "runbook-audit"),
+        "openshift_kubeconfig": user(private.management.guest("private-hc"), "runbook-audit", "runbook-alerts"),
     }
     audited = playbook("audit", "--limit=private-hc", **access)
     assert (audited.verdicts, [write for write in writes() if "portforward" not in write]) == (
@@ -80,6 +85,15 @@ def test_filters_the_cache_and_a_clusters_text(discover, aro, environment, tmp_p
     stored = json.dumps(first) + "".join(path.read_text() for path in (tmp_path / "cache").iterdir())
     assert [name for name in ("AZURE_SECRET", "OCM_CLIENT_SECRET") if environment[name] in stored] == []
     assert "403 AuthorizationFailed" in discover(fails=True)
+
+
+def test_all_subscriptions(discover, aro, environment):
+    aro.aro.clusters.append(HcpCluster("far", "other-rg", aro.lab.inside, subscription=OTHER_SUBSCRIPTION))
+    assert discover(sources=MANAGED[:1])["aro_hcp"]["hosts"] == ["aro-lab"]
+    del environment["AZURE_SUBSCRIPTION_ID"]
+    hosts = discover(sources=[{"provider": "aro_hcp", "subscription_id": "All"}])["_meta"]["hostvars"]
+    subscriptions = {name: own["openshift_subscription_id"] for name, own in hosts.items()}
+    assert subscriptions == {"aro-lab": SUBSCRIPTION, "far": OTHER_SUBSCRIPTION}
 
 
 def test_what_would_give_a_wrong_fleet_is_an_error(discover, aro):

@@ -110,8 +110,7 @@ def operators(every: list[Json], hosted: bool | None, lacks_sign_in: Callable[[]
             operators=unhealthy,
             **evidence,
         )
-    caveat = f" That is no proof: {len(constant)} of them always say so." if constant else ""
-    return OPERATORS.passed(f"All {len(every)} ClusterOperators are available and not degraded.{caveat}", **evidence)
+    return OPERATORS.passed(f"All {len(every)} ClusterOperators are available and not degraded.", **evidence)
 
 
 def machine_config(served: bool, hosted: bool | None) -> Check:

@@ -4,14 +4,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from urllib.parse import urlsplit
+from dataclasses import dataclass, field, replace
 
 from .._clients.kube import INFRASTRUCTURES, NODES, Kube
-from .._clients.kube_tunnel import target_of
+from .._clients.kube_config import ENDPOINTS
+from .._clients.kube_tunnel import NAMING_OPTIONS, target_of
+from .._clients.kubeconfig_files import address_of
 from .._core.checks import Check, Rule
 from .._core.dicts import Json
-from .._core.errors import ApiError, RunbookError
+from .._core.errors import ApiError, InputError, RunbookError
 from .._core.run import Run
 from .._providers.base import Provider
 
@@ -34,6 +35,17 @@ class Access:
 
 
 def open_access(run: Run, provider: Provider) -> Access:
+    access = connect(run, provider)
+    if not access.kube:
+        return access
+    try:
+        return replace(access, snapshot=access.kube.snapshot(NODES))
+    except ApiError as error:
+        return Access([CLUSTER_ACCESS.unreadable(error)])
+
+
+def connect(run: Run, provider: Provider) -> Access:
+    """As `open_access`, without reading the nodes."""
     try:
         target = target_of(run)
     except ApiError as error:
@@ -50,13 +62,15 @@ def open_access(run: Run, provider: Provider) -> Access:
     if not target.stated and not same_server(kube.server, provider.cluster.api_url):
         return _not_offered(provider)
     identity = SAME_CLUSTER.read(same_cluster, kube, provider)
-    if identity.status != "pass":
-        return Access([identity])
-    try:
-        snapshot = kube.snapshot(NODES)
-    except ApiError as error:
-        return Access([CLUSTER_ACCESS.unreadable(error)])
-    return Access([identity], kube, snapshot)
+    return Access([identity], kube if identity.status == "pass" else None)
+
+
+def named_cluster(run: Run) -> Kube:
+    """No provider can prove which cluster this is, so the one that `oc login` has reached last is not taken."""
+    target = target_of(run)
+    if not (run.given_options(NAMING_OPTIONS) or ENDPOINTS & target.settings.keys()):
+        raise InputError("The task names no cluster", "Give kubeconfig (in roles: openshift_kubeconfig), or provider.")
+    return Kube(run, target)
 
 
 def same_cluster(kube: Kube, provider: Provider) -> Check:
@@ -73,11 +87,7 @@ def same_cluster(kube: Kube, provider: Provider) -> Check:
 
 
 def same_server(one: str | None, other: str | None) -> bool:
-    def address(url: str) -> str:
-        parts = urlsplit(url.lower())
-        return parts.netloc.removesuffix(":443") + parts.path.rstrip("/")
-
-    return bool(one and other and address(one) == address(other))
+    return bool(one and other and address_of(one) == address_of(other))
 
 
 def _not_offered(provider: Provider) -> Access:

@@ -4,6 +4,7 @@
 
 from __future__ import annotations
 
+import json
 from pathlib import Path
 
 from .._clients.kube import SERVICES
@@ -21,7 +22,9 @@ from . import kubeconfig_file as file
 KUBECONFIG_PUBLISHED = Rule("kubeconfig_published", "The management cluster has published the admin kubeconfig.")
 
 
-def plan_hosted_kubeconfig(run: Run, hosted: Hosted, dest: Path) -> Plan:
+def plan_hosted_kubeconfig(run: Run, hosted: Hosted, dest: Path | None) -> Plan:
+    if dest is None:
+        return _plan_in_memory(run, hosted)
     stored = file.read(dest, str(hosted))
     checks, result = [file.ownership(dest, stored)], {"dest": str(dest), "server": None, "expires_at": None}
     document = None
@@ -49,6 +52,15 @@ def plan_hosted_kubeconfig(run: Run, hosted: Hosted, dest: Path) -> Plan:
         return result
 
     return Plan([*checks, writable(dest)], [change], result, apply)
+
+
+def _plan_in_memory(run: Run, hosted: Hosted) -> Plan:
+    result: Json = {"dest": None, "server": None, "expires_at": None}
+    if not (text := hosted.admin_kubeconfig(cluster := hosted.read())):
+        return Plan([_unpublished(run, hosted)], [], result, lambda: result)
+    document = _addressed(run, hosted, cluster, parse(text, "The admin kubeconfig"))
+    result |= {"server": document["clusters"][0]["cluster"]["server"], "expires_at": file.certificate_expiry(document)}
+    return Plan([], [], result, lambda: result | {"kubeconfig": json.dumps(document)})
 
 
 def _unpublished(run: Run, hosted: Hosted) -> Check:

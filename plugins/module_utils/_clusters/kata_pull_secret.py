@@ -5,7 +5,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatch
 
 from .._clients.kube import INFRASTRUCTURES, SECRETS, Kube, secret_value
@@ -22,6 +22,7 @@ REGISTRY = "registry.redhat.io"
 SYSTEM_SECRETS = SECRETS.within("kube-system")
 ADDITIONAL = "additional-pull-secret"
 DOCKER_CONFIG = ".dockerconfigjson"
+_FROM_EARLIER_STEP = KATA_PULL_SECRET.deferred(f"The cluster will get credentials for {REGISTRY}.")
 
 
 def given_entries(run: Run, option: str) -> Json:
@@ -42,12 +43,29 @@ def pull_secret_checks(kube: Kube, given: Json, option: str) -> Iterator[Check]:
         yield KATA_PULL_SECRET.unreadable(error)
 
 
+def planned_registries(run: Run) -> set[str]:
+    return {name for each in run.planned("secret", "merge") for name in dig(each, "after", "registries") or []}
+
+
+def new_cluster_check(run: Run, given: Json, option: str) -> Check:
+    """For a cluster that is only planned, and that says from which registries it will pull."""
+    if _covers([*given, *planned_registries(run), *dig(run.planned_cluster, "registries")]):
+        return _FROM_EARLIER_STEP
+    return _missing(given, option)
+
+
 def _registry_check(kube: Kube, given: Json, option: str) -> Check:
     if _covers(given):
         return KATA_PULL_SECRET.passed(f"{option} has credentials for {REGISTRY}.")
+    if _covers(planned_registries(kube.run)):
+        return _FROM_EARLIER_STEP
     for secrets, name in ((SYSTEM_SECRETS, ADDITIONAL), (SECRETS.within("openshift-config"), "pull-secret")):
         if _covers(registry_entries(docker_config(kube.get(secrets, name)))):
             return KATA_PULL_SECRET.passed(f"Secret {secrets.namespace}/{name} has credentials for {REGISTRY}.")
+    return _missing(given, option)
+
+
+def _missing(given: Json, option: str) -> Check:
     return KATA_PULL_SECRET.failed(
         f"The cluster has no pull secret for {REGISTRY}{f', nor has {option}' if given else ''}, so Kata's operator "
         "cannot be installed.",
@@ -72,6 +90,6 @@ def registry_entries(document: Json) -> Json:
     return {name: entry for name, entry in (document.get("auths") or {}).items() if entry and isinstance(entry, dict)}
 
 
-def _covers(entries: Json) -> bool:
+def _covers(entries: Iterable[str]) -> bool:
     hosts = (name.lower().removeprefix("https://").partition("/")[0] for name in entries)
     return any(fnmatch(REGISTRY, host) for host in hosts)

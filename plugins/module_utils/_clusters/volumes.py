@@ -4,17 +4,16 @@
 
 from __future__ import annotations
 
-from .._clients.kube import Resource
+from .._clients.kube import CLAIMS, Resource
 from .._clients.kube_watch import View
 from .._core.dicts import Json, dig
 
-_CLAIMS = Resource("persistentvolumeclaims")
 VOLUMES = Resource("persistentvolumes")
 
 
 def demands(view: View, pod: Json) -> list[Json]:
     """The node selectors of a pod's bound volumes."""
     names = [dig(volume, "persistentVolumeClaim", "claimName") for volume in pod["spec"].get("volumes") or []]
-    claims = [view.get(_CLAIMS.within(pod["metadata"]["namespace"]), name) for name in names if name]
+    claims = [view.get(CLAIMS.within(pod["metadata"]["namespace"]), name) for name in names if name]
     bound = [view.get(VOLUMES, name) for claim in claims if (name := dig(claim, "spec", "volumeName"))]
     return list(filter(None, (dig(volume, "spec", "nodeAffinity", "required") for volume in bound)))

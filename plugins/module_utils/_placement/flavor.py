@@ -11,7 +11,7 @@ from .._core.dicts import Json, dig
 from .._core.errors import ApiError
 from .._core.versions import Version
 from .._kube_objects.nodes import labels_of
-from .owners import HIVE_LABEL
+from .._kube_objects.owners import HIVE_LABEL
 from .targets import MONITORING
 
 CLUSTER_FLAVOR = Rule("cluster_flavor", "It is known who places the platform's workloads: you, or on Classic Red Hat.")
@@ -24,14 +24,18 @@ WHY_NOT_CLASSIC = (
 
 def flavor_of(view: View) -> str:
     """`hcp`, `classic` or `standalone`."""
-    status = _required(view.get(INFRASTRUCTURES, "cluster"), "Infrastructure", view).get("status") or {}
-    if status.get("controlPlaneTopology") == "External":
+    infrastructure = _required(view.get(INFRASTRUCTURES, "cluster"), "Infrastructure", view)
+    if dig(infrastructure, "status", "controlPlaneTopology") == "External":
         return "hcp"
-    tags = {tag["key"]: tag["value"] for tag in dig(status, "platformStatus", "aws", "resourceTags") or []}
-    if tags.get("red-hat-clustertype") in ("rosa", "osd"):
+    if is_run_by_red_hat(infrastructure):
         return "classic"
     synced = labels_of(view.get(MONITORING.resource, MONITORING.name) or {}).get(HIVE_LABEL) == "true"
     return "classic" if synced else "standalone"
+
+
+def is_run_by_red_hat(infrastructure: Json) -> bool:
+    tags = dig(infrastructure, "status", "platformStatus", "aws", "resourceTags") or []
+    return any(tag["key"] == "red-hat-clustertype" and tag["value"] in ("rosa", "osd") for tag in tags)
 
 
 def flavor_check(flavor: str) -> Check:

@@ -7,34 +7,24 @@ from __future__ import annotations
 from .._core.checks import Check, Rule
 from .._core.dicts import Json, dig
 from .._kube_objects.nodes import labels_of
+from .._kube_objects.owners import FIELD_MANAGERS, marked_by
 from .targets import CONFIG_KEY, Target
 
 OTHER_OWNER = Rule("other_owner", "Neither Hive, Argo CD, Flux, Helm nor ACM manages the object that is to be edited.")
 
-HIVE_LABEL = "hive.openshift.io/managed"
-_MARKS = {
-    HIVE_LABEL: "Hive",
-    "argocd.argoproj.io/tracking-id": "Argo CD",
-    "kustomize.toolkit.fluxcd.io/name": "Flux",
-    "helm.toolkit.fluxcd.io/name": "Flux",
-    "meta.helm.sh/release-name": "Helm",
-}
-_MANAGERS = {"argocd-controller": "Argo CD", "kustomize-controller": "Flux", "config-policy-controller": "ACM"}
 _HINT = "app.kubernetes.io/instance"
 
 
 def owner_of(target: Target, live: Json | None) -> tuple[str, str] | None:
     """The owner, and the sign of it."""
-    marks = labels_of(live or {}) | (dig(live, "metadata", "annotations") or {})
-    for mark, owner in _MARKS.items():
-        if marks.get(mark) not in (None, "", "false"):
-            return owner, mark
+    if found := marked_by(live or {}):
+        return found
     # ROSA HCP's own ACM policies manage other fields of the default IngressController, so the field counts.
     paths = [path for slot in target.slots for path in (slot.selector, slot.tolerations) if path]
     fields = [("f:data", f"f:{CONFIG_KEY}")] if target.embedded else [("f:spec", f"f:{path[0]}") for path in paths]
     for entry in dig(live, "metadata", "managedFields") or []:
-        if entry.get("manager") in _MANAGERS and any(dig(entry, "fieldsV1", *path) is not None for path in fields):
-            return _MANAGERS[entry["manager"]], f"field manager {entry['manager']}"
+        if entry.get("manager") in FIELD_MANAGERS and any(dig(entry, "fieldsV1", *path) is not None for path in fields):
+            return FIELD_MANAGERS[entry["manager"]], f"field manager {entry['manager']}"
     return None
 
 

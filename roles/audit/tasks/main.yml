@@ -1,6 +1,6 @@
 ---
 - name: Get a credential if the host asks for one
-  when: cluster_access_request_admin | default(false) | bool
+  when: cluster_access_request_admin | default(false) | bool or cluster_access_create_user | default(false) | bool
   block:
     - name: Have it issued
       ansible.builtin.include_role:
@@ -31,8 +31,19 @@
         name: runbook.openshift.report
         tasks_from: record
 
+- name: Run your own checks, and go on if one breaks
+  block:
+    - name: Run your own checks
+      ansible.builtin.import_tasks: extra_checks.yml
+  rescue:
+    - name: Record the failure
+      ansible.builtin.import_role:
+        name: runbook.openshift.report
+        tasks_from: record
+
 - name: Judge the cluster
   runbook.openshift.verdict:
     drift: true
+    accepted: "{{ audit_accepted }}"
     drift_fails: "{{ audit_drift_fails }}"
     fail_on: "{{ audit_fail_on }}"

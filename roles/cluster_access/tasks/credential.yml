@@ -1,9 +1,8 @@
 ---
 # A plan or an audit cannot see into the cluster without it. So it is issued in check mode too, and needs no approval.
-- name: Write an admin kubeconfig
-  runbook.openshift.cluster_kubeconfig:
-    dest: "{{ openshift_kubeconfig | mandatory('cluster_access_request_admin needs a path in openshift_kubeconfig.') }}"
-    approved_changes: null
-    require_plan: false
-    deadline: ""
+- name: Get access
+  ansible.builtin.import_tasks: present.yml
+  vars:
+    __cluster_access_create: "{{ __cluster_access_may_create }}"
+    __cluster_access_options: "{{ __cluster_access_unguarded }}"
   check_mode: false

@@ -1,0 +1,3 @@
+---
+# adopt_dir:
+adopt_without_access: false
