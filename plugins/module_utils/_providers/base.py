@@ -7,16 +7,18 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from datetime import date, timedelta
 from functools import cached_property
 from typing import ClassVar, Protocol, TypedDict, runtime_checkable
 
 from .._clients.management import Hosted
 from .._core.checks import Check
 from .._core.dicts import Json
+from .._core.errors import InputError
 from .._core.jobs import Operation
 from .._core.run import CLUSTER_ID, PROVIDER_ID, Run
-from .._core.wait import Waiting
-from .model import Cluster, Machine, Pool, PoolAction
+from .control_plane import ControlPlane
+from .model import Cluster, Issuance, Machine, Pool, PoolAction, Removal
 from .rules import CLUSTER_STATE
 from .settings import Settings
 
@@ -25,7 +27,8 @@ GATE_OPTIONS: Json = {"agree_to_version_gates": {"type": "bool", "default": Fals
 
 
 class GateOptions(TypedDict):
-    agree_to_version_gates: bool
+    # `cluster_upgrade` takes a list.
+    agree_to_version_gates: object
 
 
 class ClusterOptions(TypedDict):
@@ -37,8 +40,8 @@ class ClusterOptions(TypedDict):
 class Issuer(Protocol):
     """A provider that hands out admin credentials."""
 
-    def admin_kubeconfig(self) -> Waiting[tuple[Json, str]]:
-        """Issue a credential: a complete kubeconfig, and the time at which it expires."""
+    def issuance(self, life: timedelta) -> Issuance:
+        """`life` is a wish, for a service that lets us choose."""
 
 
 class Recorded:
@@ -119,6 +122,9 @@ class Provider(ABC):
             "The control plane is Red Hat's to repair: open a support case.",
         )
 
+    def user_removal(self) -> Removal:
+        return Removal([], [], lambda: None)
+
     def on_management_cluster(self) -> Hosted | None:
         """The cluster's HostedCluster, if the user can reach its management cluster. That has the admin kubeconfig."""
         return None
@@ -150,6 +156,21 @@ class Provider(ABC):
         """Whether the cluster has neither an OAuth server nor external auth, so that its console cannot work."""
         return False
 
+    def offered_updates(self) -> list[str] | None:
+        """The releases that the control plane can be upgraded to. None if the service does not list them."""
+        return None
+
+    def control_plane(self) -> ControlPlane:
+        raise InputError(f"The control plane of a {self.title} cluster cannot be upgraded by this collection")
+
+    def end_of_life(self, release: str) -> date | None:
+        """The last day on which the service supports a release, if it has dates of its own."""
+        return None
+
+    def limited_support(self) -> list[tuple[str, str]] | None:
+        """The summary and the details of each reason. None if the service has no such state."""
+        return None
+
     @abstractmethod
     def versions(self, channel_group: str) -> list[str]:
         """The releases that the service offers for pools."""
@@ -158,9 +179,17 @@ class Provider(ABC):
         """The releases to which a pool can be upgraded. `pool` is None for one that does not exist yet."""
         return self.versions(settings.get("channel_group") or self.traits.channel_group)
 
+    def upgrade_route(self, settings: Settings, release: str) -> list[str]:
+        """The releases through which a pool gets to one, which is the last of them."""
+        return [release]
+
     @abstractmethod
     def normalize(self, wanted: Settings) -> Settings:
         """Wanted settings, spelt as the service reports them."""
+
+    def default_settings(self) -> Settings:
+        """What the service gives a new pool that does not say."""
+        return {}
 
     def resume(self, step: PoolAction) -> PoolAction:
         """A step, less what the service has accepted but does not show on the pool yet."""
@@ -169,6 +198,10 @@ class Provider(ABC):
     @abstractmethod
     def preflight(self, steps: list[PoolAction], pools: list[Pool], running: Mapping[str, int]) -> Iterator[Check]:
         """This service's own preconditions. `running` has the node count of each pool for which it is known."""
+
+    def capacity_checks(self, steps: list[PoolAction], running: Mapping[str, int]) -> Iterator[Check]:
+        """The part of the preflight that is about the cloud's room for added nodes, and for those of an upgrade."""
+        yield from ()
 
     @abstractmethod
     def send(self, step: PoolAction) -> Operation: ...

@@ -4,11 +4,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Literal
 
+from .._core.checks import Check
 from .._core.dicts import Json
+from .._core.plan import Change
+from .._core.wait import Waiting
 from .._kube_objects.nodes import POOL_LABEL, labels_of, made_by
 from .settings import Settings
 
@@ -57,6 +61,10 @@ class Pool:
     # Where its conditions need more than quoting: what they hold against it, and the next step if that is a refusal.
     complaints: list[str] | None = None
     remedy: str = ""
+    # Another tool whose marks it has, and the sign of it.
+    managed_by: str | None = None
+    # What it has set that is no setting of ours, and that a replacement would not get.
+    other_fields: Json = field(default_factory=dict)
 
     @property
     def key(self) -> str:
@@ -92,6 +100,24 @@ class Machine:
     instance_type: str
     state: str | None
     zone: str | None
+
+
+@dataclass(frozen=True)
+class Issuance:
+    """How a credential will be got. `issue` makes the `changes`, and returns a kubeconfig and its expiry."""
+
+    checks: list[Check]
+    changes: list[Change]
+    issue: Callable[[], Waiting[tuple[Json, str]]]
+
+
+@dataclass(frozen=True)
+class Removal:
+    """How a user that was made for a credential is removed again. `remove` makes the `changes`."""
+
+    checks: list[Check]
+    changes: list[Change]
+    remove: Callable[[], None]
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from datetime import timedelta
 from functools import cached_property, partial
 from typing import ClassVar, TypedDict
 
@@ -17,13 +18,15 @@ from ..._core.dicts import Json, dig
 from ..._core.errors import InputError, RunbookError
 from ..._core.run import Run
 from ..._core.text import listing
+from ..._core.versions import Version
 from ..._core.wait import Polled, Waiting, until, when_free
 from .. import azure_capacity
 from ..base import Provider, Traits
-from ..model import Cluster, Machine, Pool, PoolAction
+from ..model import Cluster, Issuance, Machine, Pool, PoolAction
 from ..rules import CLUSTER_STATE
 from ..settings import Settings
 from . import limits, sizes, wire
+from .control_plane import AroControlPlane
 from .credential import AdminKey
 
 RESOURCE_GROUP_OPTIONS: Json = {"resource_group": {"type": "str"}}
@@ -40,9 +43,9 @@ class AroHcp(Provider):
     kubeconfig_source = "cluster_kubeconfig can write one."
     traits = Traits(title, wire.SETTINGS, frozenset(wire.SETTINGS) - wire.MUTABLE)
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, group: str = "") -> None:
         super().__init__(run)
-        self._group: str = (run.options(ResourceGroupOptions)["resource_group"] or "").strip()
+        self._group: str = group or (run.options(ResourceGroupOptions)["resource_group"] or "").strip()
         self._azure = Azure(run)
         self._api = HcpApi(self._azure)
 
@@ -60,6 +63,8 @@ class AroHcp(Provider):
     def read_cluster(self) -> Cluster:
         if not self.cluster_name:
             raise InputError("No cluster was named", "Give the option cluster.")
+        if planned := self.run.planned_cluster:
+            return wire.read_cluster(planned["cluster"])
         if self._group and (document := self._api.cluster(self._group, self.cluster_name)):
             return wire.read_cluster(document)
         clusters = self.clusters()
@@ -95,7 +100,10 @@ class AroHcp(Provider):
         group = dig(infrastructure, "status", "platformStatus", "azure", "resourceGroupName")
         return bool(group) and group.lower() == str(self.cluster.details["managed_resource_group"]).lower()
 
-    def admin_kubeconfig(self) -> Waiting[tuple[Json, str]]:
+    def issuance(self, life: timedelta) -> Issuance:
+        return Issuance([], [], self._admin_kubeconfig)
+
+    def _admin_kubeconfig(self) -> Waiting[tuple[Json, str]]:
         key = AdminKey()
         operation = yield from when_free(
             lambda: self._api.request_admin_credential(*self._address, key.signing_request)
@@ -105,7 +113,19 @@ class AroHcp(Provider):
         credential = operation.result()
         return key.complete(credential["kubeconfig"]), credential["expirationTimestamp"]
 
+    def default_settings(self) -> Settings:
+        return {
+            "subnet": self.cluster.details["subnet"],
+            "disk_size_gib": 64,
+            "disk_type": "Managed",
+            "disk_storage_type": "Premium_LRS",
+            "auto_repair": True,
+            "encryption_at_host": False,
+        }
+
     def pools(self) -> list[Pool]:
+        if self.run.planned_cluster:
+            return []
         return [wire.read_pool(document, self.cluster) for document in self._api.pools(*self._address)]
 
     def machines(self, pools: list[Pool]) -> list[Machine]:
@@ -126,14 +146,28 @@ class AroHcp(Provider):
             if release["properties"]["enabled"] and release["properties"]["channelGroup"] == channel_group
         ]
 
+    def offered_updates(self) -> list[str]:
+        """The service takes only the next minor version, and chooses the patch release."""
+        following = Version.of(self.cluster.version).ordinal + 1
+        versions = map(Version.of, self.versions(self.cluster.channel_group or self.traits.channel_group))
+        return sorted({version.series for version in versions if version.ordinal == following})
+
+    def control_plane(self) -> AroControlPlane:
+        return AroControlPlane(self._api, self)
+
     def normalize(self, wanted: Settings) -> Settings:
         return sizes.spelt(wanted, self.cluster)
 
     def preflight(self, steps: list[PoolAction], pools: list[Pool], running: Mapping[str, int]) -> Iterator[Check]:
-        growing = []
-        for step in (step for step in steps if step.action != "delete"):
+        staying = [step for step in steps if step.action != "delete"]
+        for step in staying:
             yield from limits.checks(step, self.cluster)
             yield from limits.zero_checks(step, partial(self._node_count, step.name, pools, running))
+        yield from self.capacity_checks(staying, running)
+
+    def capacity_checks(self, steps: list[PoolAction], running: Mapping[str, int]) -> Iterator[Check]:
+        growing = []
+        for step in steps:
             # Azure is not asked about a size that was just refused: one mistake gets one message.
             size_known = step.after.get("instance_type") in sizes.SIZES or step.action != "create"
             if size_known and (step.action == "create" or azure_capacity.adds(step, running)):

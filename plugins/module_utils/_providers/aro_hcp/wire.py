@@ -39,10 +39,13 @@ _STATES: dict[str, State] = {
 }
 
 
+def unmet_requirements(document: Json) -> list[str]:
+    requirements = condition(document["properties"], "RequirementsValid")
+    return str(requirements.get("message", "")).splitlines() if requirements.get("status") == "False" else []
+
+
 def read_cluster(document: Json) -> Cluster:
     properties = document["properties"]
-    requirements = condition(properties, "RequirementsValid")
-    unmet = requirements.get("message", "") if requirements.get("status") == "False" else ""
     return Cluster(
         name=document["name"],
         provider="aro_hcp",
@@ -61,7 +64,7 @@ def read_cluster(document: Json) -> Cluster:
             "subnet": dig(properties, "platform", "subnetId"),
             "integration_subnet": dig(properties, "platform", "vnetIntegrationSubnetId"),
             "max_nodes_total": dig(properties, "autoscaling", "maxNodesTotal") or None,
-            "unmet_requirements": unmet.splitlines(),
+            "unmet_requirements": unmet_requirements(document),
             "domain_prefix": dig(properties, "dns", "baseDomainPrefix"),
             "tags": document.get("tags") or {},
         },

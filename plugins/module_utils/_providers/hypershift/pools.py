@@ -9,6 +9,7 @@ from copy import deepcopy
 
 from ..._core.dicts import Json, condition, dig, present, put
 from ..._core.versions import Version
+from ..._kube_objects.owners import managing_tool
 from ..model import OWNER_TAG, Pool, PoolAction, State
 from ..settings import Settings, as_settings, bounds
 from .refusals import is_invalid, pool_complaints, pool_refusal
@@ -54,6 +55,7 @@ def read_pool(document: Json, releases: Releases) -> Pool:
             {key: entry.get(key, "") for key in ("type", "status", "reason", "message")}
             for entry in current_conditions(document)
         ],
+        managed_by=managing_tool(document),
         in_place=spec["management"]["upgradeType"] == "InPlace",
         complaints=[f"{each[0].upper()}{each[1:]}." for each in pool_complaints(document)],
         remedy=refusal.remedy if (refusal := pool_refusal(document)) else "",

@@ -30,6 +30,7 @@ from ..rules import CLUSTER_STATE, POOL_NAME, QUOTA, limits_check, surge_faults
 from ..settings import Settings, bounds
 from . import capacity, wire
 from . import pools as nodepools
+from .control_plane import HostedControlPlane
 from .refusals import Patience, pool_refusal
 from .releases import Releases, minor_of
 
@@ -53,7 +54,8 @@ class HyperShift(Provider):
 
     @cached_property
     def _document(self) -> Json:
-        return self.hosted.read()
+        planned = self.run.planned_cluster
+        return planned["cluster"] if planned else self.hosted.read()
 
     @cached_property
     def _azure(self) -> Json:
@@ -106,8 +108,22 @@ class HyperShift(Provider):
         own = dig(infrastructure, "status", "infrastructureName")
         return bool(own) and own == self.cluster.details["infra_id"]
 
+    def default_settings(self) -> Settings:
+        return {
+            "max_surge": "1",
+            "max_unavailable": "0",
+            "drain_timeout_minutes": 0,
+            "subnet": self.cluster.details["subnet"],
+            "auto_repair": True,
+            "disk_type": "Managed",
+        }
+
     def pools(self) -> list[Pool]:
         """The operator never gives up, so a pool counts as failed once we have seen it refused for long enough."""
+        if planned := self.run.planned_cluster:
+            return [
+                replace(nodepools.read_pool(each, self._releases), state="succeeded") for each in planned["nodepools"]
+            ]
         documents, pools = self.hosted.pools(), []
         refusals = {name_of(document): pool_refusal(document) for document in documents}
         self._patience = self._patience or Patience(refusals)
@@ -121,6 +137,9 @@ class HyperShift(Provider):
         if not self._compute:
             return None
         return [read_machine(document, pools) for document in self._compute.machines(self._azure["resourceGroup"])]
+
+    def control_plane(self) -> HostedControlPlane:
+        return HostedControlPlane(self.hosted)
 
     def versions(self, channel_group: str) -> list[str]:
         return list(self._releases.images)
@@ -138,9 +157,12 @@ class HyperShift(Provider):
             if step.action == "create":
                 yield POOL_NAME.read(self._name_check, step.name)
             yield limits_check(step.name, self.title, list(self._faults(step)))
+        yield from self.capacity_checks(staying, running)
+
+    def capacity_checks(self, steps: list[PoolAction], running: Mapping[str, int]) -> Iterator[Check]:
         growing = [
             step
-            for step in staying
+            for step in steps
             if step.after.get("instance_type") and (step.action == "create" or azure_capacity.adds(step, running))
         ]
         if growing and self._compute:

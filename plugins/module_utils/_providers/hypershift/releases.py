@@ -10,14 +10,11 @@ from ..._core.dicts import Json, dig
 from ..._core.versions import Version
 
 _TAG = re.compile(r"(?<=:)\d+\.\d+\.\d+(-[er]c\.\d+)?(?=(-\w+)?$)")
-# 5.0 is another name for 4.23.
-_MINORS_OF_4 = 23
 
 
 def minor_of(version: str) -> int:
     """A number that grows by one with each minor release."""
-    numbers = Version.of(version)
-    return numbers.minor + _MINORS_OF_4 * (numbers.major - 4)
+    return Version.of(version).ordinal
 
 
 class Releases:
@@ -38,6 +35,15 @@ class Releases:
         return next(filter(None, (dig(side, "desired", "version") for side in sides)), None)
 
     @property
+    def guest_release(self) -> str | None:
+        """The cluster's own side follows the management side."""
+        return dig(self._guest, "desired", "version") or None
+
+    def before(self, release: str) -> str:
+        """The release that the cluster had before one, or that one if it was the first."""
+        return next((entry["version"] for entry in self.history if entry["version"] != release), release)
+
+    @property
     def completed(self) -> str | None:
         """The newest release whose rollout has ended. No pool may have a later minor release."""
         return next((entry["version"] for entry in self.history if entry.get("completionTime")), None)
@@ -47,6 +53,13 @@ class Releases:
         """The recommended updates. A cluster without a channel has none."""
         return list(self._guest.get("availableUpdates") or [])
 
+    def offered_image(self, release: str) -> str | None:
+        return next((each["image"] for each in (*self.offered, *self._risky) if each["version"] == release), None)
+
+    @property
+    def _risky(self) -> list[Json]:
+        return [each["release"] for each in self._guest.get("conditionalUpdates") or []]
+
     def upgrading(self, *, has_nodes: bool) -> bool:
         """The cluster's own side completes only on nodes. The first release is no upgrade."""
         history = self.history if has_nodes else self._management.get("history") or []
@@ -55,8 +68,7 @@ class Releases:
     def version_of(self, image: str) -> str | None:
         """None for a digest that the cluster does not know, or a tag such as `latest`."""
         name, _, digest = image.partition("@")
-        risky = [each["release"] for each in self._guest.get("conditionalUpdates") or []]
-        for entry in (*self.history, *(self._management.get("history") or []), *self.offered, *risky):
+        for entry in (*self.history, *(self._management.get("history") or []), *self.offered, *self._risky):
             if digest and entry["image"].partition("@")[2] == digest:
                 return str(entry["version"])
         return match[0] if (match := _TAG.search(name)) else None

@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 
 from ..._clients.ocm import Ocm
 from ..._core.dicts import Json, dig
+from ..._core.errors import RunbookError
 from ..._core.text import timestamp
 from .wire import reading
 
@@ -52,9 +53,13 @@ class Policy:
         return f"{self.schedule_type}, to {self.version or 'each new patch'}, {self.progress}"
 
 
-def policies_at(ocm: Ocm, subject: str, path: str) -> list[Policy]:
-    """In the order of their starts."""
+def policies_at(ocm: Ocm, subject: str, path: str, *, classic: bool = False) -> list[Policy]:
+    """In the order of their starts. On Classic, add-ons have policies too, and a state is a resource of its own."""
     documents = ocm.items(f"list the upgrade policies of {subject}", path)
+    if classic:
+        own = [each for each in documents if each.get("upgrade_type") == "OSD"]
+        states = [ocm.get(f"read an upgrade policy of {subject}", f"{path}/{each['id']}/state") for each in own]
+        documents = [each | {"state": state} for each, state in zip(own, states, strict=True) if state]
     with reading(f"an upgrade policy of {subject}"):
         return [_read(each) for each in sorted(documents, key=lambda each: each.get("next_run") or "")]
 
@@ -62,6 +67,21 @@ def policies_at(ocm: Ocm, subject: str, path: str) -> list[Policy]:
 def manual_policy(upgrade_type: str, version: str) -> Json:
     start = timestamp(datetime.now(UTC) + LEAD)
     return {"schedule_type": "manual", "upgrade_type": upgrade_type, "version": version, "next_run": start}
+
+
+def not_carried_out(doing: str, own: list[Policy]) -> RunbookError:
+    """`own` are the policies to the wanted version, of which none is due."""
+    if not own:
+        reason = "its policy was deleted"
+    elif own[-1].live:
+        reason = f"its policy is now {own[-1].progress}"
+    else:
+        reason = own[-1].description or f"its policy has the state {own[-1].state}"
+    return RunbookError(
+        f"ROSA accepted the request to {doing}, but did not carry it out: {reason}",
+        "See the cluster's service log at console.redhat.com, remove the cause and run again.",
+        code="operation_failed",
+    )
 
 
 def _read(document: Json) -> Policy:

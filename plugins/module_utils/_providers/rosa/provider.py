@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from datetime import date, datetime, timedelta
 from functools import cached_property
 
 from ..._clients.ocm import Ocm
@@ -22,11 +23,12 @@ from ..._core.versions import Version
 from ..._core.wait import Polled
 from ..._kube_objects.nodes import roles_of
 from ..base import GateOptions, Provider, Recorded, Traits
-from ..model import Cluster, Pool, PoolAction
+from ..control_plane import Consent
+from ..model import Cluster, Issuance, Pool, PoolAction, Removal
 from ..rules import CLUSTER_STATE, QUOTA
 from ..settings import Settings, without
-from . import limits, progress, wire
-from .gates import Consent
+from . import credential, limits, progress, wire
+from .control_plane import RosaControlPlane
 from .instance_types import InstanceTypes
 from .upgrades import UPGRADE_POLICY, Upgrade, pool_policies, upgrades_from
 
@@ -37,12 +39,14 @@ class Rosa(Provider):
     name = "rosa"
     title = "ROSA"
     option_spec = OCM_OPTIONS
-    login_remedy = "Sign in with 'oc login' (for a first admin: 'rosa create admin'), and give that kubeconfig."
+    kubeconfig_source = (
+        "'oc login' writes one, and so does cluster_kubeconfig (in roles: cluster_access_request_admin)."
+    )
 
     def __init__(self, run: Run) -> None:
         super().__init__(run)
         self._ocm = Ocm(run)
-        self._aws_by_cluster: dict[str, Json] = {}
+        self._documents: dict[str, Json] = {}
         self._releases: dict[str, dict[str, Json]] = {}
         self._upgrades: dict[tuple[str, str], Upgrade] = {}
         self._launches = progress.Launches()
@@ -56,9 +60,13 @@ class Rosa(Provider):
         return f"/clusters/{self.cluster.id}"
 
     @property
+    def _document(self) -> Json:
+        """It has more than the cluster's details, which tasks return."""
+        return self._documents[self.cluster.id]
+
+    @property
     def _aws(self) -> Json:
-        """Kept out of the cluster's details, which tasks return."""
-        return self._aws_by_cluster[self.cluster.id]
+        return self._document.get("aws") or {}
 
     @property
     def _cluster_tags(self) -> dict[str, str]:
@@ -104,7 +112,7 @@ class Rosa(Provider):
     def _search(self, search: str) -> list[Cluster]:
         documents = self._ocm.items("list clusters", "/clusters", search=search, order="id asc")
         clusters = list(map(wire.read_cluster, documents))
-        self._aws_by_cluster |= {document["id"]: document.get("aws") or {} for document in documents}
+        self._documents |= {document["id"]: document for document in documents}
         return clusters
 
     def host_variables(self, cluster: Cluster) -> Json:
@@ -115,10 +123,40 @@ class Rosa(Provider):
         name = dig(infrastructure, "status", "infrastructureName")
         return bool(name) and name in (self.cluster.details["infra_id"], self.cluster.id)
 
+    def issuance(self, life: timedelta) -> Issuance:
+        if self._has_external_auth:
+            return credential.break_glass(self._ocm, self._path, life)
+        return credential.UserSignIn(self.run, self._ocm, self._path, self.cluster).plan()
+
+    def user_removal(self) -> Removal:
+        if self._has_external_auth:
+            return super().user_removal()
+        return credential.user_removal(self.run, self._ocm, self._path)
+
+    @property
+    def _has_external_auth(self) -> bool:
+        """Such a cluster has no OAuth server."""
+        return bool(dig(self._document, "external_auth_config", "enabled"))
+
     def pools(self) -> list[Pool]:
         order = {"order": "id asc"} if self._kind is wire.HCP else {}
         documents = self._ocm.items("list the pools", f"{self._path}/{self._kind.collection}", **order)
-        return [wire.read_pool(document, self.cluster, self._cluster_tags) for document in documents]
+        pools = [wire.read_pool(document, self.cluster, self._cluster_tags) for document in documents]
+        # Terraform marks the cluster, and none of its pools.
+        if dig(self._document, "properties", "rosa_tf_version"):
+            return [replace(pool, managed_by="Terraform (it made the cluster)") for pool in pools]
+        return pools
+
+    def default_settings(self) -> Settings:
+        return {
+            "max_surge": "1",
+            "max_unavailable": "0",
+            "drain_timeout_minutes": 0,
+            "disk_size_gib": 300,
+            "spot": False,
+            "ec2_metadata_http_tokens": "optional",
+            "auto_repair": True,
+        }
 
     def manages(self, node: Json) -> bool:
         return self._kind is wire.CLASSIC and bool({"master", "control-plane", "infra"} & set(roles_of(node)))
@@ -129,6 +167,23 @@ class Rosa(Provider):
         with suppress(ApiError):
             return any(policy.started for policy in pool_policies(self._ocm, self._path, pool.name))
         return False
+
+    def offered_updates(self) -> list[str]:
+        return dig(self._document, "version", "available_upgrades") or []
+
+    def control_plane(self) -> RosaControlPlane:
+        return RosaControlPlane(self._ocm, self)
+
+    def end_of_life(self, release: str) -> date | None:
+        path = f"/versions/{wire.version_id(release, self.cluster.channel_group)}"
+        end = dig(self._ocm.get(f"read version {release}", path), "end_of_life_timestamp")
+        with wire.reading("a version"):
+            return datetime.fromisoformat(end).date() if end else None
+
+    def limited_support(self) -> list[tuple[str, str]]:
+        reasons = self._ocm.items("list the reasons for limited support", f"{self._path}/limited_support_reasons")
+        counting = [reason for reason in reasons if not dig(reason, "override", "enabled")]
+        return [(reason.get("summary", "").rstrip("."), reason.get("details", "")) for reason in counting]
 
     def versions(self, channel_group: str) -> list[str]:
         """A pool can always have its control plane's, and one that is withdrawn only for new HCP clusters."""
@@ -141,6 +196,15 @@ class Rosa(Provider):
         enabled = enabled | self._enabled(self.traits.channel_group)
         targets = upgrades_from(self._ocm, self._path, pool, settings)
         return [target for target in targets if dig(enabled, target, "hosted_control_plane_enabled")]
+
+    def upgrade_route(self, settings: Settings, release: str) -> list[str]:
+        """A pool goes only to a release that its own leads to. Where no way is found, its preflight says so."""
+        targets = self.upgrade_targets(settings, None)
+        on_the_way = [each for each in targets if Version.of(each) < Version.of(release)]
+        if release in targets or not on_the_way:
+            return [release]
+        nearest = max(on_the_way, key=Version.of)
+        return [nearest, *self.upgrade_route(settings | {"version": nearest}, release)]
 
     def _enabled(self, channel_group: str) -> dict[str, Json]:
         if channel_group not in self._releases:
@@ -186,14 +250,17 @@ class Rosa(Provider):
             if step.action == "create" and instance_type is not None:
                 zones = limits.zones_of(step.fields, pools, self.cluster)
                 yield instance_types.check(step.name, instance_type, zones)
+        yield from self.capacity_checks(steps, running)
+        for step in steps:
+            if step.upgrades:
+                yield from self._upgrade(step).checks(step.before)
+
+    def capacity_checks(self, steps: list[PoolAction], running: Mapping[str, int]) -> Iterator[Check]:
         if any(step.upgrades or step.replaces for step in steps):
             yield QUOTA.warned(
                 "OCM does not show AWS's quota, so it was not checked for the nodes that will run beside the old ones.",
                 "Look it up in AWS's Service Quotas. No old node is removed before a new one is Ready.",
             )
-        for step in steps:
-            if step.upgrades:
-                yield from self._upgrade(step).checks(step.before)
 
     def send(self, step: PoolAction) -> Operation:
         collection = f"{self._path}/{self._kind.collection}"
@@ -234,6 +301,6 @@ class Rosa(Provider):
     def _upgrade(self, step: PoolAction) -> Upgrade:
         key = (step.name, step.version)
         if key not in self._upgrades:
-            consent = Consent(to_all=self.run.options(GateOptions)["agree_to_version_gates"])
+            consent = Consent.of(self.run.options(GateOptions)["agree_to_version_gates"], "agree_to_version_gates")
             self._upgrades[key] = Upgrade(self._ocm, self._path, *key, consent)
         return self._upgrades[key]

@@ -9,13 +9,14 @@ from collections.abc import Iterator
 from ..._clients.ocm import Ocm
 from ..._core.checks import Check, Rule
 from ..._core.dicts import dig
-from ..._core.errors import ApiError, RunbookError
+from ..._core.errors import ApiError
 from ..._core.text import listing
 from ..._core.versions import Version
 from ..._core.wait import Polled
+from ..control_plane import VERSION_GATES, Consent, VersionGate
 from ..settings import Settings
-from .gates import VERSION_GATES, Consent, Gates
-from .policies import Policy, manual_policy, policies_at
+from .gates import Gates
+from .policies import Policy, manual_policy, not_carried_out, policies_at
 from .wire import read_version, version_id
 
 UPGRADE_PATH = Rule("upgrade_path", "On ROSA, the version is one that the pool's version can upgrade to.")
@@ -45,7 +46,8 @@ class Upgrade:
         self._pool_path = f"{cluster_path}/node_pools/{pool}"
         self._path = f"{self._pool_path}/upgrade_policies"
         self._doing = f"upgrade pool {pool} to {version}"
-        self._gates = Gates(ocm, cluster_path, self._rehearse, consent)
+        self._gates = Gates(ocm, cluster_path, self._rehearse)
+        self._consent = consent
         self._pending = Polled(self._read_pending)
 
     def policy(self) -> Policy | None:
@@ -59,7 +61,9 @@ class Upgrade:
             yield VERSION_GATES.read(self._accepted)
 
     def begin(self) -> None:
-        self._gates.agree()
+        for gate in self._gates.missing():
+            if self._consent.agrees_to(gate, self._version):
+                self._gates.agree(gate)
         self._ocm.create(self._doing, self._path, manual_policy("NodePool", self._version), self.policy)
 
     def finished(self) -> bool:
@@ -77,17 +81,7 @@ class Upgrade:
             return None
         if awaited := [policy for policy in own if policy.due or policy.state == "completed"]:
             return f"its upgrade policy is {awaited[-1].progress}"
-        if not own:
-            reason = "its policy was deleted"
-        elif own[-1].live:
-            reason = f"its policy is now {own[-1].progress}"
-        else:
-            reason = own[-1].description or f"its policy has the state {own[-1].state}"
-        raise RunbookError(
-            f"ROSA accepted the request to {self._doing}, but did not carry it out: {reason}",
-            "See the cluster's service log at console.redhat.com, remove the cause and run again.",
-            code="operation_failed",
-        )
+        raise not_carried_out(self._doing, own)
 
     def _policies(self) -> list[Policy]:
         return pool_policies(self._ocm, self._cluster_path, self._pool)
@@ -122,8 +116,22 @@ class Upgrade:
 
     def _accepted(self) -> Check:
         try:
-            return self._gates.check(self._pool, self._version)
+            gates = self._gates.missing()
         except ApiError as error:
             if error.status != 400:
                 raise
             return UPGRADE_PATH.failed(error.cause, "That was a dry run. Remove the cause that OCM names.")
+        if refused := [gate for gate in gates if not self._consent.agrees_to(gate, self._version)]:
+            return VERSION_GATES.failed(
+                f"{self._pool}: the upgrade to {self._version} needs your agreement to: {_texts(refused)}.",
+                "Read it, then set agree_to_version_gates for this run only: left on, it agrees to later gates unread.",
+                gates=[gate.id for gate in refused],
+                labels=[gate.label for gate in refused],
+            )
+        if gates:
+            return VERSION_GATES.passed(f"{self._pool}: the upgrade agrees to: {_texts(gates)}.")
+        return VERSION_GATES.passed(f"{self._pool}: the upgrade needs no agreement.")
+
+
+def _texts(gates: list[VersionGate]) -> str:
+    return "; ".join(gate.text for gate in gates)

@@ -18,6 +18,15 @@ from ..settings import Settings, as_settings, bounds, without_none
 SYSTEM_TAGS = ("red-hat-", "api.openshift.com/")
 _LABEL_TAG = "api.openshift.com/nodepool-hypershift"
 _LISTS = ("security_groups", "tuning_configs", "kubelet_configs")
+# The fields that a user can set and that we have no option for, each with its default.
+OTHER_FIELDS: Json = {
+    "image_type": "Default",
+    "management_upgrade.type": "Replace",
+    "aws_node_pool.capacity_reservation": None,
+    "aws_node_pool.root_volume.iops": 3000,
+    "root_volume.aws.iops": 3000,
+    "security_group_filters": None,
+}
 _CLUSTER_STATES: dict[str, State] = {
     "ready": "succeeded",
     "error": "failed",
@@ -152,7 +161,8 @@ def _pool(document: Json, cluster: Cluster, cluster_tags: dict[str, str]) -> Poo
     settings = _read_settings(document, kind)
     own = {key: tag for key, tag in tags.items() if cluster_tags.get(key) != tag and not key.startswith(SYSTEM_TAGS)}
     settings["tags"] = {key: tag for key, tag in own.items() if key != OWNER_TAG}
-    identity = {"name": name, "id": document.get("href") or name, "owner": own.get(OWNER_TAG)}
+    identity: Json = {"name": name, "id": document.get("href") or name, "owner": own.get(OWNER_TAG)}
+    identity["other_fields"] = _other_fields(document)
     if kind is CLASSIC:
         zones = document.get("availability_zones") or cluster.details["zones"]
         settings |= {"zone": _only(zones), "subnet": _only(document.get("subnets") or [])}
@@ -181,6 +191,11 @@ def _pool(document: Json, cluster: Cluster, cluster_tags: dict[str, str]) -> Poo
         active_versions=[version],
         conditions=[{"type": "Available", "status": "False", "reason": "", "message": message}] if message else [],
     )
+
+
+def _other_fields(document: Json) -> Json:
+    found = {path: dig(document, *path.split(".")) for path in OTHER_FIELDS}
+    return {path: value for path, value in found.items() if value and value != OTHER_FIELDS[path]}
 
 
 def _read_settings(document: Json, kind: Kind) -> Settings:
