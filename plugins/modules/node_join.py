@@ -11,7 +11,8 @@ description:
   - Follows all hosts at once. It approves a request only if its signer, requester, subject, usages, names and time
     are all those that the expected host would have, and returns every other pending one with the reason.
   - A host has joined when it is Ready, has lost the cloud provider's taint, and has a serving certificate for all
-    the addresses of its Node. Its labels and taints are set as soon as it registers.
+    the addresses of its Node. It must also have settled in its MachineConfigPool, which may restart it once more.
+  - Its labels and taints are set as soon as it registers. Labels that select two custom MachineConfigPools are refused.
   - The wait for a host ends early when its install has failed, or when it can only ask for a certificate that is not
     approved here. One host that fails does not stop the others.
   - C(oc adm node-image monitor) shows the install's progress and failed validations, for hosts with C(ips). No
@@ -46,6 +47,7 @@ extends_documentation_fragment:
   - runbook.openshift._connections.kubernetes
   - runbook.openshift._behaviour.change
   - runbook.openshift._behaviour.wait
+  - runbook.openshift._behaviour.planned
 """
 
 EXAMPLES = r"""
@@ -60,8 +62,8 @@ EXAMPLES = r"""
 RETURN = r"""
 hosts:
   description: Each host's C(hostname), whether it has C(joined), a C(timeline), and its C(stage) with a C(detail) in
-    words. The stages are V(install), V(client_csr), V(registration), V(serving_csr), V(ready), V(cloud_provider) and
-    V(joined). Also returned when a host fails.
+    words. The stages are V(install), V(client_csr), V(registration), V(serving_csr), V(ready), V(cloud_provider),
+    V(machine_config) and V(joined). Also returned when a host fails.
   type: list
   elements: dict
   returned: success
@@ -76,6 +78,7 @@ from ..module_utils._add_nodes.host_options import HOST_OPTIONS
 from ..module_utils._add_nodes.join import plan_join
 from ..module_utils._add_nodes.joiner import OC_OPTIONS
 from ..module_utils._clients.kube_config import KUBE_OPTIONS
+from ..module_utils._core.plan import PLANNED_OPTIONS
 from ..module_utils._core.runner import CHANGE_OPTIONS, WAIT_OPTIONS, changing
 from ..module_utils._core.standalone import run_module
 
@@ -90,6 +93,7 @@ SPEC = {
     **KUBE_OPTIONS,
     **CHANGE_OPTIONS,
     **WAIT_OPTIONS,
+    **PLANNED_OPTIONS,
 }
 WORK = changing(plan_join)
 

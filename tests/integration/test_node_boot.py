@@ -11,6 +11,7 @@ import urllib3
 
 from ansible_collections.runbook.openshift.plugins.module_utils._add_nodes.image_record import ImageRecord, fingerprint
 from sandbox.binaries import CACHE
+from sandbox.kubernetes.machines import set_unknown
 from sandbox.onprem.disks import Disk, install
 from sandbox.onprem.oracle import IMAGE, Oracle
 from sandbox.onprem.prism import Prism
@@ -408,6 +409,14 @@ def test_vsphere(boot, vcenter):
     assert web.request("GET", copy).data == CONTENT
     boot(machine, state="absent", skip_checks=["still_installing"])
     assert (attached(), web.request("GET", copy).status, vm.runtime.powerState) == ([], 404, "poweredOn")
+
+
+def test_a_vm_in_vsphere_is_switched_off_before_its_node_is_deleted(onprem, vcenter):
+    settings, (vm, _) = vcenter
+    register(onprem.api, "worker-1", "192.0.2.101", vm.config.uuid)
+    set_unknown(onprem.api, "worker-1")
+    onprem("node_remove", hosts=[{"hostname": "worker-1", "vsphere": settings | {"vm": f"DC0/vm/{vm.name}"}}])
+    assert (vm.runtime.powerState, onprem.api.get("/api/v1/nodes/worker-1")) == ("poweredOff", {})
 
 
 def test_vsphere_is_reached_through_a_proxy(proxy, boot, vcenter, environment):

@@ -8,6 +8,7 @@ from cryptography import x509
 
 from sandbox.kubernetes.api import eventually
 from sandbox.onprem.servers import CSRS, UNINITIALIZED, file_request, register
+from sandbox.openshift.identity import MACHINE_CONFIG_POOLS
 
 IP = "192.0.2.101"
 ONE = {"hostname": "worker-1", "ip": IP}
@@ -218,3 +219,28 @@ def test_a_user_who_may_only_approve_holds_a_host_to_its_ips(onprem):
     file_request(api, "worker-1", names=["worker-1", IP, "2001:db8::101"])
     onprem("node_join", hosts=[ONE], wait=False, kubeconfig=onprem.datacenter.cluster.kubeconfig("approver"))
     assert approved(api) == {declared}
+
+
+def test_a_join_ends_when_the_node_has_settled_in_its_one_pool(onprem, writes):
+    operator, role = onprem.datacenter.version_operator.machine_config, "node-role.kubernetes.io"
+    for name in ("infra", "gpu"):
+        spec = {"nodeSelector": {"matchLabels": {f"{role}/{name}": ""}}}
+        kind = {"apiVersion": "machineconfiguration.openshift.io/v1", "kind": "MachineConfigPool"}
+        onprem.api.create(MACHINE_CONFIG_POOLS, kind | {"metadata": {"name": name}, "spec": spec})
+    onprem.add_worker(1)
+    host = {"hostname": "worker-1", "ip": "192.0.2.101", "labels": {f"{role}/infra": "", f"{role}/gpu": ""}}
+    refused = onprem("node_join", hosts=[host], fails=True)
+    assert (refused["status"]["one_machine_config_pool"], writes()) == ("fail", [])
+
+    del host["labels"][f"{role}/gpu"]
+    onprem.api.patch(f"{MACHINE_CONFIG_POOLS}/infra", {"spec": {"paused": True}})
+    assert onprem("node_join", hosts=[host], check=True)["status"]["machine_config_pool_running"] == "warn"
+    onprem.api.patch(f"{MACHINE_CONFIG_POOLS}/infra", {"spec": {"paused": False}})
+    file_request(onprem.api, "worker-1", names=["worker-1", "192.0.2.101"])
+    operator.degraded_pool = "infra"
+    failed = onprem("node_join", hosts=[host], fails=True)
+    assert "its machine configuration is Degraded (failed to pull the image: no such host)" in failed["msg"]
+    operator.degraded_pool = ""
+    eventually(lambda: "Degraded" not in str(onprem.api.get("/api/v1/nodes/worker-1")), "another attempt")
+    assert onprem("node_join", hosts=[host])["hosts"][0]["stage"] == "joined"
+    assert operator.restarted == ["worker-1"]

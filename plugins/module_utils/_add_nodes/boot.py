@@ -7,6 +7,8 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -15,9 +17,9 @@ from uuid import uuid4
 
 from .._clients.boot_driver import BootDriver, Media, server_url
 from .._clients.kube import Kube
-from .._clients.kube_config import KubeTarget
 from .._clients.kube_record import RECORDS
 from .._clients.kube_rights import Right, rights_check
+from .._clients.kube_tunnel import target_of
 from .._clients.nutanix import Nutanix
 from .._clients.oci import Oci
 from .._clients.redfish import Redfish
@@ -29,16 +31,24 @@ from .._core.input_values import about
 from .._core.jobs import Job, carry_out, changes_of, in_parallel
 from .._core.plan import Change, Effect, Kind, Plan
 from .._core.run import Run
-from .._core.text import listing
+from .._core.text import listing, timestamp
 from .._core.wait import together
 from .addresses import is_loopback
 from .disks import ERASED, REMEDY, WARNING, manual_check
 from .host_options import HostOptions
-from .host_state import SEEN_AS_NODE, HostStates, digest, record_name, record_object
+from .host_state import REMOVED, SEEN_AS_NODE, HostStates, digest, record_name, record_object
 from .hosts import Host, named, read_hosts, sheet_of
 from .image_record import ImageRecord, fingerprint, record_path
 from .image_server import Servers, own_address
-from .machine_checks import RIGHT_MACHINE, Candidate, former_node_checks, machine_checks, power_checks
+from .machine_checks import (
+    RIGHT_MACHINE,
+    Candidate,
+    former_node_checks,
+    has_uuid,
+    machine_checks,
+    old_disk_checks,
+    power_checks,
+)
 
 IMAGE_READY = Rule("image_ready", "The image is there, was built for these hosts, and has not expired.")
 RECORD_RIGHTS = Rule(
@@ -75,8 +85,8 @@ class _Boot:
         options = run.options(NodeBootOptions)
         self._run, self._hosts = run, read_hosts(options)
         self._again = named(self._hosts, options["boot_again"], "boot_again")
-        self._kube = Kube(run, KubeTarget.of(run))
-        self._host_states = HostStates(self._kube)
+        self._kube = Kube(run, target_of(run))
+        self._host_states = HostStates(self._kube, run.planned(Kind.NODE, "delete"))
         self._states = {host.name: self._host_states.of(host, again=host.name in self._again) for host in self._hosts}
         image = (options["image"] or "").strip()
         self._image = Path(image).resolve() if image else None
@@ -86,8 +96,7 @@ class _Boot:
     def booting(self) -> Plan:
         run, new = self._run, [host for host in self._hosts if self._states[host.name] == "new"]
         candidates = self._look([host for host in new if host.method])
-        records = self._host_states.records
-        former = [host.name for host in new if dig(records, host.name, "stage") == SEEN_AS_NODE]
+        former = [host.name for host in new if self._host_states.was_a_node(host)]
         checks = [
             self._host_states.distinct(self._hosts),
             *sheet_of(run.options(NodeBootOptions)).checks(),
@@ -142,6 +151,7 @@ class _Boot:
     def _guard(self, candidates: list[Candidate]) -> Iterator[Check]:
         for each in candidates:
             yield from machine_checks(each, self._host_states.nodes)
+            yield from old_disk_checks(each, self._host_states.records.get(each.host.name, {}))
         yield from power_checks([each for each in candidates if not self._was_asked_for(each.host)])
 
     def _write(self, records: list[Job]) -> None:
@@ -150,7 +160,7 @@ class _Boot:
 
     def _was_asked_for(self, host: Host) -> bool:
         """By name, or in an earlier run that passed the guard and was interrupted."""
-        stage = dig(self._host_states.records, host.name, "stage")
+        stage = self._host_states.record_of(host).get("stage")
         return host.name in self._again or stage in ("preparing", "armed")
 
     def _node_records(self) -> list[Job]:
@@ -158,10 +168,14 @@ class _Boot:
 
         def store(host: Host) -> None:
             record = record_object({"hostname": host.name, "macs": host.macs, "stage": SEEN_AS_NODE})
-            self._kube.converge(RECORDS, record_name(host.name), lambda live: live or record)
+            if host.name in states.records:
+                self._note(host, macs=host.macs, stage=SEEN_AS_NODE)
+            else:
+                self._kube.converge(RECORDS, record_name(host.name), lambda live: live or record)
 
         states = self._host_states
-        unrecorded = [host for host in self._hosts if host.name in states.nodes and host.name not in states.records]
+        nodes = [host for host in self._hosts if host.name in states.nodes]
+        unrecorded = [host for host in nodes if dig(states.records, host.name, "stage") in (None, REMOVED)]
         if unrecorded and not self._kube.can_i("create", RECORDS):
             return []
         return [Job(_record_change(host), partial(store, host)) for host in unrecorded]
@@ -218,6 +232,11 @@ class _Boot:
             with about(f"Host {host.name}"):
                 candidates.append(Candidate(host, MACHINES[host.method or ""](self._run, host.boot, host.name)))
         in_parallel(Candidate.look, candidates)
+        for each in candidates:
+            # An earlier step of the plan switches off the machine of the node that it removes.
+            former = dig(self._host_states.removed, each.host.name, "former", "system_uuid")
+            if each.facts and former and has_uuid(each.facts, former):
+                each.facts = replace(each.facts, powered=False)
         return candidates
 
     def _begun(self, candidate: Candidate) -> bool:
@@ -294,13 +313,21 @@ class _Boot:
     def _claim(self, host: Host) -> None:
         """A write whose answer was lost is sent again, and is then refused. `attempt` shows that it was ours."""
         name, attempt = record_name(host.name), uuid4().hex
-        record = record_object({"hostname": host.name, "macs": host.macs, "stage": "preparing", "attempt": attempt})
-        for live, wanted in ((self._host_states.stored.get(name), None), (None, record)):
-            try:
-                self._kube.store(RECORDS, name, live, wanted)
-            except ApiError as error:
-                if error.status != 404 and attempt not in str(self._kube.get(RECORDS, name)):
-                    raise
+        earlier = self._host_states.records.get(host.name, {})
+        fields = {"hostname": host.name, "macs": host.macs, "stage": "preparing", "attempt": attempt}
+        fields |= {key: earlier[key] for key in ("former", "kept") if key in earlier}
+        record = record_object(fields)
+        if live := self._host_states.stored.get(name):
+            # Its creation time is that of an earlier boot.
+            record = live | {"data": record_object(fields | {"booted_at": self._cluster_time()})["data"]}
+        try:
+            self._kube.store(RECORDS, name, live, record)
+        except ApiError:
+            if attempt not in str(self._kube.get(RECORDS, name)):
+                raise
+
+    def _cluster_time(self) -> str:
+        return timestamp(self._kube.greeting().time or datetime.now(UTC))
 
     def _attach(self, candidate: Candidate, shown: str) -> None:
         """The image is noted first, so that a later eject finds it however this ends."""
@@ -330,7 +357,8 @@ class _Boot:
         for shown in candidate.facts.media if candidate.facts else []:
             if digest(shown) == self._host_states.records[candidate.host.name]["media"]:
                 candidate.machine.detach(shown)
-        self._note(candidate.host, media=None)
+        has_joined = candidate.host.name in self._host_states.nodes
+        self._note(candidate.host, media=None, **({"stage": SEEN_AS_NODE, "installed": True} if has_joined else {}))
 
     def _note(self, host: Host, **fields: object) -> None:
         def noted(live: Json) -> Json:

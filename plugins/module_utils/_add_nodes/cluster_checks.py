@@ -12,6 +12,7 @@ from datetime import UTC, datetime
 from .._clients.kube import (
     CLUSTER_VERSIONS,
     CONFIG_MAPS,
+    IMAGE_MIRRORS,
     INFRASTRUCTURES,
     MACHINE_CONFIGS,
     NAMESPACES,
@@ -40,10 +41,6 @@ BUILD_RIGHTS = Rule(
 _PLATFORMS = {"BareMetal": 17, "VSphere": 17, "None": 17, "External": 17, "Nutanix": 19}
 _MIXED = {"amd64", "arm64"}
 _PROXIES = Resource("proxies", "config.openshift.io")
-_MIRRORS = (
-    Resource("imagedigestmirrorsets", "config.openshift.io"),
-    Resource("imagecontentsourcepolicies", "operator.openshift.io", "v1alpha1"),
-)
 _BINDINGS = Resource("clusterrolebindings", "rbac.authorization.k8s.io")
 
 
@@ -99,7 +96,7 @@ class TargetCluster:
             "pull secret": (cluster_pull_secret(kube) or b"").hex(),
             "proxy": dig(kube.get(_PROXIES, "cluster"), "spec"),
             "trust bundle": dig(kube.get(CONFIG_MAPS.within(CONFIG), "user-ca-bundle"), "data"),
-            "mirrors": [each["spec"] for kind in _MIRRORS if kube.serves(kind) for each in kube.items(kind)],
+            "mirrors": [each["spec"] for kind in IMAGE_MIRRORS if kube.serves(kind) for each in kube.items(kind)],
         }
 
     def token_expiry(self) -> str | None:

@@ -10,12 +10,10 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
-from .._clients.kube import Resource
 from .._core.dicts import Json, dig
 from .._core.errors import needs
 from .._core.text import listing
 
-CSRS = Resource("certificatesigningrequests", "certificates.k8s.io")
 CLIENT, SERVING = "client", "serving"
 
 _SIGNERS = {"kubernetes.io/kube-apiserver-client-kubelet": CLIENT, "kubernetes.io/kubelet-serving": SERVING}

@@ -50,6 +50,7 @@ HOST_OPTIONS: Json = {
     "nodes_config": {"type": "path"},
     "hosts_csv": {"type": "path"},
     "hosts_csv_ignore": {"type": "list", "elements": "str", "default": []},
+    "only_hosts": {"type": "list", "elements": "str", "default": []},
 }
 
 
@@ -59,3 +60,4 @@ class HostOptions(TypedDict):
     nodes_config: str | None
     hosts_csv: str | None
     hosts_csv_ignore: list[str]
+    only_hosts: list[str]

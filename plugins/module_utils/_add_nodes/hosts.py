@@ -101,7 +101,8 @@ def read_hosts(options: HostOptions, *, need_macs: bool = True) -> list[Host]:
             hosts.append(_host(name, entry, options["host_defaults"] or {}, need_macs=need_macs))
     _require_distinct("MAC address", [mac for host in hosts for mac in host.macs])
     _require_distinct("IP address", [ip for host in hosts for ip in host.ips])
-    return hosts
+    only = named(hosts, options.get("only_hosts"), "only_hosts")
+    return [host for host in hosts if not only or host.name in only]
 
 
 def sheet_of(options: HostOptions) -> Sheet:
@@ -109,8 +110,8 @@ def sheet_of(options: HostOptions) -> Sheet:
     return Sheet([], []) if data is None else read_sheet(data, options["hosts_csv_ignore"] or [])
 
 
-def named(hosts: list[Host], given: list[str], option: str) -> set[str]:
-    names = {name.lower() for name in words(given)}
+def named(hosts: list[Host], given: list[str] | None, option: str) -> set[str]:
+    names = {name.lower().removeprefix("node/") for name in words(given)}
     if unknown := sorted(names - {host.name for host in hosts}):
         raise InputError(f"{option} names {listing(unknown)}, which is not among the hosts", "Correct it.")
     return names

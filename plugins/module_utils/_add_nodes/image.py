@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Literal
 
 from .._clients.kube import Kube
-from .._clients.kube_config import KubeTarget
+from .._clients.kube_tunnel import target_of
 from .._core.checks import Check, Rule
 from .._core.destination import DEST_OWNED, DEST_WRITABLE, nearest_folder, writable
 from .._core.dicts import Json
@@ -81,8 +81,8 @@ class _Image:
         config = _settings(self._options)
         again = named(hosts, self._options["boot_again"], "boot_again")
         given_document(run.params, "registry_config")
-        kube = Kube(run, KubeTarget.of(run))
-        target, host_states = TargetCluster(kube), HostStates(kube)
+        kube = Kube(run, target_of(run))
+        target, host_states = TargetCluster(kube), HostStates(kube, run.planned(Kind.NODE, "delete"))
         checks = [target.supported(pxe=self._pxe), host_states.distinct(hosts), *sheet_of(self._options).checks()]
         outside = [host for host in hosts if host.name not in host_states.nodes]
         new = [host for host in outside if host_states.of(host, again=host.name in again) == "new"]

@@ -8,39 +8,43 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
-from datetime import timedelta
+from dataclasses import replace
+from datetime import datetime, timedelta
 from functools import cached_property
 
-from .._clients.kube import NODES, Kube
-from .._clients.kube_config import KubeTarget
+from .._clients.kube import CSRS, MACHINE_CONFIG_POOLS, NODES, Kube
 from .._clients.kube_rights import Right, rights_check
+from .._clients.kube_tunnel import target_of
 from .._clients.kube_watch import View
 from .._core.checks import Check, Rule
 from .._core.dicts import Json, dig
 from .._core.errors import ApiError, RunbookError
 from .._core.plan import Change, Kind, Plan
 from .._core.run import Run
-from .._core.text import listing
+from .._core.text import listing, timestamp
 from .._core.versions import Version
 from .._core.wait import Waiting, until
 from .._kube_objects.nodes import name_of
 from .._kube_objects.taints import taint_text
-from .csr import CLIENT, CSRS, SERVING, Csr
+from .csr import CLIENT, SERVING, Csr
 from .host_options import HostOptions
-from .host_state import HostStates, addresses_of
+from .host_state import HostStates, addresses_of, edit_record, record_name
 from .hosts import Host, named, read_hosts
-from .join_progress import UNINITIALIZED, JoinProgress
+from .join_progress import SKEW, UNINITIALIZED, JoinProgress
 from .joiner import OC, Joiner, node_image_command, oc_check
 from .network import ClusterNetwork
+from .settling import ONE_POOL, pool_checks
 
 APPROVAL_RIGHTS = Rule("approval_rights", "The Kubernetes user may approve certificate requests.", about_caller=True)
 SCHEDULABLE = Rule("schedulable", "No host that has joined is cordoned.")
+NEW_SYSTEM = Rule("new_system", "No host is a removed node that has started from its old disk again.")
 
 _REMEDIES = {
     "install": "Look at the host's console. To start it over, name it in boot_again.",
     "client_csr": "Approve a request that is right with 'oc adm certificate approve', or raise csr_window_minutes.",
     "serving_csr": "If the request names only what is the host's own, add that to its ips or dns_names.",
     "ready": "Look at the node's pods, first at those of the network.",
+    "machine_config": "Look at its MachineConfigPool. A node that is down or cordoned uses up its maxUnavailable.",
     "cloud_provider": "Check that no other VM has its name. For bare metal on vSphere, set remove_cloud_taint.",
 }
 # A cloud controller removes its taint first, and then writes the Node's addresses.
@@ -65,9 +69,10 @@ def plan_join(run: Run) -> Plan:
 
 class _Join:
     def __init__(self, run: Run, hosts: list[Host]) -> None:
-        self._run, self._hosts, self._kube = run, hosts, Kube(run, KubeTarget.of(run))
+        self._run, self._kube = run, Kube(run, target_of(run))
         self._options = run.options(NodeJoinOptions)
-        self._host_states = HostStates(self._kube)
+        self._host_states = HostStates(self._kube, run.planned(Kind.NODE, "delete"))
+        self._hosts = list(map(self._with_kept_marks, hosts))
         self._view = self._host_states.view
         self._parsed: dict[str, Csr] = {}
         self._approved: set[str] = set()
@@ -79,6 +84,7 @@ class _Join:
         changes = [change for progress in progress_of_hosts for change in self._changes(progress)]
         coming = [each.host for each in progress_of_hosts if each.stage()[0] != "joined"]
         checks = [self._host_states.distinct(self._hosts), *self._checks(progress_of_hosts, changes)]
+        checks += self._node_checks(progress_of_hosts, changes)
         watched = [host.node_ip for host in coming if host.node_ip and host.name not in self._host_states.nodes]
         monitored = self._options["monitor"] and run.waits and changes and watched
         if monitored and (oc := oc_check(run, Version(4, 17, 0))).status != "pass":
@@ -89,6 +95,7 @@ class _Join:
 
         def apply() -> Json:
             if not coming and not changes:
+                self._forget_kept_marks()
                 return self._result()
             self._view = View(self._kube, follow=True)
             with ExitStack() as stack:
@@ -101,9 +108,24 @@ class _Join:
                 except RunbookError as error:
                     raise self._stopped(error) from None
             self._view = View(self._kube)
+            self._forget_kept_marks()
             return self._result()
 
         return Plan(checks, changes, self._result(), apply)
+
+    def _with_kept_marks(self, host: Host) -> Host:
+        """Those of the node that it replaces. The host's own entry wins."""
+        if not (kept := dig(self._host_states.records, host.name, "kept")):
+            return host
+        own = {(each["key"], each["effect"]) for each in host.taints}
+        taints = [each for each in kept["taints"] if (each["key"], each["effect"]) not in own]
+        return replace(host, labels=kept["labels"] | host.labels, taints=taints + host.taints)
+
+    def _forget_kept_marks(self) -> None:
+        """From then on they are the user's to change."""
+        for host in self._hosts:
+            if dig(self._host_states.records, host.name, "kept") and self._join_progress(host).stage()[0] == "joined":
+                edit_record(self._kube, host.name, kept=None)
 
     def _requests(self) -> list[Csr]:
         """Each version is parsed once."""
@@ -114,13 +136,42 @@ class _Join:
         )
 
     def _join_progress(self, host: Host) -> JoinProgress:
+        window = timedelta(minutes=self._options["csr_window_minutes"])
+        if host.name in self._host_states.removed:
+            return JoinProgress(host, None, [], None, window)
         node = next((each for each in self._view.items(NODES) if name_of(each) == host.name), None)
         requests = [each for each in self._requests() if each.node == host.name]
-        window = timedelta(minutes=self._options["csr_window_minutes"])
+        booted_at = dig(self._host_states.records, host.name, "booted_at")
+        if booted_at and not node:
+            # An earlier node of its name has left the answered ones from before the boot.
+            since = timestamp(datetime.fromisoformat(booted_at) - SKEW)
+            requests = [each for each in requests if each.pending or each.filed_at >= since]
         asking = any(each.kind == SERVING and not each.issued for each in requests)
         leased = self._leased(host, node) if node and asking else []
-        return JoinProgress(
-            host, node, requests, dig(self._host_states.records, host.name, "booted_at"), window, leased
+        return JoinProgress(host, node, requests, booted_at, window, leased, self._pools())
+
+    def _pools(self) -> list[Json]:
+        return [] if self._pools_error else self._view.items(MACHINE_CONFIG_POOLS)
+
+    @cached_property
+    def _pools_error(self) -> ApiError | None:
+        """A user who may only approve requests cannot read them."""
+        try:
+            self._view.items(MACHINE_CONFIG_POOLS)
+        except ApiError as error:
+            if error.status not in (403, 404):
+                raise
+            return error
+        return None
+
+    def _old_system(self, progress: JoinProgress) -> Check | None:
+        name = progress.host.name
+        if not (progress.node and self._host_states.runs_old_system(progress.node)):
+            return None
+        return NEW_SYSTEM.failed(
+            f"{name} is the node that was removed: its machine has started from its old disk, and was not installed.",
+            "Remove it again, and give it an empty disk. "
+            f"To keep it as it is, delete ConfigMap kube-system/{record_name(name)}.",
         )
 
     def _leased(self, host: Host, node: Json) -> list[str]:
@@ -164,12 +215,23 @@ class _Join:
                 f"Node {listing(cordoned)} is cordoned, and is left so.", "Run 'oc adm uncordon' when it is time."
             )
 
+    def _node_checks(self, progress_of_hosts: list[JoinProgress], changes: list[Change]) -> Iterator[Check]:
+        for each in progress_of_hosts:
+            yield from filter(None, [self._old_system(each)])
+            if each.marks or not each.node:
+                yield from pool_checks(each.host.name, each.host.labels, each.node, self._pools())
+        if changes and self._pools_error:
+            summary = f"The join does not wait for the MachineConfigPools. {self._pools_error.cause}"
+            yield ONE_POOL.warned(summary, self._pools_error.remedy)
+
     def _follow(self, host: Host) -> Waiting[str]:
         settled_at = 0.0
 
         def pending() -> str | None:
             nonlocal settled_at
             progress = self._join_progress(host)
+            if not self._run.overrides(NEW_SYSTEM.id) and (old := self._old_system(progress)):
+                raise RunbookError(old.summary, old.remedy, code="old_system")
             self._act(progress)
             if refusal := progress.refusal():
                 raise _cannot_join(host, refusal)

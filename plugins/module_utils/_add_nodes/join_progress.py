@@ -15,10 +15,11 @@ from .._kube_objects.nodes import has_not_ready_taint, is_ready, labels_of, tain
 from .csr import CLIENT, SERVING, Csr
 from .host_state import addresses_of
 from .hosts import Host
+from .settling import configuration_failure, unsettled
 
 UNINITIALIZED = "node.cloudprovider.kubernetes.io/uninitialized"
 _UNFOUND = "cloud_provider", f"it keeps the taint {UNINITIALIZED}, as the cloud controller has not found its VM"
-_SKEW = timedelta(seconds=10)
+SKEW = timedelta(seconds=10)
 # Kubernetes deletes an issued request after this long.
 _KEPT = timedelta(hours=1)
 
@@ -33,6 +34,8 @@ class JoinProgress:
     booted_at: str | None
     window: timedelta
     leased: Sequence[str] = ()
+    # The cluster's MachineConfigPools.
+    pools: Sequence[Json] = ()
 
     def faults(self, request: Csr) -> list[str]:
         if request.kind == CLIENT:
@@ -101,10 +104,14 @@ class JoinProgress:
             return "ready", f"it is not Ready ({condition(self.node, 'Ready').get('message') or 'no reason given'})"
         if self.uninitialized:
             return _UNFOUND
+        if waiting_for := unsettled(self.node, self.host.labels, list(self.pools)):
+            return "machine_config", waiting_for
         return "joined", "Ready"
 
     def refusal(self) -> str | None:
         """A request that would have been right was turned down, and none other is on its way."""
+        if self.node and (failure := configuration_failure(self.node)) and self.stage()[0] == "machine_config":
+            return failure
         requests = self._unanswered if self.node else [each for each in self.requests if each.kind == CLIENT]
         own = [each for each in requests if not self.faults(each)]
         if self.serves or not own or not all(each.refused for each in own):
@@ -137,7 +144,7 @@ class JoinProgress:
     def _client_window(self) -> tuple[datetime, datetime]:
         if self.booted_at:
             booted = datetime.fromisoformat(self.booted_at)
-            return booted - _SKEW, booted + self.window
+            return booted - SKEW, booted + self.window
         return datetime.now(UTC) - self.window, datetime.now(UTC) + self.window
 
     @cached_property

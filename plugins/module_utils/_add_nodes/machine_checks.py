@@ -20,6 +20,7 @@ RIGHT_MACHINE = Rule("right_machine", "The machine behind a BMC or a VM's name h
 NOT_A_NODE = Rule("not_a_node", "That machine is not a node of the cluster, under whatever name.")
 MACHINE_SUPPORTED = Rule("machine_supported", "That machine meets the conditions of its way to boot.")
 MACHINE_OFF = Rule("machine_off", "That machine is off, and so runs nothing that the install would end and erase.")
+EMPTY_DISK = Rule("empty_disk", "No VM that is to be installed is that of a removed node, whose disk it would start.")
 NEVER_A_NODE = Rule("never_a_node", "No host that is to be installed has been seen as a node of the cluster before.")
 
 
@@ -80,13 +81,28 @@ def machine_checks(candidate: Candidate, nodes: dict[str, Json]) -> Iterator[Che
         cause, remedy = facts.obstacle
         yield MACHINE_SUPPORTED.failed(f"{host.name}: {facts.title} {cause}.", remedy)
     for name, node in nodes.items():
-        ids = f"{dig(node, 'status', 'nodeInfo', 'systemUUID')} {dig(node, 'spec', 'providerID')}".lower().replace(
-            "-", ""
-        )
-        if any(spelling in ids for uuid in facts.uuids for spelling in _spellings(uuid)):
+        if is_machine_of(facts, node):
             yield NOT_A_NODE.failed(
                 f"{host.name}: {facts.title} is node {name}, and would be wiped.", "Correct the host's entry."
             )
+
+
+def is_machine_of(facts: Facts, node: Json) -> bool:
+    return has_uuid(facts, f"{dig(node, 'status', 'nodeInfo', 'systemUUID')} {dig(node, 'spec', 'providerID')}")
+
+
+def old_disk_checks(candidate: Candidate, record: Json) -> Iterator[Check]:
+    """A VM has no one-time boot, and starts from its disk first."""
+    host, facts = candidate.host, candidate.facts
+    if facts and host.method in ("vsphere", "nutanix") and has_uuid(facts, dig(record, "former", "system_uuid") or ""):
+        yield EMPTY_DISK.failed(
+            f"{host.name}: {facts.title} is the VM of the removed node, and would start its old system.",
+            f"Give the host a new VM. Or give this VM an empty disk, and put {EMPTY_DISK.id} in skip_checks.",
+        )
+
+
+def has_uuid(facts: Facts, ids: str) -> bool:
+    return any(spelling in ids.lower().replace("-", "") for uuid in facts.uuids for spelling in _spellings(uuid))
 
 
 def power_checks(candidates: list[Candidate]) -> Iterator[Check]:

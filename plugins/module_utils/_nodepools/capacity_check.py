@@ -21,6 +21,7 @@ from .._kube_objects.nodes import (
     NOT_READY,
     ZONE_LABEL,
     has_not_ready_taint,
+    is_automatic_label,
     is_ready,
     labels_of,
     name_of,
@@ -42,13 +43,6 @@ PODS_FIT = Rule(
 
 _NEW_POOL = "Give the new pool the labels, taints, zone and size that they need, or change those workloads."
 _KARPENTER_POOLS = Resource("nodepools", "karpenter.sh")
-# The labels that the kubelet, a cloud or a well-known DaemonSet gives a node, and so the new ones too.
-_AUTOMATIC = (
-    *("kubernetes.io/", "beta.kubernetes.io/", "node.kubernetes.io/", "failure-domain.beta.kubernetes.io/"),
-    *("topology.", "k8s.ovn.org/", "node.openshift.io/", "node-role.kubernetes.io/kata", "kataconfiguration."),
-    *("feature.node.kubernetes.io/", "nvidia.com/", "kubevirt.io/", "cpumanager"),
-)
-_AUTOMATIC_DOMAIN = ".node.kubevirt.io/"
 
 
 class Fit:
@@ -166,7 +160,7 @@ def _inherited(node: Json, settings: Settings, old: Pool) -> dict[str, str]:
     labels = {
         key: value
         for key, value in labels_of(node).items()
-        if (key.startswith(_AUTOMATIC) or _AUTOMATIC_DOMAIN in key) and key not in old.settings["labels"]
+        if is_automatic_label(key) and key not in old.settings["labels"]
     }
     if kata.LABEL not in settings.get("labels", {}):
         labels = {key: value for key, value in labels.items() if "kata" not in key}

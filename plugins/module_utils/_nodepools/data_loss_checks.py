@@ -75,10 +75,13 @@ def unwaived_loss(run: Run, pod: Json) -> str | None:
 
 
 def loss_checks(kube: Kube, pods: list[Json], nodes: list[Json], allowed: AllowOptions) -> Iterator[Check]:
-    """`pods` have to leave `nodes`."""
+    """`pods` have to leave, and the disks of `nodes` go."""
     losses = [loss for pod in pods for loss in _losses_of(pod)]
     try:
-        losses += _local_volumes(kube, nodes)
+        losses += [
+            _Loss(LOCAL_DATA, claim, f"the volume of claim {claim} (it is on node {host})")
+            for claim, host in local_claims(kube, nodes).items()
+        ]
     except ApiError as error:
         summary = f"It is not known whether a PersistentVolume is on these nodes. {error.cause}"
         yield LOCAL_DATA.unknown(summary, error.remedy)
@@ -112,11 +115,10 @@ def _losses_of(pod: Json) -> Iterator[_Loss]:
         yield _Loss(LOCAL_DATA, name, f"the local data of pod {name} (in {listing(volumes, 3)})")
 
 
-def _local_volumes(kube: Kube, nodes: list[Json]) -> list[_Loss]:
-    """Whether or not a pod uses them just now."""
-    losses = []
-    for volume in kube.items(VOLUMES):
+def local_claims(kube: Kube, nodes: list[Json]) -> dict[str, str]:
+    """The claims whose volumes are on these nodes, each with its node. Whether a pod uses one does not count."""
+    claims = {}
+    for volume in kube.items(VOLUMES) if nodes else []:
         if dig(volume, "status", "phase") == "Bound" and (host := host_of(volume, nodes)):
-            claim = "{namespace}/{name}".format(**volume["spec"]["claimRef"])
-            losses.append(_Loss(LOCAL_DATA, claim, f"the volume of claim {claim} (it is on node {host})"))
-    return losses
+            claims["{namespace}/{name}".format(**volume["spec"]["claimRef"])] = host
+    return claims

@@ -37,22 +37,23 @@ from .drain_checks import slim
 from .eviction_checks import DO_NOT_EVICT, RUNNING_JOBS, webhook_words
 from .health_gate import HealthOptions
 
-CORDONED = "runbook.openshift/cordoned"
+# The value of the annotation says which kind of task may take the cordon back.
+CORDONED, FOR_REPLACEMENT = "runbook.openshift/cordoned", "true"
 # How long a controller may take to make the pod that follows an evicted one.
 REACTION_SECONDS = 5
 # How often a workload's pod may come to a node after its cordon. The scheduler can be a moment behind.
 MAX_RETURNS = 3
 
 
-def cordon(node: Json) -> Json | None:
+def cordon(node: Json, mark: str = FOR_REPLACEMENT) -> Json | None:
     """A node that somebody else cordoned is not marked, so it stays cordoned if the drain is undone."""
     if dig(node, "spec", "unschedulable"):
         return None
-    return {"metadata": {"annotations": {CORDONED: "true"}}, "spec": {"unschedulable": True}}
+    return {"metadata": {"annotations": {CORDONED: mark}}, "spec": {"unschedulable": True}}
 
 
-def uncordon(node: Json) -> Json | None:
-    if CORDONED not in annotations_of(node):
+def uncordon(node: Json, mark: str = FOR_REPLACEMENT) -> Json | None:
+    if annotations_of(node).get(CORDONED) != mark:
         return None
     return {"metadata": {"annotations": {CORDONED: None}}, "spec": {"unschedulable": None}}
 
@@ -73,6 +74,17 @@ class _Move:
     seen: float
 
 
+@dataclass(frozen=True)
+class Terms:
+    """Where a drain differs from that of a pool's replacement."""
+
+    mark: str = FOR_REPLACEMENT
+    # The pod with only the volumes that are lost, or None if nothing of it counts.
+    at_risk: Callable[[Json], Json | None] = lambda pod: pod
+    # Whether its successor may stay Pending although no other pod of its workload serves.
+    may_stay_down: Callable[[Json], bool] = lambda _pod: False
+
+
 class Drain:
     """`leaving` gives the nodes as they are now: an autoscaler may add one meanwhile.
 
@@ -86,8 +98,9 @@ class Drain:
         kube: Kube,
         leaving: Callable[[], list[Json]],
         excused: Callable[[list[Json]], set[str]] = lambda _: set(),
+        terms: Terms | None = None,
     ) -> None:
-        self._run, self._kube, self._leaving = run, kube, leaving
+        self._run, self._kube, self._leaving, self._terms = run, kube, leaving, terms or Terms()
         self.pods = Watched(kube, PODS, None, slim, fieldSelector=UNFINISHED)
         self._budgets = Polled(lambda: kube.items(BUDGETS))
         self._excused = Polled(lambda: excused(self.pods()))
@@ -109,7 +122,7 @@ class Drain:
         nodes = {name_of(node): node for node in self._leaving()}
         if open_nodes := [name for name, node in nodes.items() if cordon(node)]:
             for name in open_nodes:
-                self._kube.update(NODES, name, cordon)
+                self._kube.update(NODES, name, lambda node: cordon(node, self._terms.mark))
             return ""
         pods = self.pods()
         families: dict[Workload, list[Json]] = defaultdict(list)
@@ -170,7 +183,7 @@ class Drain:
                 return _Hold("running", f"waiting for pod {name} to finish")
         elif (mark := do_not_evict_mark(pod)) and not self._run.overrides(DO_NOT_EVICT.id):
             return _Hold("refused", f"pod {name} asks not to be evicted ({mark})")
-        if loss := unwaived_loss(self._run, pod):
+        if (at_risk := self._terms.at_risk(pod)) and (loss := unwaived_loss(self._run, at_risk)):
             return _Hold("refused", f"{loss} would be lost")
         if uid_of(pod) not in self._present_at_cordon and self._returns[workload_of(pod)] >= MAX_RETURNS:
             return _Hold("refused", f"pod {name} keeps coming back to its cordoned node, as with a fixed nodeName")
@@ -233,6 +246,8 @@ class Drain:
             if not is_live(pod) or is_ready(pod) or uid_of(pod) in self._present_at_cordon:
                 continue
             why = unschedulable(pod)
+            if why and self._terms.may_stay_down(pod):
+                continue
             if not (why and serving and uid_of(pod) in self._excused()):
                 return f"pod {full_name(pod)} is not Ready" + (f" ({why})" if why else "")
         return None

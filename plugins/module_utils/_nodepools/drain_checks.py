@@ -4,6 +4,8 @@
 
 from __future__ import annotations
 
+import json
+
 from .._clients.kube import NODES, PODS, Kube
 from .._clients.kube_record import RECORDS, Record
 from .._clients.kube_rights import Right, rights_check
@@ -22,9 +24,11 @@ DRAIN_RIGHTS = Rule(
 
 _METADATA = ("name", "namespace", "uid", "labels", "ownerReferences", "deletionTimestamp")
 _ANNOTATIONS = (MIRROR, SAFE_TO_EVICT, SAFE_VOLUMES, *DO_NOT_DISRUPT)
+_STORAGE = ("emptyDir", "hostPath", "persistentVolumeClaim")
+_CONDITION = ("type", "status", "reason", "message")
 _SPEC = (
     *("nodeName", "nodeSelector", "affinity", "tolerations", "topologySpreadConstraints"),
-    *("volumes", "overhead", "runtimeClassName", "restartPolicy"),
+    *("overhead", "runtimeClassName", "restartPolicy"),
 )
 
 
@@ -35,19 +39,30 @@ def slim(pod: Json) -> Json:
         kind: [{key: each.get(key) for key in ("resources", "restartPolicy")} for each in spec.get(kind) or []]
         for kind in ("containers", "initContainers")
     }
+    volumes = [volume for volume in spec.get("volumes") or [] if not volume.keys().isdisjoint(_STORAGE)]
+    conditions = [condition(pod, kind) for kind in ("Ready", "PodScheduled")]
     return {
         "metadata": {key: metadata[key] for key in _METADATA if key in metadata}
         | {"annotations": {key: annotations[key] for key in _ANNOTATIONS if key in annotations}},
-        "spec": {key: spec[key] for key in _SPEC if key in spec} | containers,
+        "spec": {key: spec[key] for key in _SPEC if key in spec} | containers | {"volumes": volumes},
         "status": {
             "phase": dig(pod, "status", "phase"),
-            "conditions": list(filter(None, (condition(pod, kind) for kind in ("Ready", "PodScheduled")))),
+            "conditions": [{key: each[key] for key in _CONDITION if key in each} for each in conditions if each],
         },
     }
 
 
 def all_pods(kube: Kube) -> list[Json]:
-    return kube.snapshot(PODS, slim, fieldSelector=UNFINISHED)[0]
+    """Replicas are mostly alike, so equal parts are held in memory once. No caller may edit a pod in place."""
+    parts: dict[str, object] = {}
+
+    def sharing(pod: Json) -> Json:
+        return {
+            section: {key: parts.setdefault(json.dumps(value), value) for key, value in fields.items()}
+            for section, fields in slim(pod).items()
+        }
+
+    return kube.snapshot(PODS, sharing, fieldSelector=UNFINISHED)[0]
 
 
 def pods_to_evict(pods: list[Json], nodes: list[Json]) -> list[Json]:

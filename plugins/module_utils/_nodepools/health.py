@@ -46,6 +46,7 @@ class Diagnosis:
         remedy = f"{_WHOSE.get(self.responsible or '', '')} {self.remedy}".strip()
         conditions = {entry["type"]: entry["status"] for entry in pool.conditions}
         evidence = {"pool": pool.name, "state": pool.state, "conditions": conditions}
+        evidence |= {"responsible": self.responsible} if self.responsible else {}
         return Check(POOL_HEALTH.id, self.status, f"{pool.name}: {self.cause}", remedy, evidence)
 
 

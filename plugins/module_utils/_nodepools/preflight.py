@@ -112,7 +112,7 @@ def _version(provider: Provider, step: PoolAction, *, named: bool) -> Iterator[C
     if ahead(text, provider):
         yield VERSION_SKEW.failed(
             f"{step.name}: {text} is ahead of the control plane, which runs {provider.cluster.version}.",
-            "Upgrade the control plane first.",
+            "Upgrade the control plane first, with cluster_upgrade (in playbooks: upgrade).",
         )
     elif wanted.major != control_plane.major or control_plane.minor - wanted.minor > MAX_SKEW:
         yield VERSION_SKEW.failed(

@@ -12,6 +12,7 @@ from .._clusters.kata_pull_secret import given_entries, pull_secret_checks
 from .._core.checks import Check, distinct
 from .._core.deadline import require_time
 from .._core.dicts import Json
+from .._core.errors import InputError
 from .._core.input_values import words
 from .._core.plan import Change, Effect, Plan
 from .._core.run import Run
@@ -19,6 +20,7 @@ from .._core.text import listing
 from .._kube_objects import kata
 from .._kube_objects.nodes import name_of
 from .._providers.model import Pool, PoolAction
+from .._providers.rules import POD_CHECKS
 from .._providers.settings import bounds
 from . import labels_and_taints, planner, preflight, resolve_spec, stages, upgrade
 from .cluster_state import ClusterState
@@ -60,6 +62,8 @@ def plan_set(run: Run) -> Plan:
     requests = read_requests(options["pools"])
     asked = stages.stages_of(options)
     refuse_conflicts(requests)
+    if options["drain_only"] and options["prune"]:
+        raise InputError("drain_only and prune exclude each other", "With drain_only, another tool deletes the pools.")
     cluster_state = ClusterState(run)
     findings: list[Check] = []
     if options["undo"]:
@@ -67,7 +71,14 @@ def plan_set(run: Run) -> Plan:
     order = stages.upgrade_order(cluster_state, requests)
     requests = stages.with_upgrade_version(cluster_state, requests, order)
     replaced = {request.replaces.lower() for request in requests if request.present and request.replaces}
-    replacement = Replacement(cluster_state, requests if "replace" in asked else [], settles=not options["undo"])
+    replacement = Replacement(
+        cluster_state,
+        requests if "replace" in asked else [],
+        settles=not options["undo"],
+        drain_only=options["drain_only"],
+    )
+    if options["drain_only"]:
+        asked = set()
     # Only its replacement deletes a replaced pool, after the drain.
     staged = {
         each.key: stages.within_stages(cluster_state, each, asked) for each in requests if each.key not in replaced
@@ -119,6 +130,19 @@ def plan_set(run: Run) -> Plan:
     return pools.guarded(plan, departures)
 
 
+def plan_upgrade_of(cluster_state: ClusterState, name: str, version: str) -> Plan:
+    """One pool, as a stage of its cluster's upgrade. The result says whether it is `finished`."""
+    pools = _Pools(cluster_state, [PoolSpec(name, {"version": version})])
+    upgrades = upgrade.Upgrade.of_pool(cluster_state, pools.staying[0])
+    checks = [*pools.checks([]), *upgrades.checks(), HEALTH_GATE.read(cluster_state.gate.check)]
+
+    def apply() -> Json:
+        return {"finished": upgrades.carry_out(PoolRollout(cluster_state), wait=cluster_state.run.waits)}
+
+    plan = Plan(checks, upgrades.changes(), {}, apply)
+    return pools.guarded(plan, Departures(cluster_state, pools.steps, under_way=upgrades.under_way))
+
+
 def _owner(options: NodepoolSetOptions) -> str:
     return (options["owner"] or "").strip() or DEFAULT_OWNER
 
@@ -161,6 +185,8 @@ class _Pools:
 
     def guarded(self, plan: Plan, departures: Departures) -> Plan:
         cluster_state = self._cluster_state
+        if cluster_state.run.planned_cluster:
+            return _for_a_planned_cluster(plan)
         lease = cluster_state.lease_check if plan.changes else None
         pools = [step.pool for step in self.staying if step.pool]
         return replace(
@@ -207,6 +233,13 @@ class _Pools:
     def outcome(self, rollout: PoolRollout) -> list[Json]:
         staying = {step.name.lower() for step in self.staying}
         return [describe(pool, rollout.nodes()) for pool in rollout.pools() if pool.key in staying]
+
+
+def _for_a_planned_cluster(plan: Plan) -> Plan:
+    """It has no pod yet. What cannot be read now is checked when the step is taken."""
+    checks = [replace(check, status="deferred") if check.status == "unknown" else check for check in plan.checks]
+    later = POD_CHECKS.deferred("The pods are checked once the cluster exists.")
+    return replace(plan, checks=checks, guards={Effect.NODES_GO: lambda _changes: [later]})
 
 
 def _expected(step: PoolAction) -> Pool:

@@ -7,16 +7,18 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from .._clients.kube import NODES, Kube
 from .._clients.kube_watch import View
-from .._core.checks import Check, Rule
+from .._core.checks import Check, Rule, firm
 from .._core.deadline import require_time
 from .._core.dicts import Json
 from .._core.errors import InputError, RunbookError
 from .._core.plan import Change, Kind
-from .._core.text import count, listing
+from .._core.text import count, listing, show
 from .._core.wait import Polled, Waiting, once_readable, within
+from .._kube_objects.eviction import tolerates_cordon
 from .._kube_objects.nodes import name_of
 from .._kube_objects.workloads import workload_of
 from .._providers.model import Pool, PoolAction
@@ -24,13 +26,14 @@ from . import drain_checks
 from .capacity_check import PODS_FIT, Fit, future_nodes, without
 from .cluster_state import ClusterState
 from .data_loss_checks import AllowOptions, loss_checks
-from .drain import Drain, uncordon
+from .drain import Drain, cordon, uncordon
 from .eviction_checks import hold_checks
 from .health_gate import HealthOptions, workload_key
 from .planner import change_of
 from .rollout import PoolRollout
 from .spec import PoolSpec
 
+FIELDS_KEPT = Rule("fields_kept", "A pool that is replaced has no setting that its replacement would lose.")
 REPLACED_POOL = Rule("replaced_pool", "The pool that `replaces` names is the one that was meant, and can be drained.")
 
 
@@ -77,11 +80,22 @@ class PoolPair:
     old: Pool | None
 
 
+def _losses(old: Pool, new: Pool | None) -> Iterator[Check]:
+    """A new pool that someone has made with those fields has lost nothing."""
+    if lost := {name: value for name, value in old.other_fields.items() if not (new and name in new.other_fields)}:
+        yield FIELDS_KEPT.failed(
+            f"Pool {old.name} has {show(lost)}. We have no option for that, so its replacement would not have it.",
+            f"Create the new pool with the provider's own tool first, or put {FIELDS_KEPT.id} in skip_checks.",
+        )
+
+
 class Replacement:
     """All of a list's replacements are one drain, so that no pod moves to a node that is about to go."""
 
-    def __init__(self, cluster_state: ClusterState, requests: list[PoolSpec], *, settles: bool) -> None:
-        self._cluster_state, self._settles = cluster_state, settles
+    def __init__(
+        self, cluster_state: ClusterState, requests: list[PoolSpec], *, settles: bool, drain_only: bool
+    ) -> None:
+        self._cluster_state, self._settles, self._drain_only = cluster_state, settles and not drain_only, drain_only
         self._open: list[PoolPair] = []
         self._findings: list[Check] = []
         # The pods that can be scheduled only once the old nodes are gone.
@@ -109,11 +123,24 @@ class Replacement:
 
     @property
     def deletions(self) -> list[PoolAction]:
-        return [PoolAction("delete", pool.name, pool) for pool in self.old]
+        return [] if self._drain_only else [PoolAction("delete", pool.name, pool) for pool in self.old]
 
     @property
     def drains(self) -> bool:
-        return any(pool.state != "deleting" for pool in self.old)
+        return bool(self._to_drain)
+
+    @cached_property
+    def _to_drain(self) -> list[Pool]:
+        """A pool that another tool is to delete is done once it is cordoned and empty, and has passed the gate."""
+        cluster_state, pools = self._cluster_state, [pool for pool in self.old if pool.state != "deleting"]
+        if not (self._drain_only and cluster_state.kube) or "drain" in cluster_state.record.content:
+            return pools
+
+        def is_drained(nodes: list[Json]) -> bool:
+            left = drain_checks.pods_to_evict(cluster_state.pods, nodes)
+            return not any(map(cordon, nodes)) and all(map(tolerates_cordon, left))
+
+        return [pool for pool in pools if not is_drained(pool.own(cluster_state.nodes))]
 
     @property
     def _to_settle(self) -> list[PoolSpec]:
@@ -138,6 +165,16 @@ class Replacement:
                 f"{new_pool.name} replaces {new_pool.replaces}, but there is no such pool.",
                 f"Check that name. The pools are: {listing(pool.name for pool in cluster_state.pools)}.",
             )
+        for pair in self._open:
+            if pair.old and pair.old.state != "deleting":
+                yield from _losses(pair.old, cluster_state.pool(pair.new_pool.name))
+            if self._drain_only and pair.old and not cluster_state.pool(pair.new_pool.name):
+                yield firm(
+                    REPLACED_POOL.failed(
+                        f"There is no pool {pair.new_pool.name}, and with drain_only no pool is created.",
+                        "Create it with the tool that owns the pools, and run again.",
+                    )
+                )
         if self.drains and not cluster_state.kube:
             yield REPLACED_POOL.unknown(
                 f"Without cluster access, {listing(pool.name for pool in self.old)} cannot be drained.",
@@ -183,7 +220,7 @@ class Replacement:
             require_time(cluster_state.run, f"the drain of {names}")
             cluster_state.finish({names: self._empty(rollout, steps, names)})
         rollout.delete(self.deletions, wait=True)
-        if self._held_back:
+        if self._held_back and not self._drain_only:
             recovery = cluster_state.gate.passing(self._unhealthy, f"deleting {names}", "", soak=False)
             cluster_state.finish({names: recovery})
         if self.old or self._reopened or self._to_settle:
@@ -274,8 +311,7 @@ class Replacement:
                 {"nodes": sorted(map(name_of, pool.own(self._cluster_state.nodes)))},
                 None,
             )
-            for pool in self.old
-            if pool.state != "deleting"
+            for pool in self._to_drain
         ]
 
     def _uncordon_change(self, pool: Pool) -> Change:

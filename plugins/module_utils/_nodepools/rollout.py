@@ -47,10 +47,11 @@ class PoolRollout:
         """Side by side."""
         self._cluster_state.finish({step.name: self._converge(step, marks[step.name], wait, set()) for step in steps})
 
-    def upgrade(self, step: PoolAction, outdated: set[str]) -> None:
-        """`outdated` has the uids of the nodes from before the upgrade, which an earlier run may have begun."""
+    def upgrade(self, step: PoolAction, outdated: set[str], *, wait: bool) -> bool:
+        """Whether it is done. `outdated` has the uids of the nodes from before it, as an earlier run may have begun."""
         step = step if step.upgrades else replace(step, action="keep")
-        self._cluster_state.finish({step.name: self._converge(step, NO_MARKS, True, outdated)})
+        self._cluster_state.finish({step.name: self._converge(step, NO_MARKS, wait, outdated)})
+        return wait or not (step.upgrades or self._commented(step, self._unsettled(step, outdated)))
 
     def outdated(self, step: PoolAction) -> set[str]:
         """The nodes that an upgrade has to replace. None if another run has asked for it since we planned."""

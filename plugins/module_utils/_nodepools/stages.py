@@ -26,6 +26,7 @@ STAGE_OPTIONS: Json = {
     "upgrade_version": {"type": "raw"},
     "upgrade_pools": {"type": "list", "elements": "str", "default": []},
     "undo": {"type": "bool", "default": False},
+    "drain_only": {"type": "bool", "default": False},
 }
 
 
@@ -34,6 +35,7 @@ class StageOptions(TypedDict):
     upgrade_version: object
     upgrade_pools: list[str]
     undo: bool
+    drain_only: bool
 
 
 def stages_of(options: StageOptions) -> set[str]:

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from .._core.checks import Check
 from .._core.deadline import require_time
-from .._core.dicts import Json
+from .._core.dicts import Json, dig
 from .._core.plan import Change, Kind
 from .._core.text import listing
 from .._providers.model import PoolAction
@@ -32,6 +32,12 @@ def split(step: PoolAction) -> tuple[PoolAction | None, PoolAction | None]:
     return first if rest or step.pool.state != "failed" else None, upgrade
 
 
+def unfinished(cluster_state: ClusterState) -> dict[str, str]:
+    """The pool whose upgrade has not passed the gate yet, by its key, with its new version."""
+    pools = dig(cluster_state.record.content, "upgrade", "pools") or {}
+    return {key: entry["version"] for key, entry in pools.items()}
+
+
 class Upgrade:
     """`turns` are in order. `others` are the steps of pools that need no upgrade, but may be in the middle of one."""
 
@@ -43,6 +49,13 @@ class Upgrade:
             for step in others
             if step.before and begun.get(step.name.lower(), {}).get("version") == step.after.get("version", "")
         ]
+
+    @classmethod
+    def of_pool(cls, cluster_state: ClusterState, step: PoolAction) -> Upgrade:
+        """If the service has the request already, the rest is to wait, whoever has sent it."""
+        upgrade = cls(cluster_state, [step] if step.upgrades else [], [])
+        upgrade._begun = [] if step.upgrades else [step]
+        return upgrade
 
     @property
     def _state(self) -> Json:
@@ -64,24 +77,26 @@ class Upgrade:
         if cluster_state.kube and self.active:
             yield drain_checks.drain_rights(cluster_state.kube, cluster_state.record)
 
-    def carry_out(self, rollout: PoolRollout) -> None:
+    def carry_out(self, rollout: PoolRollout, *, wait: bool = True) -> bool:
+        """Whether all is done. Without `wait`, it stops at the first pool whose nodes are not."""
         cluster_state, steps = self._cluster_state, self._begun + self._turns
         for index, step in enumerate(steps):
             if step.upgrades:
                 require_time(cluster_state.run, f"the upgrade of {step.name}")
             self._note(step, rollout)
             outdated = self._state.get("pools", {}).get(step.name.lower(), {}).get("nodes", [])
-            rollout.upgrade(step, set(outdated))
+            if not rollout.upgrade(step, set(outdated), wait=wait):
+                return False
             later = [each.name for each in steps[index + 1 :]]
             consequence = f"Not upgraded: {listing(later)}." if later else ""
             after = f"the upgrade of {'canary ' if later and not index else ''}{step.name}"
-            cluster_state.finish(
-                {step.name: cluster_state.gate.passing(self._state.get("ailing", {}), after, consequence)}
-            )
+            ailing = self._state.get("ailing", cluster_state.gate.baseline)
+            cluster_state.finish({step.name: cluster_state.gate.passing(ailing, after, consequence)})
         if self.active:
             cluster_state.record.edit(lambda _: {"upgrade": None})
         for step in [] if self._turns else self._begun:
             cluster_state.run.record_change(_finish(step))
+        return True
 
     def _note(self, step: PoolAction, rollout: PoolRollout) -> None:
         """No node tells its patch release, so the sign of the new one is that the nodes from before are gone."""

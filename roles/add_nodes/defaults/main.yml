@@ -1,6 +1,7 @@
 ---
 add_nodes_keep_image: false
 add_nodes_boot_again: []
+add_nodes_only_hosts: []
 add_nodes_image: {}
 add_nodes_boot: {}
 add_nodes_join: {}

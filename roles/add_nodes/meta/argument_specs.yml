@@ -37,6 +37,11 @@ argument_specs:
         description: A web server of yours to copy the image to, in place of serving it from here. It has the
           inventory's C(host), the C(folder) there, and that folder's C(url), which must not list its files.
         type: dict
+      add_nodes_only_hosts:
+        description: The names of the hosts to add. Without it, all listed hosts are added.
+        type: list
+        elements: str
+        default: []
       add_nodes_boot_again:
         description: Hosts whose install has failed, and is to start over. Give it for one run only.
         type: list

@@ -4,6 +4,7 @@ __add_nodes_common:
   hosts_csv: "{{ add_nodes_csv | default('') }}"
   hosts_csv_ignore: "{{ add_nodes_csv_ignore | default([], true) }}"
   nodes_config: "{{ add_nodes_config | default('') }}"
+  only_hosts: "{{ add_nodes_only_hosts }}"
   host_defaults: "{{ add_nodes_defaults | default({}, true) }}"
   skip_checks: "{{ add_nodes_skip_checks }}"
   wait_timeout: "{{ add_nodes_wait_timeout }}"

@@ -1,6 +1,7 @@
 ---
 nodepool_replace_settings: {}
 nodepool_replace_undo: false
+nodepool_replace_drain_only: false
 nodepool_replace_allow_unmanaged_pods: false
 nodepool_replace_allow_unmanaged_pods_namespaces: []
 nodepool_replace_allow_local_data: false

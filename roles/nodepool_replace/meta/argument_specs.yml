@@ -26,6 +26,10 @@ argument_specs:
         description: More options of M(runbook.openshift.nodepool) for the new pool.
         type: dict
         default: {}
+      nodepool_replace_drain_only:
+        description: Whether to stop after the drain and the health gate. Another tool then creates and deletes the pools.
+        type: bool
+        default: false
       nodepool_replace_undo:
         description: Whether to take an unfinished replacement back.
         type: bool

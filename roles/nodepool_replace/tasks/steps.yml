@@ -7,6 +7,7 @@
     owner: "{{ nodepools_owner | default(omit) }}"
     upgrade_version: "{{ nodepool_upgrade_version | default(omit, true) }}"
     upgrade_pools: "{{ nodepool_upgrade_pools | default(omit) if nodepool_upgrade_version | default('') else omit }}"
+    drain_only: "{{ nodepool_replace_drain_only }}"
     undo: "{{ nodepool_replace_undo }}"
     allow_unmanaged_pods: "{{ nodepool_replace_allow_unmanaged_pods }}"
     allow_unmanaged_pods_namespaces: "{{ nodepool_replace_allow_unmanaged_pods_namespaces }}"

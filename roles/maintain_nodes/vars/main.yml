@@ -1,0 +1,2 @@
+---
+__maintain_nodes_file: "{{ maintain_nodes_tasks | trim | expanduser | realpath }}"
