@@ -15,11 +15,11 @@
           ansible.builtin.import_role:
             name: runbook.openshift.private_cluster
             tasks_from: destroy
-          when: private_cluster_confirm_destroy | default('') | trim | length > 0
+          when: private_cluster_confirm_destroy | default('', true) | trim | length > 0
         - name: Say why the others stay
           ansible.builtin.debug:
             msg: Nothing was destroyed. To destroy this cluster, set private_cluster_confirm_destroy to its name.
-          when: private_cluster_confirm_destroy | default('') | trim | length == 0
+          when: private_cluster_confirm_destroy | default('', true) | trim | length == 0
       rescue:
         - name: Record the failure
           ansible.builtin.import_role:
@@ -29,3 +29,4 @@
         - name: Write the report
           ansible.builtin.import_role:
             name: runbook.openshift.report
+            rolespec_validate: false

@@ -7,10 +7,11 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 
-from .._clients.kube import EVENTS, NODES
+from .._clients.kube import EVENTS, NODES, Kube
 from .._clients.kube_watch import Watched
+from .._clusters.additional_pull_secret import Merge, merge_change
 from .._clusters.kata_operator import NAMESPACE, PACKAGE, SUBSCRIPTIONS, has_operator
-from .._clusters.kata_pull_secret import given_entries
+from .._clusters.kata_pull_secret import given_entries, new_cluster_check
 from .._core.checks import Check
 from .._core.dicts import Json, condition, dig
 from .._core.errors import ApiError, RunbookError
@@ -33,7 +34,6 @@ from .install_state import (
     selector_of,
 )
 from .objects import PROVEN, STATE_LABEL, Part
-from .pull_secret import Merge
 
 # A pod's sandbox may fail once or twice while the runtime starts.
 SANDBOX_FAILURES = 3
@@ -42,6 +42,8 @@ PROBE_SECONDS = 600
 
 def plan_install(run: Run, kata_state: KataState) -> Plan:
     given = given_entries(run, "pull_secret")
+    if run.planned_cluster:
+        return _plan_for_new_cluster(run, kata_state, given)
     merge, findings = _plan_merge(run, kata_state, given)
     install = _Install(run, kata_state, merge)
     changes = list(install.changes())
@@ -49,6 +51,14 @@ def plan_install(run: Run, kata_state: KataState) -> Plan:
     if changes:
         checks.append(preflight.rights(kata_state, "create", merge.rights() if merge else []))
     return Plan(checks, changes, _result(kata_state.selected(kata_state.nodes)), install.apply)
+
+
+def _plan_for_new_cluster(run: Run, kata_state: KataState, given: Json) -> Plan:
+    install = _Install(run, kata_state, None)
+    checks = list(preflight.node_checks(kata_state, install.future))
+    if install.catalog == objects.DEFAULT_CATALOG:
+        checks.append(new_cluster_check(run, given, "pull_secret"))
+    return Plan(checks, list(filter(None, [merge_change(run, given), *install.changes()])), _result([]), install.apply)
 
 
 def _plan_merge(run: Run, kata_state: KataState, given: Json) -> tuple[Merge | None, list[Check]]:
@@ -88,7 +98,7 @@ def _future_nodes(run: Run) -> list[Json]:
 class _Install:
     def __init__(self, run: Run, kata_state: KataState, merge: Merge | None) -> None:
         self._merge = merge
-        self._run, self._kata_state, self._kube = run, kata_state, kata_state.kube
+        self._run, self._kata_state = run, kata_state
         self._options = options = run.options(SandboxedContainersOptions)
         self._isolate = options["isolate"]
         self.future, self.catalog = _future_nodes(run), options["catalog_source"].strip()
@@ -107,6 +117,10 @@ class _Install:
             for node in kata_state.nodes
             if release(node) and not (name_of(node) in selected and is_installed(node))
         ]
+
+    @property
+    def _kube(self) -> Kube:
+        return self._kata_state.kube
 
     def changes(self) -> Iterator[Change]:
         kata_state, selected = self._kata_state, self._kata_state.selected(self._kata_state.nodes)

@@ -4,6 +4,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import Literal, TypedDict
 
 from .._clients.kube import NAMESPACES, NODES, Kube
@@ -40,19 +41,28 @@ class KataState:
         self.selector = {kata.LABEL: "true"} if given is None else read_labels(given)
         if not self.selector:
             raise InputError("node_selector is empty, which would install Kata on every worker", "Give a label.")
-        self.kube = kube = Kube(run, target_of(run))
-        self.snapshot = kube.snapshot(NODES)
+        self._run = run
+        # A cluster that is only planned has nothing.
+        kube = None if run.planned_cluster else self.kube
+        self.snapshot = kube.snapshot(NODES) if kube else ([], "")
         self.nodes = self.snapshot[0]
-        self.namespace = kube.get(NAMESPACES, NAMESPACE)
-        self.config = next(iter(items_if_served(kube, objects.CONFIGS)), None)
-        self.isolated_class = kube.get(objects.RUNTIME_CLASSES, objects.ISOLATED_CLASS)
-        self.gates = self.namespace and kube.get(objects.GATES, objects.GATES_NAME)
-        self.group = next(iter(items_if_served(kube, objects.GROUPS)), None) if self.namespace else None
-        self.subscription = subscription_in(kube) if self.namespace else None
+        self.namespace = self.config = self.isolated_class = self.gates = self.group = self.subscription = None
+        if kube:
+            self.namespace = kube.get(NAMESPACES, NAMESPACE)
+            self.config = next(iter(items_if_served(kube, objects.CONFIGS)), None)
+            self.isolated_class = kube.get(objects.RUNTIME_CLASSES, objects.ISOLATED_CLASS)
+        if kube and self.namespace:
+            self.gates = kube.get(objects.GATES, objects.GATES_NAME)
+            self.group = next(iter(items_if_served(kube, objects.GROUPS)), None)
+            self.subscription = subscription_in(kube)
         # A Subscription of ours that has failed is made anew, with the task's channel and catalog.
         self.subscribes = not self.subscription or (
             objects.is_ours(self.subscription) and olm.has_failed(self.subscription)
         )
+
+    @cached_property
+    def kube(self) -> Kube:
+        return Kube(self._run, target_of(self._run))
 
     def selected(self, nodes: list[Json]) -> list[Json]:
         return [node for node in nodes if has_labels(node, self.selector)]

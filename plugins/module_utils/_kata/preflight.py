@@ -33,7 +33,7 @@ KATA_RIGHTS = Rule(
 KATA_PODS = Rule("kata_pods", "No pod runs under Kata when it is removed.")
 
 
-def for_install(kata_state: KataState, future: list[Json], catalog: str, given: Json) -> Iterator[Check]:
+def node_checks(kata_state: KataState, future: list[Json]) -> Iterator[Check]:
     nodes, subject = kata_state.selected(kata_state.nodes + future), f"The nodes with {show(kata_state.selector)}"
     if not nodes:
         judge = KATA_NODES.warned if kata_state.config else KATA_NODES.failed
@@ -48,6 +48,10 @@ def for_install(kata_state: KataState, future: list[Json], catalog: str, given: 
         yield kata.taint_check(
             subject, (each for node in nodes if not is_installed(node) for each in other_taints(node))
         )
+
+
+def for_install(kata_state: KataState, future: list[Json], catalog: str, given: Json) -> Iterator[Check]:
+    yield from node_checks(kata_state, future)
     if not kata_state.config:
         yield KATA_MODE.read(_mode, kata_state)
     yield _no_rival(kata_state)

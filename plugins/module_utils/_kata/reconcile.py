@@ -22,5 +22,7 @@ def plan_kata(run: Run) -> Plan:
             raise
         return Plan([CLUSTER_ACCESS.unreadable(error)], [], {"kata_nodes": [], "runtime_class": None}, dict)
     if run.options(SandboxedContainersOptions)["state"] == "absent":
+        if run.planned_cluster:
+            return Plan([], [], {"kata_nodes": [], "runtime_class": None}, dict)
         return plan_removal(run, kata_state)
     return plan_install(run, kata_state)

@@ -1,5 +1,6 @@
 ---
 private_access_peer_vnets: []
+private_access_create_peering: false
 private_access_port_forward: true
 private_access_skip_checks: []
 private_access_wait_timeout: 4200

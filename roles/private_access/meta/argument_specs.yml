@@ -11,6 +11,11 @@ argument_specs:
         type: list
         elements: str
         default: []
+      private_access_create_peering:
+        description: Whether to peer those VNets with the cluster's too. Without C(private_cluster_vnet_cidr), a new
+          cluster's VNet then gets a range that fits beside them and their other peers.
+        type: bool
+        default: false
       private_access_kubeconfig:
         description: Where to write the admin kubeconfig. C(<cluster>-kubeconfig) unless set.
         type: path

@@ -2,6 +2,7 @@
 - name: Link the peered VNets
   runbook.openshift.private_link_peer:
     vnets: "{{ private_access_peer_vnets }}"
+    create_peering: "{{ private_access_create_peering }}"
     skip_checks: "{{ private_access_skip_checks }}"
     wait_timeout: "{{ private_access_wait_timeout }}"
   when: private_access_peer_vnets | length > 0

@@ -3,8 +3,8 @@ argument_specs:
   main:
     short_description: Create a private hosted cluster on Azure, or destroy it
     description:
-      - Checks all three steps, then makes the identities, the infrastructure and the cluster, and follows it until
-        its nodes are there. The role C(private_link) comes first.
+      - Checks every step, then makes the OIDC issuer, the identities, the infrastructure and the cluster, and follows it
+        until its nodes are there. The role C(private_link) comes first.
       - The task file C(destroy) removes it all, if C(private_cluster_confirm_destroy) is the cluster's name.
     options: &options
       private_cluster_base_domain:
@@ -13,21 +13,28 @@ argument_specs:
         required: true
       private_cluster_release_image:
         description: The OpenShift release, 4.22 or later. A later one upgrades the control plane of a cluster that
-          exists, and an earlier one stops the run.
+          exists, and an earlier one stops the run. With C(cluster_upgrade_version), it is only for a new cluster.
         type: str
         required: true
       private_cluster_pull_secret:
-        description: The pull secret's file, or its content.
+        description: The pull secret's file, or its content. A new cluster needs it.
         type: raw
-        required: true
       private_cluster_oidc_issuer_url:
-        description: The OIDC issuer, which must already publish its keys.
+        description: An OIDC issuer that already publishes its keys. Unless this is set, the role creates an issuer for
+          the cluster, and a destroy removes that.
         type: str
-        required: true
       private_cluster_signing_key:
-        description: The issuer's private key, as a file or its content.
+        description: The issuer's private key, as a file or its content. It is C(<cluster>-signing-key.pem) unless set.
+          For an issuer that the role creates, a missing file gets a new key.
         type: str
-        required: true
+      private_cluster_issuer:
+        description: More options of M(runbook.openshift.oidc_issuer), such as C(name).
+        type: dict
+        default: {}
+      private_cluster_encryption_key_id:
+        description: A Key Vault key that is to encrypt etcd, as its address with its version. It needs release 4.23 or
+          later.
+        type: str
       private_cluster_external_dns_domain:
         description: The domain of the API and the login, as in C(hcp.<base domain>).
         type: str
@@ -75,6 +82,11 @@ argument_specs:
         type: list
         elements: str
         default: []
+      private_cluster_remove_nat_subnet:
+        description: Whether a destroy also removes the NAT subnet, if C(private_link) made it and no other cluster uses
+          it.
+        type: bool
+        default: false
       private_cluster_skip_checks:
         description: The ids of preconditions that are not to stop the change.
         type: list

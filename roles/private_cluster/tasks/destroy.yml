@@ -2,7 +2,7 @@
 - name: Require the cluster's name to be repeated
   ansible.builtin.fail:
     msg: Nothing was destroyed. To destroy this cluster, set private_cluster_confirm_destroy to {{ __private_cluster_name }}.
-  when: private_cluster_confirm_destroy | default('') | trim | lower != __private_cluster_name
+  when: private_cluster_confirm_destroy | default('', true) | trim | lower != __private_cluster_name
 
 - name: Destroy the cluster
   runbook.openshift.hosted_cluster:
@@ -32,3 +32,21 @@
     skip_checks: "{{ private_cluster_skip_checks }}"
     wait_timeout: "{{ private_cluster_wait_timeout }}"
     options: "{{ private_cluster_iam }}"
+
+- name: Remove the OIDC issuer, unless one was given
+  runbook.openshift.oidc_issuer:
+    state: absent
+    infra_id: "{{ __private_cluster_gone.infra_id }}"
+    skip_checks: "{{ private_cluster_skip_checks }}"
+    wait_timeout: "{{ private_cluster_wait_timeout }}"
+    options: "{{ private_cluster_issuer }}"
+  when: __private_cluster_owns_issuer | bool
+
+- name: Remove the NAT subnet if that is asked for, and no cluster uses it
+  runbook.openshift.private_link:
+    state: absent
+    keep_if_used: true
+    skip_checks: "{{ private_cluster_skip_checks }}"
+    wait_timeout: "{{ private_cluster_wait_timeout }}"
+    options: "{{ private_link_subnet | default({}) }}"
+  when: private_cluster_remove_nat_subnet | bool

@@ -12,7 +12,16 @@ argument_specs:
         default: {}
       private_link_operator:
         description: Options of M(runbook.openshift.hypershift_operator). Unless it already serves private clusters,
-          this must say how it signs in, for example by C(azure_private_creds).
+          or C(private_link_create_identity) is set, this must say how it signs in, as by C(azure_private_creds).
+        type: dict
+        default: {}
+      private_link_create_identity:
+        description: Whether to create a managed identity for the operator, so that it needs no client secret. The
+          management cluster must use Microsoft Entra Workload ID.
+        type: bool
+        default: false
+      private_link_identity:
+        description: Options of M(runbook.openshift.hypershift_operator_identity), such as C(resource_group_name).
         type: dict
         default: {}
       private_link_skip_checks:

@@ -6,26 +6,18 @@ from __future__ import annotations
 
 import re
 
+from ..._azure.removal import GROUP_UNSHARED, title
+from ..._azure.tags import owner
 from ..._clients import azure_ids as ids
 from ..._clients.azure_ids import ResourceId
-from ..._clients.azure_resources import id_of, noun
-from ..._core.checks import Check, Rule
+from ..._clients.azure_resources import id_of
+from ..._core.checks import Check
 from ..._core.dicts import Json
 from ..._core.text import listing
 from .naming import Naming
-from .tags import owner
-
-GROUP_UNSHARED = Rule(
-    "group_unshared", "A resource group that is to go holds only what is the cluster's, or is named as one to delete."
-)
 
 # The control plane operator tags none of what it makes for Private Link.
 _ENDPOINTS = ("private-router", "oauth-openshift")
-_INTERFACE = "microsoft.network/networkinterfaces"
-
-
-def title(resource: ResourceId) -> str:
-    return f"{noun(resource.kind)} {'/'.join(resource.names)}"
 
 
 def unshared_check(naming: Naming, group: ResourceId, held: list[Json], zones: list[str], *, named: bool) -> Check:
@@ -66,4 +58,4 @@ def _is_ours(naming: Naming, resource: Json, zones: list[str]) -> bool:
         return name in (naming.infra_id, f"{naming.infra_id}-internal")
     if target.kind == ids.PRIVATE_ZONE:
         return name in zones
-    return target.kind.lower() in (ids.ENDPOINT.lower(), _INTERFACE) and name.startswith(_ENDPOINTS)
+    return target.kind in (ids.ENDPOINT, ids.INTERFACE) and name.startswith(_ENDPOINTS)

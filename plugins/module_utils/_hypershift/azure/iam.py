@@ -6,6 +6,7 @@ from __future__ import annotations
 
 from functools import partial
 
+from ..._azure.builder import Builder, location_of, read_tags
 from ..._clients import azure_ids as ids
 from ..._clients.azure_ids import ResourceId
 from ..._clients.azure_resources import Resources, id_of
@@ -17,7 +18,6 @@ from ..._core.plan import LATER, Change, Plan
 from ..._core.run import Run
 from ..._core.text import listing
 from ..cluster.issuer import check_issuer, issuer_url
-from .builder import Builder, location_of
 from .files import Output, as_json, identities_document
 from .naming import COMPONENTS, KMS, KMS_KEY, Component, Naming
 from .options import HostedClusterIamOptions
@@ -38,7 +38,7 @@ def plan_iam(run: Run) -> Plan:
     if not (issuer := issuer_url(options["oidc_issuer_url"])):
         raise InputError("oidc_issuer_url was not given", "Give the address of the cluster's OIDC issuer.")
 
-    builder = Builder(run, azure, naming.owner, location_of(options))
+    builder = Builder(run, azure, naming.owner, location_of(options["location"]))
     builder.read([group])
     found = {id_of(identity): identity for identity in azure.within(group, ids.IDENTITY)} if builder.live[group] else {}
     wanted = COMPONENTS | ({KMS_KEY: KMS} if options["enable_kms"] or naming.identity(group, KMS) in found else {})
@@ -46,7 +46,7 @@ def plan_iam(run: Run) -> Plan:
     builder.live |= {name: found.get(name) for name in names.values()}
     trusted = in_parallel(lambda name: azure.within(name, ids.CREDENTIAL) if name in found else [], names.values())
 
-    made = builder.group(group)
+    made = builder.group(group, read_tags(options["resource_group_tags"]))
     for (key, name), credentials in zip(names.items(), trusted, strict=True):
         last = builder.ensure(name, {}, made, client_id=LATER)
         # Azure refuses two writes at once on one identity.
@@ -62,7 +62,7 @@ def plan_iam(run: Run) -> Plan:
     checks, writes = output.plan(planned)
     changes = changes_of(builder.jobs)
     if any(change.kind == "federated credential" for change in changes):
-        checks.append(check_issuer(issuer, None, azure.settings.get("azure_ca_cert")))
+        checks.append(check_issuer(run, issuer, None, azure.settings.get("azure_ca_cert")))
     if others := sorted(
         {str(change.before["issuer"]) for change in changes if change.before and "issuer" in change.before}
     ):
@@ -70,7 +70,8 @@ def plan_iam(run: Run) -> Plan:
             FEDERATION.failed(
                 f"The identities already have other federated credentials, for the issuer {listing(others)}. "
                 "A cluster that uses them would stop working.",
-                "Correct oidc_issuer_url or, to replace them, put federation in skip_checks.",
+                "Give that issuer as oidc_issuer_url (in playbooks: private_cluster_oidc_issuer_url). "
+                "To replace the credentials instead, put federation in skip_checks.",
             )
         )
     result = {"infra_id": naming.infra_id, "resource_group_name": group.group, "workload_identities": planned}

@@ -7,31 +7,29 @@ from __future__ import annotations
 from collections.abc import Iterator
 from ipaddress import IPv4Network
 
+from ..._azure import ranges
+from ..._azure.builder import GIVEN_EXIST, NETWORK_FITS, Builder, location_of, read_tags
 from ..._clients import azure_ids as ids
-from ..._clients.azure_ids import ResourceId
+from ..._clients.azure_ids import ResourceId, region
 from ..._clients.azure_resources import Resources, id_of
 from ..._core.checks import Check, Rule
 from ..._core.dicts import Json, dig
 from ..._core.errors import InputError
-from ..._core.input_values import domain, network
-from ..._core.jobs import Job, carry_out, changes_of
-from ..._core.plan import Plan
+from ..._core.input_values import about, domain, words
+from ..._core.jobs import Job, carry_out, changes_of, in_parallel
+from ..._core.plan import LATER, Kind, Plan
 from ..._core.run import Run
 from ..._core.text import listing
-from ..private_link.peer import link_body
-from ..private_link.rules import linked_vnet, region
-from . import ranges
-from .builder import Builder, location_of
+from ..private_link.rules import linked_vnet
+from .encryption import find_vault, read_key_id
 from .files import Output, as_yaml, given_mapping, identities_document, read_identities
 from .layout import Layout
-from .naming import KMS_KEY, Naming
+from .naming import KMS, KMS_KEY, Naming
 from .options import HostedClusterInfraOptions, InfraOptions
 from .roles import Assignments, role_table
 from .teardown import plan_infra_removal
 
 PUBLIC_ZONE = Rule("public_zone", "The subscription has a public DNS zone for the base domain.")
-GIVEN_EXIST = Rule("given_resources", "The resource group, VNet, subnet and security group that the task names exist.")
-NETWORK_FITS = Rule("network_unchanged", "A VNet that exists already has the location and ranges that the task gives.")
 
 _DEFAULT_SPACE = IPv4Network("10.0.0.0/16")
 
@@ -60,7 +58,7 @@ class Infra:
 
     def __init__(self, run: Run, azure: Resources, naming: Naming, identities: Json | None, *, assign: bool) -> None:
         self._options = options = run.options(InfraOptions)
-        self._azure, self._naming = azure, naming
+        self._run, self._azure, self._naming = run, azure, naming
         client_ids = read_identities(identities)
         if not client_ids:
             raise InputError(
@@ -69,7 +67,7 @@ class Infra:
         base_domain = options["base_domain"] or ""
         if not base_domain.strip():
             raise InputError("base_domain was not given", "Give the name of a public DNS zone in the subscription.")
-        self._domain, self._location = domain(base_domain, "base_domain"), location_of(options)
+        self._domain, self._location = domain(base_domain, "base_domain"), location_of(options["location"])
         self._layout = layout = Layout.of(options, naming)
         self._builder = builder = Builder(run, azure, naming.owner, self._location)
         zone = layout.main.child(ids.PRIVATE_ZONE, f"{naming.name}.{self._domain}")
@@ -79,15 +77,27 @@ class Infra:
         public, found = self._public_zone()
         self.checks = [found, *self._network_checks()]
 
-        groups = {group: builder.group(group) for group in layout.own_groups}
+        groups = {group: builder.group(group, read_tags(options["resource_group_tags"])) for group in layout.own_groups}
         self._zone(zone, self._network(groups), groups.get(layout.main))
         self._outbound(groups.get(layout.main))
         self.checks += builder.checks()
         self.jobs = builder.jobs
+        kms, vault = dig(identities, KMS_KEY), None
+        if key := (options["encryption_key_id"] or "").strip():
+            if not kms:
+                raise InputError(
+                    "encryption_key_id needs the identity for Key Vault", "Run hosted_cluster_iam with enable_kms."
+                )
+            vault, usable = find_vault(azure, read_key_id(key))
+            self.checks.append(usable)
         if assign and public:
-            assignments = Assignments(azure, naming, layout.scopes | {"dns": public.scope}, client_ids)
+            scopes, roles, clients = layout.scopes | {"dns": public.scope}, role_table(options), dict(client_ids)
+            if vault:
+                scopes["vault"], roles[KMS_KEY] = vault, KMS.role
+                clients[KMS_KEY] = kms if kms == LATER else kms.lower()
+            assignments = Assignments(azure, naming, scopes, clients)
             absent = {group: groups.get(group) for group in layout.groups if not builder.live[group]}
-            self.jobs += assignments.jobs(role_table(options), absent)
+            self.jobs += assignments.jobs(roles, absent)
             self.checks += assignments.checks
         self.document: Json = {
             "baseDomain": self._domain,
@@ -105,7 +115,7 @@ class Infra:
             "subnetID": str(layout.subnet),
             "vnetID": str(layout.vnet),
             "workloadIdentities": identities_document(client_ids),
-        } | ({KMS_KEY: kms} if (kms := dig(identities, KMS_KEY)) else {})
+        } | ({KMS_KEY: kms} if kms else {})
 
     def _public_zone(self) -> tuple[ResourceId | None, Check]:
         group = (self._options["dns_zone_rg_name"] or "").strip()
@@ -129,14 +139,23 @@ class Infra:
         )
 
     def _ranges(self) -> tuple[IPv4Network | None, IPv4Network | None]:
-        found = []
-        for option in ("vnet_cidr", "subnet_cidr"):
-            given = (self._options[option] or "").strip()
-            block = network(given, option) if given else None
-            if block and not (isinstance(block, IPv4Network) and block.prefixlen <= 28):
-                raise InputError(f"{option} cannot be {block}", "Give an IPv4 range of /28 or larger.")
-            found.append(block if isinstance(block, IPv4Network) else None)
-        return found[0], found[1]
+        space, part = self._options["vnet_cidr"], self._options["subnet_cidr"]
+        return ranges.given_range(space, "vnet_cidr", 28), ranges.given_range(part, "subnet_cidr", 28)
+
+    def _new_space(self) -> IPv4Network:
+        """For a VNet that is to be peered, one that neither a peer nor a peer's other peers have."""
+        with about("peer_vnets"):
+            peers = [ResourceId.of(each, ids.VNET) for each in words(self._options["peer_vnets"])]
+        if not peers or self._ranges()[1]:
+            return _DEFAULT_SPACE
+        own = self._layout.vnet
+        if approved := self._run.approved_value(Kind.VNET, own.short, "address_space"):
+            return IPv4Network(approved)
+        vnets = filter(None, in_parallel(self._azure.get, peers))
+        taken = [block for vnet in vnets for block in (*ranges.space_of(vnet), *ranges.peered_ranges(vnet, own))]
+        if not (free := ranges.range_among_peers(self._naming.owner, taken)):
+            raise InputError("The peer VNets leave no /20 of 10.0.0.0/9 free", "Give vnet_cidr.")
+        return free
 
     def _network_checks(self) -> Iterator[Check]:
         live, layout = self._builder.live, self._layout
@@ -170,7 +189,7 @@ class Infra:
             return None
         space, part = self._ranges()
         live = builder.live[layout.vnet]
-        space = space or next(iter(ranges.space_of(live) if live else []), _DEFAULT_SPACE)
+        space = space or next(iter(ranges.space_of(live) if live else []), None) or self._new_space()
         part = part or next(space.subnets(new_prefix=max(24, space.prefixlen)))
         if not part.subnet_of(space):
             raise InputError(f"subnet_cidr {part} is not within the VNet's {space}", "Correct it, or vnet_cidr.")
@@ -187,7 +206,7 @@ class Infra:
         link = id_of(live) if live else zone.child(ids.ZONE_LINK, self._naming.stem)
         builder.live[link] = live
         made = builder.ensure(zone, {"location": "global"}, group)
-        builder.ensure(link, link_body(own, self._naming.owner), made, vnet, vnet=own.short)
+        builder.link(link, own, made, vnet)
 
     def _outbound(self, group: Job | None) -> None:
         """The workers' way out to the internet."""

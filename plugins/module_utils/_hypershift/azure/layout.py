@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from ..._clients import azure_ids as ids
 from ..._clients.azure_ids import ResourceId
 from ..._core.errors import InputError
-from ..._core.input_values import about
 from .naming import Naming
 from .options import InfraOptions
 
@@ -27,10 +26,12 @@ class Layout:
         """A resource group that the user names also holds the network."""
         named = (options["resource_group_name"] or "").strip()
         vnet, subnet = (
-            _given(options["vnet_id"], "vnet_id", ids.VNET),
-            _given(options["subnet_id"], "subnet_id", ids.SUBNET),
+            ResourceId.given(options["vnet_id"], "vnet_id", ids.VNET),
+            ResourceId.given(options["subnet_id"], "subnet_id", ids.SUBNET),
         )
-        secured = _given(options["network_security_group_id"], "network_security_group_id", ids.SECURITY_GROUP)
+        secured = ResourceId.given(
+            options["network_security_group_id"], "network_security_group_id", ids.SECURITY_GROUP
+        )
         if vnet and (not subnet or subnet.parent != vnet):
             raise InputError(f"No subnet of VNet {vnet.short} was given", "Give one as subnet_id.")
         main = naming.group(given=named)
@@ -74,8 +75,3 @@ class Layout:
     @property
     def resources(self) -> list[ResourceId]:
         return [self.balancer, self.public_ip, self.subnet, self.vnet, self.security_group]
-
-
-def _given(value: str | None, option: str, kind: str) -> ResourceId | None:
-    with about(option):
-        return ResourceId.of(value, kind) if value and value.strip() else None

@@ -7,12 +7,13 @@ from __future__ import annotations
 import uuid
 from dataclasses import dataclass
 
+from ..._azure.grants import KEY_VAULT_CRYPTO_USER
+from ..._azure.tags import owner_of
 from ..._clients import azure_ids as ids
 from ..._clients.azure_ids import ResourceId
 from ..._clients.management import dns_label
 from ..._core.errors import InputError
 from .options import ResourceOptions
-from .tags import owner_of
 
 CONTRIBUTOR = "b24988ac-6180-42a0-ab88-20f7382dd24c"
 _CSI = "openshift-cluster-csi-drivers"
@@ -84,7 +85,10 @@ COMPONENTS = {
         ("main", "nsg", "vnet"),
     ),
 }
-KMS_KEY, KMS = "kmsClientID", Component("kms", {"kms-fed-id": "kube-system:kms-provider"})
+KMS_KEY, KMS = (
+    "kmsClientID",
+    Component("kms", {"kms-fed-id": "kube-system:kms-provider"}, "kms", KEY_VAULT_CRYPTO_USER, ("vault",)),
+)
 
 
 @dataclass(frozen=True)
@@ -117,6 +121,6 @@ class Naming:
     def identity(self, group: ResourceId, component: Component) -> ResourceId:
         return group.child(ids.IDENTITY, f"{self.name}-{component.suffix}-{self.infra_id}")
 
-    def assignment(self, scope: ResourceId, component: Component) -> ResourceId:
-        name = uuid.uuid5(uuid.NAMESPACE_DNS, f"{self.infra_id}-{component.short}-{scope}")
-        return scope.child(ids.ROLE_ASSIGNMENT, str(name))
+    def assignment(self, scope: ResourceId, component: Component) -> str:
+        """The name of a role assignment."""
+        return str(uuid.uuid5(uuid.NAMESPACE_DNS, f"{self.infra_id}-{component.short}-{scope}"))

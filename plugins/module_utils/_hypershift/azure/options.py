@@ -28,7 +28,8 @@ INFRA_OPTIONS: Json = {
     **{name: {"type": "str"} for name in _TEXTS},
     **{name: {"type": "dict"} for name in ("workload_identities", "role_definitions")},
     "workload_identities_file": {"type": "path"},
-    "disable_cluster_capabilities": {"type": "list", "elements": "str"},
+    "encryption_key_id": {"type": "str", "no_log": False},
+    **{name: {"type": "list", "elements": "str"} for name in ("disable_cluster_capabilities", "peer_vnets")},
     "delete_resource_groups": {"type": "list", "elements": "str", "default": []},
 }
 OUTPUT_OPTIONS: Json = {"output_file": {"type": "path"}}
@@ -51,6 +52,8 @@ class InfraOptions(ResourceOptions):
     network_security_group_id: str | None
     vnet_cidr: str | None
     subnet_cidr: str | None
+    peer_vnets: list[str] | None
+    encryption_key_id: str | None
     role_definitions: Json | None
     disable_cluster_capabilities: list[str] | None
     delete_resource_groups: list[str]

@@ -4,28 +4,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from functools import partial
+from collections.abc import Mapping
 
-from ..._clients import azure_ids as ids
+from ..._azure.grants import Grant, Grants, Principal
 from ..._clients.azure_ids import ResourceId
 from ..._clients.azure_resources import Resources
 from ..._core.checks import Check, Rule
-from ..._core.dicts import Json, dig
-from ..._core.errors import ApiError
+from ..._core.dicts import dig
 from ..._core.input_values import guid, one_of, words
-from ..._core.jobs import Job, in_parallel
-from ..._core.plan import LATER, Change
+from ..._core.jobs import Job
+from ..._core.plan import LATER
 from ..._core.text import listing
-from .naming import COMPONENTS, Naming
+from .naming import COMPONENTS, KMS, Naming
 from .options import InfraOptions
 
 IDENTITIES_EXIST = Rule("identities_exist", "Each client ID is that of a managed identity in the subscription.")
-ROLE_RIGHTS = Rule(
-    "role_rights", "The Azure identity may assign roles on each resource group that needs one.", about_caller=True
-)
-
-KIND = "role assignment"
 
 
 def role_table(options: InfraOptions) -> dict[str, str]:
@@ -47,25 +40,17 @@ class Assignments:
 
     def jobs(self, roles: dict[str, str], absent: Mapping[ResourceId, Job | None]) -> list[Job]:
         """`absent` has the resource groups that do not exist yet, each with the job that makes it."""
-        groups = [group for group in dict.fromkeys(self._scopes.values()) if group not in absent]
-        existing = dict(
-            zip(groups, in_parallel(lambda group: self._azure.within(group, ids.ROLE_ASSIGNMENT), groups), strict=True)
-        )
-        principals = self._principals(roles)
-        jobs, written = [], []
+        grants = Grants(self._azure, (each.scope for each in self._scopes.values() if each not in absent))
+        principals, jobs = self._principals(roles), []
         for key, role in roles.items():
-            for scope in dict.fromkeys(self._scopes[purpose] for purpose in COMPONENTS[key].scopes):
-                if new := list(
-                    self._assign(key, role, principals[key], scope, existing.get(scope, []), absent.get(scope))
-                ):
-                    jobs += new
-                    written.append(scope)
-        if jobs:
-            places = [f"/subscriptions/{scope.subscription}" if scope in absent else str(scope) for scope in written]
-            self.checks.append(ROLE_RIGHTS.read(self._may_assign, list(dict.fromkeys(places))))
+            component = COMPONENTS.get(key, KMS)
+            for scope in dict.fromkeys(self._scopes[purpose] for purpose in component.scopes):
+                grant = Grant(key, role, scope, self._naming.assignment(scope, component))
+                jobs += grants.jobs(grant, Principal(principals[key]), absent.get(scope))
+        self.checks += grants.checks()
         return jobs
 
-    def _principals(self, roles: dict[str, str]) -> dict[str, str]:
+    def _principals(self, roles: dict[str, str]) -> dict[str, str | None]:
         clients = {key: self._client_ids[key] for key in roles}
         real = set(clients.values()) - {LATER}
         found = self._azure.identities(self._scopes["main"], real) if real else {}
@@ -74,51 +59,4 @@ class Assignments:
             self.checks.append(IDENTITIES_EXIST.failed(summary, "Run hosted_cluster_iam, and use what it returns."))
         elif LATER in clients.values():
             self.checks.append(IDENTITIES_EXIST.deferred("An earlier step makes the identities."))
-        return {key: dig(found, client, "properties", "principalId") or LATER for key, client in clients.items()}
-
-    def _assign(
-        self, key: str, role: str, principal: str, scope: ResourceId, existing: list[Json], group: Job | None
-    ) -> Iterator[Job]:
-        def grant(assignment: Json) -> tuple[str, str]:
-            properties = assignment["properties"]
-            return properties["principalId"].lower(), properties["roleDefinitionId"].rpartition("/")[2].lower()
-
-        if (principal.lower(), role) in map(grant, existing):
-            return
-        target = self._naming.assignment(scope, COMPONENTS[key])
-        # The name is the cluster's own. It outlives a deleted identity, and Azure lets nobody change it.
-        for stale in (each for each in existing if each["name"].lower() == target.name):
-            before = dict(zip(("principal", "role"), grant(stale), strict=True))
-            yield (
-                group := Job(Change("delete", KIND, target.short, before, None), partial(self._azure.delete, target))
-            )
-        definition = f"/subscriptions/{scope.subscription}/providers/Microsoft.Authorization/roleDefinitions/{role}"
-        # With the type, Azure does not wait for a new identity to reach its directory.
-        body = {
-            "properties": {
-                "principalId": principal,
-                "principalType": "ServicePrincipal",
-                "roleDefinitionId": definition,
-            }
-        }
-        yield Job(
-            Change("create", KIND, target.short, None, {"identity": key, "role": role}),
-            partial(self._put, target, body),
-            [group],
-        )
-
-    def _put(self, target: ResourceId, body: Json) -> None:
-        try:
-            self._azure.put(target, body)
-        except ApiError as error:
-            if error.code != "RoleAssignmentExists":
-                raise
-
-    def _may_assign(self, places: list[str]) -> Check:
-        allowed = in_parallel(partial(self._azure.may, f"{ids.ROLE_ASSIGNMENT}/write"), places)
-        if denied := [place for place, may in zip(places, allowed, strict=True) if not may]:
-            return ROLE_RIGHTS.failed(
-                f"The Azure identity may not assign roles on {listing(denied)}.",
-                "Give it the role User Access Administrator there, beside Contributor.",
-            )
-        return ROLE_RIGHTS.passed("The Azure identity may assign the roles.")
+        return {key: dig(found, client, "properties", "principalId") for key, client in clients.items()}

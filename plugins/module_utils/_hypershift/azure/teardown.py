@@ -7,10 +7,14 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 
+from ..._azure import blockers
+from ..._azure.grants import Grant, revocation
+from ..._azure.removal import CLUSTER_GONE, LEFT_BEHIND, deletion, title, unlink
+from ..._azure.tags import owner
 from ..._clients import azure_ids as ids
 from ..._clients.azure import Operation
 from ..._clients.azure_ids import ResourceId
-from ..._clients.azure_resources import Resources, id_of, noun, state_of
+from ..._clients.azure_resources import Resources, id_of, noun
 from ..._clients.kube import Kube
 from ..._clients.management import all_hosted_clusters, management_target
 from ..._core.checks import Check, Rule
@@ -21,22 +25,16 @@ from ..._core.jobs import Job, carry_out, changes_of, in_parallel
 from ..._core.plan import Change, Effect, Kind, Plan
 from ..._core.run import Run
 from ..._core.text import listing
-from ..private_link.peer import unlink
-from . import blockers
-from .group_contents import is_marked, title, unshared_check
+from ..private_link.peering import disconnect
+from .group_contents import is_marked, unshared_check
 from .layout import Layout
 from .management_network import find_management_network
-from .naming import COMPONENTS, KMS, Naming
+from .naming import COMPONENTS, KMS, KMS_KEY, Naming
 from .options import HostedClusterIamOptions, InfraOptions
-from .roles import KIND as ASSIGNMENT
-from .tags import owner
 
-CLUSTER_GONE = Rule("cluster_gone", "No cluster still runs on the identities or the infrastructure that are to go.")
 GROUPS_NAMED = Rule(
     "groups_named", "Each of `delete_resource_groups` is the cluster's, and neither the DNS nor the management one."
 )
-LEFT_BEHIND = Rule("left_behind", "Nothing of the cluster stays in Azure for lack of our tag, or because of a lock.")
-
 # In a group that stays, what uses a resource goes before it.
 _ORDER = (ids.PRIVATE_ZONE, ids.LOAD_BALANCER, ids.PUBLIC_IP, ids.VNET, ids.SECURITY_GROUP)
 
@@ -107,7 +105,7 @@ class Teardown:
         live, contents = in_parallel(self._azure.get, groups), in_parallel(self._azure.contents, groups)
         protected |= {group for group, held in zip(groups, contents, strict=True) if _having(held, ids.PUBLIC_ZONE)}
         self._named_groups = named = self._named(groups, protected)
-        earlier: list[Job] = self._assignments([*groups, *dns])
+        earlier = self._assignments([*groups, *dns]) + self._vault_roles(groups[0])
         kept = []
         for group, found, held in zip(groups, live, contents, strict=True):
             if not found:
@@ -151,6 +149,7 @@ class Teardown:
             else []
         )
         roles = self._assignments(scopes, {each["properties"]["principalId"].lower() for each in ours})
+        roles += self._vault_roles(group) if ours else []
         gone = [self._resource(identity, roles) for identity in ours]
         live = self._azure.get(group)
         if (
@@ -193,15 +192,14 @@ class Teardown:
                 keys = [
                     key
                     for key, part in COMPONENTS.items()
-                    if target in (self._naming.assignment(each, part) for each in spellings)
+                    if target.name.lower() in (self._naming.assignment(each, part) for each in spellings)
                 ]
                 if not keys or (principals is not None and properties["principalId"].lower() not in principals):
                     continue
                 if lock := self._locks.on(target):
                     locks.add(lock)
                 else:
-                    change = Change("delete", ASSIGNMENT, target.short, {"identity": keys[0]}, None)
-                    jobs.append(Job(change, partial(self._azure.delete, target)))
+                    jobs.append(revocation(self._azure, Grant(keys[0], "", scope, target.name)))
         # A shared DNS group is often locked. That must not keep the cluster's own resources alive.
         if locks:
             self.checks.append(
@@ -211,6 +209,37 @@ class Teardown:
                     "hosted_cluster_infra with state absent.",
                 )
             )
+        self.jobs += jobs
+        return jobs
+
+    def _vault_roles(self, group: ResourceId) -> list[Job]:
+        """That of the identity for Key Vault. The vault and its key always stay."""
+        identity = self._azure.get(self._naming.identity(group, KMS))
+        jobs = []
+        for each in self._azure.roles_of(identity["properties"]["principalId"], group) if identity else []:
+            scope = each["properties"]["scope"]
+            vault = ResourceId.of(scope) if ids.VAULT.lower() in scope.lower() else None
+            if not vault or each["name"].lower() != self._naming.assignment(vault, KMS):
+                continue
+            if lock := self._locks.on(vault):
+                summary = f"The cluster's role on key vault {vault.name} stays under the {lock}."
+                self.checks.append(LEFT_BEHIND.warned(summary, "It grants nothing once its identity is gone."))
+            else:
+                jobs.append(revocation(self._azure, Grant(KMS_KEY, KMS.role, vault, each["name"])))
+        self.jobs += jobs
+        return jobs
+
+    def _far_halves(self, vnet: ResourceId) -> list[Job]:
+        """A VNet takes its own half of a peering along, and leaves the other one disconnected."""
+        jobs = []
+        for half in dig(self._azure.get(vnet), "properties", "virtualNetworkPeerings") or []:
+            peer = ResourceId.of(half["properties"]["remoteVirtualNetwork"]["id"])
+            own, findings = disconnect(self._azure, vnet, peer, both=False)
+            if own and (lock := self._locks.on(peer)):
+                summary = f"The peering on VNet {peer.short} stays under the {lock}."
+                own, findings = [], [LEFT_BEHIND.warned(summary, "Lift the lock, and delete that peering.")]
+            jobs += own
+            self.checks += findings
         self.jobs += jobs
         return jobs
 
@@ -243,18 +272,15 @@ class Teardown:
         """`networks` are the VNets and security groups within it."""
         target = id_of(found)
         self._to_delete.append(target)
-        self._networks += [target] if target.kind in blockers.NETWORKS else networks
+        own_networks = [target] if target.kind in blockers.NETWORKS else networks
+        self._networks += own_networks
+        earlier = earlier + [job for each in own_networks if each.kind == ids.VNET for job in self._far_halves(each)]
         if target.kind == ids.PRIVATE_ZONE:
             links = [unlink(self._azure, link) for link in self._azure.within(target, ids.ZONE_LINK)]
             self.jobs += links
             earlier = earlier + links
-        change = Change("delete", noun(target.kind), target.short, {"tag": owner(found), **shown}, None)
-        if state_of(found) == "Deleting":
-            self.jobs.append(
-                Job(None, partial(self._azure.settling, target, gone=True), earlier, f"{change.kind} {change.name}")
-            )
-        else:
-            self.jobs.append(Job(change, partial(self._delete, target, networks), earlier))
+        before = {"tag": owner(found), **shown}
+        self.jobs.append(deletion(self._azure, found, before, earlier, partial(self._delete, target, networks)))
         return self.jobs[-1]
 
     def _delete(self, target: ResourceId, networks: Collection[ResourceId]) -> Operation | None:

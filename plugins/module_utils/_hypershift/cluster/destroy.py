@@ -6,6 +6,7 @@ from __future__ import annotations
 
 from functools import partial
 
+from ..._azure.removal import unlink
 from ..._clients import azure_ids as ids
 from ..._clients.azure_resources import Resources
 from ..._clients.kube import SECRETS
@@ -26,7 +27,6 @@ from ..._providers.rules import IMMUTABLE
 from ..azure.naming import Naming
 from ..azure.options import ResourceOptions
 from ..azure.teardown import Teardown
-from ..private_link.peer import unlink
 from ..private_link.rules import linked_vnet
 from .preflight import unique
 from .render import INFRA_LABEL, KIND, SAFE_LABEL

@@ -4,23 +4,22 @@
 
 from __future__ import annotations
 
-import base64
-import hashlib
-from collections.abc import Mapping
-from typing import Any
+from pathlib import Path
 
 from ..._clients.https import Https
 from ..._core.checks import Check, Rule
 from ..._core.dicts import dig
-from ..._core.errors import InputError, needs
-from ..._core.input_files import given_bytes
+from ..._core.errors import InputError
+from ..._core.plan import Kind
+from ..._core.run import Run
+from ..issuer.keys import new_key, public_entry, read_signing_key
 
 ISSUER = Rule(
     "oidc_issuer", "The issuer publishes a discovery document under its own address, and the signing key's public half."
 )
 
 KEY_OPTION = "sa_token_issuer_private_key_path"
-_PUBLISH = "Publish the discovery document and the keys there first, as 'ccoctl azure create-oidc-issuer' does."
+_PUBLISH = "Publish the discovery document and the keys there first, with oidc_issuer or ccoctl."
 
 
 def issuer_url(given: str | None) -> str | None:
@@ -31,26 +30,17 @@ def issuer_url(given: str | None) -> str | None:
     return url or None
 
 
-def read_signing_key(params: Mapping[str, Any]) -> bytes | None:
-    """The key in PEM with plain line ends, however it was saved."""
-    if (data := given_bytes(params, KEY_OPTION)) is None:
-        return None
-    with needs("cryptography"):
-        from cryptography.hazmat.primitives import serialization as pem
-
-    if not (key := _load(data)):
-        raise InputError(
-            f"{KEY_OPTION} is not an RSA private key in PEM, or has a password", "Give the issuer's private key."
-        )
-    return bytes(key.private_bytes(pem.Encoding.PEM, pem.PrivateFormat.TraditionalOpenSSL, pem.NoEncryption()))
+def signing_key(run: Run) -> bytes | None:
+    """In a plan, a key that an earlier step will create has a stand-in."""
+    path = run.given_options([KEY_OPTION]).get(KEY_OPTION)
+    if path and str(Path(path).resolve()) in (each["name"] for each in run.planned(Kind.SIGNING_KEY, "create")):
+        return new_key(2048)
+    return read_signing_key(run.params, KEY_OPTION)
 
 
-def modulus(data: bytes) -> int | None:
-    key = _load(data)
-    return key.public_key().public_numbers().n if key else None
-
-
-def check_issuer(url: str, key: bytes | None, ca_cert: str | None) -> Check:
+def check_issuer(run: Run, url: str, key: bytes | None, ca_cert: str | None) -> Check:
+    if run.planned(Kind.ISSUER_DOCUMENT, "create", "update"):
+        return ISSUER.deferred("An earlier step publishes the issuer's documents.")
     return ISSUER.read(_check, Https(ca_cert, "azure_ca_cert"), url, key)
 
 
@@ -70,42 +60,15 @@ def _check(web: Https, url: str, key: bytes | None) -> Check:
         return ISSUER.failed(f"{discovery['jwks_uri']} holds no keys (HTTP {status}).", _PUBLISH)
     if not key:
         return ISSUER.passed(f"The issuer {url} publishes its keys.")
-    number = modulus(key) or 0
-    own = _base64url(number.to_bytes((number.bit_length() + 7) // 8))
-    if not (matching := [each for each in keys if str(dig(each, "n")).rstrip("=") == own]):
+    own = public_entry(key)
+    if not (matching := [each for each in keys if str(dig(each, "n")).rstrip("=") == own["n"]]):
         return ISSUER.failed(
             f"The issuer {url} does not publish the signing key, so Azure would refuse every token of the cluster.",
             "Give the private key that the issuer was made with.",
         )
-    if (kid := _key_id(key)) not in (each.get("kid") for each in matching):
+    if (kid := own["kid"]) not in (each.get("kid") for each in matching):
         return ISSUER.failed(
             f"The issuer {url} publishes the signing key, but not under the ID by which the cluster's tokens name it.",
             f"Set that key's kid to {kid} in {discovery['jwks_uri']}.",
         )
     return ISSUER.passed(f"The issuer {url} publishes the signing key.")
-
-
-def _key_id(data: bytes) -> str:
-    """As the Kubernetes API server derives it."""
-    with needs("cryptography"):
-        from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
-
-    public = _load(data).public_key().public_bytes(Encoding.DER, PublicFormat.SubjectPublicKeyInfo)
-    return _base64url(hashlib.sha256(public).digest())
-
-
-def _base64url(data: bytes) -> str:
-    return base64.urlsafe_b64encode(data).decode().rstrip("=")
-
-
-def _load(data: bytes) -> Any:
-    with needs("cryptography"):
-        from cryptography.exceptions import UnsupportedAlgorithm
-        from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
-        from cryptography.hazmat.primitives.serialization import load_pem_private_key
-
-    try:
-        key = load_pem_private_key(data, None)
-    except (ValueError, TypeError, UnsupportedAlgorithm):
-        return None
-    return key if isinstance(key, RSAPrivateKey) else None

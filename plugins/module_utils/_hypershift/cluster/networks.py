@@ -7,12 +7,12 @@ from __future__ import annotations
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from itertools import combinations, product
 
+from ..._azure import ranges
 from ..._clients import azure_ids as ids
 from ..._clients.azure_ids import ResourceId
 from ..._clients.azure_resources import Resources, noun
 from ..._core.checks import Check, Rule
 from ..._core.dicts import Json, dig
-from ..azure import ranges
 
 RANGES = Rule(
     "cluster_ranges", "The ranges of pods, services and nodes overlap neither each other nor one that OpenShift keeps."

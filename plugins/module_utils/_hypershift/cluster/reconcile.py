@@ -23,9 +23,10 @@ from ..._providers.hypershift.wire import AzureCluster, read_cluster
 from ..._providers.rules import CLUSTER_STATE, IMMUTABLE
 from ..azure.files import given_mapping, identities_document, read_identities
 from ..azure.infra import Infra
-from ..azure.naming import Naming
+from ..azure.naming import KMS_KEY, Naming
 from . import drift, networks, preflight, public_name, release
 from .destroy import plan_destroy
+from .forecast import forecast
 from .issuer import check_issuer
 from .pools import Pools, shrinking_checks
 from .render import KIND, Rendering
@@ -89,7 +90,7 @@ class _Cluster:
                 readiness.wait(waiter)
             return _describe(hosted.read(), exists=True)
 
-        result = _describe(document, exists=bool(live))
+        result = _describe(document, exists=bool(live)) | forecast(run, hosted, document, pools, exists=bool(live))
         return Plan(self._checks, changes_of(self._jobs), result, apply, {Effect.NODES_GO: shrinking_checks})
 
     def _gather(self) -> None:
@@ -112,6 +113,8 @@ class _Cluster:
                 )
         if clients := read_identities(identities or dig(infra, "workloadIdentities")):
             settings["workload_identities"] = identities_document(clients)
+        if kms := dig(identities, KMS_KEY) or dig(infra, KMS_KEY):
+            settings["kms_client_id"] = kms
         if live:
             settings.setdefault("infra_id", live["spec"].get("infraID"))
         else:
@@ -130,6 +133,10 @@ class _Cluster:
         ]
         if missing := [name for name in needed if name not in settings]:
             raise InputError(f"A new cluster needs {listing(missing)}", "Give each as an option.")
+        if "encryption_key_id" in settings and "kms_client_id" not in settings:
+            raise InputError(
+                "encryption_key_id needs the identity for Key Vault", "Run hosted_cluster_iam with enable_kms."
+            )
         if not private and (odd := [name for name in (NAT_SUBNET, SUBSCRIPTIONS) if settings.get(name)]):
             raise InputError(
                 f"{listing(odd)} was given, but the cluster would be Public for ever", "Set endpoint_access."
@@ -140,7 +147,7 @@ class _Cluster:
         if not signing_key:
             raise InputError("A new cluster needs its issuer's signing key", "Give sa_token_issuer_private_key_path.")
         self._checks += [
-            check_issuer(cluster.issuer, signing_key, self._azure.settings.get("azure_ca_cert")),
+            check_issuer(self._run, cluster.issuer, signing_key, self._azure.settings.get("azure_ca_cert")),
             preflight.unique(hosted, cluster.infra_id, cluster.group),
             networks.RANGES.read(self._ranges_check, document),
             *(preflight.private_link(self._run, hosted, self._azure, cluster) if cluster.topology != "Public" else []),

@@ -4,23 +4,22 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator
 
-from ..._clients.kube import CONFIG_MAPS, Kube
+from ..._clients.kube import Kube
 from ..._core.checks import Check, Rule
 from ..._core.dicts import Json, condition, dig
 from ..._core.run import Run
 from ..._core.text import listing
-from ..._core.versions import Version
+from ..._core.versions import release_order
 from ..._kube_objects.nodes import name_of
 from ..._providers.hypershift.releases import Releases, minor_of
+from ..._providers.hypershift.supported import MOST_SKEW, SUPPORTED, supported_check
 from ..._providers.hypershift.wire import has_nodes, is_available
+from ..azure.encryption import FIRST_RELEASE, KEY_USABLE
 from ..operator import reconcile
-from ..operator.installed import NAMESPACE
 
 PRIVATE = Rule("release_private", "A cluster that is not Public has release 4.22 or later. An earlier one is public.")
-SUPPORTED = Rule("release_supported", "The HyperShift operator supports the minor release.")
 DOWNGRADE = Rule("release_downgrade", "A hosted control plane's release does not go down.")
 PATH = Rule(
     "upgrade_path",
@@ -32,7 +31,6 @@ READY = Rule(
 )
 
 FIRST_PRIVATE = "4.22"
-_MOST_SKEW = 3
 _FORCE = "hypershift.openshift.io/force-upgrade-to"
 
 
@@ -45,11 +43,19 @@ def checks(run: Run, kube: Kube, wanted: Json, live: Json, pools: list[Json]) ->
         return
     if dig(wanted, "spec", "platform", "azure", "topology") not in (None, "Public"):
         yield private_check(version)
+    if (
+        version
+        and not live
+        and dig(wanted, "spec", "secretEncryption", "kms")
+        and minor_of(version) < minor_of(FIRST_RELEASE)
+    ):
+        summary = f"Release {version} cannot encrypt etcd with Key Vault on a self-managed cluster."
+        yield KEY_USABLE.failed(summary, f"Give release {FIRST_RELEASE} or later, or leave encryption_key_id out.")
     if version:
         yield SUPPORTED.read(_supported, run, kube, version)
     if not running:
         return
-    if version and _order(version) < _order(running):
+    if version and release_order(version) < release_order(running):
         yield DOWNGRADE.failed(
             f"The control plane runs {running}, so {version} would be a downgrade, which HyperShift does not support.",
             "If the cluster was upgraded by other means, put the release that it runs in the inventory.",
@@ -74,29 +80,12 @@ def private_check(version: str | None) -> Check:
     return PRIVATE.passed(f"Release {version} has private clusters on Azure.")
 
 
-def _order(version: str) -> tuple[int, int, bool, str, int]:
-    """An engineering candidate comes before a release candidate, and that before the release."""
-    stage, _, number = version.partition("-")[2].partition(".")
-    return minor_of(version), Version.of(version).patch, not stage, stage, int(number) if number.isdigit() else 0
-
-
 def _supported(run: Run, kube: Kube, version: str) -> Check:
     if run.planned(reconcile.KIND, "create") or any(
         "hypershift-image" in change["after"] for change in run.planned(reconcile.KIND, "update")
     ):
         return SUPPORTED.deferred("An earlier step installs another operator image.")
-    published = dig(kube.get(CONFIG_MAPS.within(NAMESPACE), "supported-versions"), "data", "supported-versions")
-    if not published:
-        return SUPPORTED.warned(
-            "The HyperShift operator has not said which releases it supports.", "Check that its pods are running."
-        )
-    series = sorted(json.loads(published)["versions"], key=minor_of)
-    if minor_of(version) in map(minor_of, series):
-        return SUPPORTED.passed(f"The HyperShift operator supports release {version}.")
-    return SUPPORTED.failed(
-        f"The HyperShift operator supports {series[0]} to {series[-1]}, and not {version}.",
-        "Give one of those, or upgrade the operator first.",
-    )
+    return supported_check(kube, version)
 
 
 def _path(releases: Releases, running: str, version: str | None, pools: list[Json]) -> Check:
@@ -113,11 +102,11 @@ def _path(releases: Releases, running: str, version: str | None, pools: list[Jso
             f"The cluster's channel does not recommend {version} after {running}.", f"It offers {listing(offered)}."
         )
     behind = [
-        name_of(pool) for pool in pools if minor_of(version) - minor_of(releases.version(pool) or version) > _MOST_SKEW
+        name_of(pool) for pool in pools if minor_of(version) - minor_of(releases.version(pool) or version) > MOST_SKEW
     ]
     if behind:
         return PATH.failed(
-            f"{listing(behind)} would be over {_MOST_SKEW} minor releases behind {version}.", "Upgrade the pools first."
+            f"{listing(behind)} would be over {MOST_SKEW} minor releases behind {version}.", "Upgrade the pools first."
         )
     return PATH.passed(f"{version} can follow {running}.")
 

@@ -16,6 +16,7 @@ SAFE_LABEL = "hypershift.openshift.io/safe-to-delete-with-cluster"
 TRUST_BUNDLE = "user-ca-bundle"
 _API = "hypershift.openshift.io/v1beta1"
 _AZURE = "spec.platform.azure"
+_KMS = "spec.secretEncryption.kms"
 _LINK = f"{_AZURE}.private.privateLink"
 
 # Each setting's field. Those that can be changed later come first.
@@ -54,6 +55,7 @@ FIELDS = MUTABLE | {
     "machine_cidr": "spec.networking.machineNetwork",
     "etcd_storage_size": "spec.etcd.managed.storage.persistentVolume.size",
     "etcd_storage_class": "spec.etcd.managed.storage.persistentVolume.storageClassName",
+    "encryption_key_id": f"{_KMS}.azure.activeKey",
     "fips": "spec.fips",
     "olm_catalog_placement": "spec.olmCatalogPlacement",
     "disable_cluster_capabilities": "spec.capabilities.disabled",
@@ -150,6 +152,12 @@ class Rendering:
             "spec.secretEncryption.type": "aescbc",
             "spec.services": self._services(settings["endpoint_access"]),
         }
+        if "encryption_key_id" in settings:
+            fields |= {
+                "spec.secretEncryption.type": "kms",
+                f"{_KMS}.provider": "Azure",
+                f"{_KMS}.azure.workloadIdentity.clientID": settings["kms_client_id"],
+            }
         return self._object(_API, "HostedCluster", self.name, fields)
 
     def pools(self) -> list[Json]:

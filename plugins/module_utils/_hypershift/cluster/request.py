@@ -10,15 +10,15 @@ from fractions import Fraction
 from typing import Any
 
 from ..._clients import azure_ids as ids
-from ..._clients.azure_ids import ResourceId
+from ..._clients.azure_ids import ResourceId, region
 from ..._core.dicts import Json
 from ..._core.errors import InputError
 from ..._core.input_files import secret_file_options
 from ..._core.input_values import about, domain, guid, network, one_of, text, words
 from ..._core.text import listing
 from ..._kube_objects.label_options import TOLERATIONS_OPTION, read_labels, read_tolerations
+from ..azure.encryption import read_key_id
 from ..azure.options import InfraOptions
-from ..private_link.rules import region
 from .issuer import KEY_OPTION, issuer_url
 from .render import INFRA_KEYS, MARKETPLACE
 
@@ -98,6 +98,7 @@ _STRINGS: dict[str, Reader] = {
     "encryption_at_host": _choice("Enabled", "Disabled"),
     "image_generation": _choice("Gen1", "Gen2"),
     "etcd_storage_size": _quantity,
+    "encryption_key_id": read_key_id,
     **dict.fromkeys(("release_image", "resource_group_name", "etcd_storage_class"), _as_is),
     **dict.fromkeys(("instance_type", "disk_encryption_set_id", "diagnostics_storage_account_uri"), _as_is),
     **{f"marketplace_{part}": _as_is for part in MARKETPLACE},
@@ -129,7 +130,10 @@ _READERS: dict[str, Reader] = {
     **dict.fromkeys((*_PLAIN, "image_content_sources"), _as_is),
     "tolerations": lambda values, _: read_tolerations(values),
 }
-_INITIAL = {"endpoint_access": {"type": "str"}, NAT_SUBNET: {"type": "str"}, "node_pool_replicas": {"type": "int"}}
+_INITIAL = {
+    **{name: {"type": "str"} for name in ("endpoint_access", NAT_SUBNET, "release_image")},
+    "node_pool_replicas": {"type": "int"},
+}
 _MIRRORS = {
     "source": {"type": "str", "required": True},
     "mirrors": {"type": "list", "elements": "str", "required": True},

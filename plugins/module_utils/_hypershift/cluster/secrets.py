@@ -19,8 +19,9 @@ from ..._core.jobs import Job
 from ..._core.plan import Change
 from ..._kube_objects.nodes import labels_of
 from ..._providers.rules import IMMUTABLE
+from ..issuer.keys import modulus
 from . import render
-from .issuer import modulus, read_signing_key
+from .issuer import signing_key
 from .render import Rendering
 from .request import HostedClusterOptions
 
@@ -40,7 +41,7 @@ class Secrets:
         self.jobs: list[Job] = []
         self.checks: list[Check] = []
         self.references: dict[str, str] = {}
-        self.signing_key = read_signing_key(options)
+        self.signing_key = signing_key(hosted.kube.run)
         public = given_bytes(options, "ssh_key")
         if public and options["generate_ssh"]:
             raise InputError("ssh_key and generate_ssh exclude each other", "Give one of them.")
@@ -52,7 +53,8 @@ class Secrets:
             self._generated(render.SSH_KEY, _ssh_pair)
         if self.signing_key:
             self._given(render.SIGNING_KEY, "key", self.signing_key, lambda one, other: modulus(one) == modulus(other))
-        self._generated(render.ETCD_KEY, lambda: {"key": secrets.token_bytes(32)})
+        if live or "encryption_key_id" not in rendering.settings:
+            self._generated(render.ETCD_KEY, lambda: {"key": secrets.token_bytes(32)})
         if not live:
             owner = {"AZURE_SUBSCRIPTION_ID": "subscription_id", "AZURE_TENANT_ID": "tenant"}
             name = f"{hosted.name}-cloud-credentials"

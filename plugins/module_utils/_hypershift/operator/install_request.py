@@ -15,6 +15,7 @@ from ..._core.dicts import Json
 from ..._core.errors import InputError
 from ..._core.input_files import given_bytes, given_document, secret_file_options
 from ..._core.input_values import domain, guid, one_of, text, words
+from ..._core.plan import LATER
 from ..._core.text import show
 from .external_dns import tidied
 from .installed import PROXY_VARIABLES, flag_behind, unusual
@@ -41,7 +42,9 @@ _SPELLINGS: dict[str, Callable[[str], str]] = {
     "platform_monitoring": one_of("platform_monitoring", "None", "OperatorOnly", "All"),
     "external_dns_provider": str.lower,
     "external_dns_domain_filter": lambda value: domain(value, "external_dns_domain_filter"),
-    "azure_pls_managed_identity_client_id": lambda value: guid(value, "azure_pls_managed_identity_client_id"),
+    "azure_pls_managed_identity_client_id": lambda value: (
+        value if value == LATER else guid(value, "azure_pls_managed_identity_client_id")
+    ),
     "azure_pls_subscription_id": lambda value: guid(value, "azure_pls_subscription_id"),
 }
 

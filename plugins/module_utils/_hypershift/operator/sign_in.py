@@ -46,7 +46,7 @@ def sign_in_checks(
     """Of an operator with these flags and variables. `file` has credentials that are not in its Secret yet."""
     if IDENTITY_MODE[0] in flags:
         yield right_place(management_network, flags.get(IDENTITY_MODE[1], ""), variables)
-        yield _workload_identity(kube)
+        yield workload_identity(kube)
         return
     secret, key = map(flags.get, SECRET_MODE)
     if not (secret and key and (file := file or stored_secret(kube, secret, key))):
@@ -114,7 +114,12 @@ def _try_principal(
     return SIGN_IN.passed(f"{who} signs in, and may manage Private Link services in {group.group}.")
 
 
-def _workload_identity(kube: Kube) -> Check:
+def management_issuer(kube: Kube) -> str | None:
+    issuer: str = dig(kube.get(_AUTHENTICATIONS, "cluster"), "spec", "serviceAccountIssuer") or ""
+    return issuer if issuer and ".default.svc" not in issuer else None
+
+
+def workload_identity(kube: Kube) -> Check:
     """A managed identity gets its token from a webhook, and Entra must be able to verify that."""
     remedy = "Use a management cluster that was installed with workload identity, or give azure_private_creds."
     webhooks = (webhook for each in kube.items(WEBHOOKS) for webhook in each.get("webhooks") or [])
@@ -122,8 +127,7 @@ def _workload_identity(kube: Kube) -> Check:
         return SIGN_IN.failed(
             "The management cluster has no pod identity webhook, so a managed identity gets no token there.", remedy
         )
-    issuer = dig(kube.get(_AUTHENTICATIONS, "cluster"), "spec", "serviceAccountIssuer") or ""
-    if not issuer or ".default.svc" in issuer:
+    if not (issuer := management_issuer(kube)):
         return SIGN_IN.failed(
             "The management cluster has no public issuer for its service accounts, so Azure cannot trust their tokens.",
             remedy,

@@ -11,12 +11,17 @@ from functools import partial
 from ipaddress import IPv4Network
 from typing import Literal, TypedDict
 
+from ..._azure import ranges
+from ..._azure.builder import link_body
+from ..._azure.removal import unlink
+from ..._azure.tags import owner, owner_of, tags_for
 from ..._clients import azure_ids as ids
 from ..._clients.azure_ids import ResourceId
 from ..._clients.azure_resources import Resources, id_of, state_of
 from ..._clients.management import Hosted
 from ..._core.checks import Check, Rule
-from ..._core.dicts import Json, dig
+from ..._core.claims import claim
+from ..._core.dicts import Json
 from ..._core.errors import InputError
 from ..._core.input_values import about, words
 from ..._core.jobs import Job, carry_out, changes_of, in_parallel
@@ -24,9 +29,7 @@ from ..._core.plan import Change, Kind, Plan
 from ..._core.run import Run
 from ..._core.text import listing
 from ..._providers.hypershift.wire import AzureCluster
-from ..azure import ranges
-from ..azure.tags import owner, owner_of, tags_for
-from . import rules
+from . import peering, rules
 
 ZONES_EXIST = Rule("dns_zones", "The cluster's private DNS zones exist.")
 PEER_RANGE = Rule(
@@ -34,7 +37,6 @@ PEER_RANGE = Rule(
     "A peer VNet exists, and neither it nor the cluster's VNet overlaps the other, or a VNet peered with the other.",
 )
 PEER_ZONES = Rule("peer_zones", "A peer VNet links no other private zone with the name of one of the cluster's.")
-PEERING = Rule("peering", "A peer VNet has a connected peering with the cluster's VNet.")
 LINK_OWNED = Rule("link_owned", "A DNS link that is to be deleted was made by this collection for this cluster.")
 
 KIND = "DNS link"
@@ -43,6 +45,7 @@ MAX_VNETS = 100
 
 class PrivateLinkPeerOptions(TypedDict):
     vnets: list[str]
+    create_peering: bool
     state: Literal["present", "absent"]
 
 
@@ -54,11 +57,6 @@ class _Guest:
     vnet: ResourceId
     zones: list[ResourceId]
     planned: bool = False
-
-
-def link_body(vnet: ResourceId, own: str) -> Json:
-    properties = {"virtualNetwork": {"id": str(vnet)}, "registrationEnabled": False}
-    return {"location": "global", "tags": tags_for(own), "properties": properties}
 
 
 def plan_peers(run: Run) -> Plan:
@@ -90,21 +88,48 @@ def plan_peers(run: Run) -> Plan:
         jobs = [job for pair in pairs if (job := _link(azure, guest, names[pair], pair[1], links.get(pair)))]
         rows = [{"zone": zone.name, "vnet": str(peer), "name": link.name} for (zone, peer), link in names.items()]
 
+    halves = _peerings(run, azure, guest, peers, checks)
+
     def apply() -> Json:
-        run.waiter().finish({"DNS links": carry_out(run, jobs)})
+        run.waiter().finish({"DNS links": carry_out(run, jobs), "peering": carry_out(run, halves)})
         return {"links": rows}
 
-    return Plan(checks, changes_of(jobs), {"links": rows}, apply)
+    result: Json = {"links": rows}
+    if guest.planned:
+        result["claims"] = list(_claims(run, azure, guest, peers))
+    return Plan(checks, changes_of(jobs + halves), result, apply)
 
 
-def unlink(azure: Resources, link: Json) -> Job:
-    target = id_of(link)
-    if state_of(link) == "Deleting":
-        return Job(None, partial(azure.settling, target, gone=True), title=f"{KIND} {target.short}")
-    return Job(
-        Change("delete", KIND, target.short, {"vnet": rules.linked_vnet(link).short}, None),
-        partial(azure.delete, target),
-    )
+def _peerings(run: Run, azure: Resources, guest: _Guest, peers: list[ResourceId], checks: list[Check]) -> list[Job]:
+    """It adds to `checks`. The peers take turns, since each writes to the cluster's VNet."""
+    options = run.options(PrivateLinkPeerOptions)
+    jobs: list[Job] = []
+    if not options["create_peering"] or any(check.id == PEER_RANGE.id and check.status == "fail" for check in checks):
+        return jobs
+    for peer in peers:
+        if options["state"] == "absent":
+            own, findings = peering.disconnect(azure, guest.vnet, peer, both=True)
+            checks += findings
+        else:
+            own, finding = peering.connect(azure, guest.vnet, peer)
+            checks.append(finding)
+        for job in own:
+            job.after = list(jobs)
+            jobs.append(job)
+    return jobs
+
+
+def _claims(run: Run, azure: Resources, guest: _Guest, peers: list[ResourceId]) -> Iterator[Json]:
+    space = _space(run, guest, azure.get(guest.vnet))
+    for peer in peers:
+        yield from (claim(guest.owner, f"the DNS zone {zone.name} in VNet {peer.short}") for zone in guest.zones)
+        # Two clusters in one VNet share its peering.
+        yield from (claim(str(guest.vnet), f"addresses that VNet {peer.short} can peer with", block) for block in space)
+
+
+def _space(run: Run, guest: _Guest, live: Json | None) -> list[IPv4Network]:
+    planned = [each for each in run.planned(Kind.VNET, "create") if each["name"] == guest.vnet.short]
+    return ranges.space_of(live) if live else ranges.ipv4(each["after"]["address_space"] for each in planned)
 
 
 def _guest(run: Run, hosted: Hosted) -> _Guest:
@@ -128,7 +153,7 @@ def _link_id(zone: ResourceId, peer: ResourceId) -> ResourceId:
 def _link(azure: Resources, guest: _Guest, target: ResourceId, peer: ResourceId, live: Json | None) -> Job | None:
     if live is None:
         change = Change("create", KIND, target.short, None, {"vnet": peer.short})
-        return Job(change, partial(azure.put, target, link_body(peer, guest.owner)))
+        return Job(change, partial(azure.put, target, link_body(peer, tags_for(guest.owner))))
     if state_of(live) == "Failed":
         change = Change("retry", KIND, target.short, {"state": "Failed"}, {"state": "Succeeded"})
         return Job(change, partial(azure.put, target, live))
@@ -151,16 +176,15 @@ def _zones_exist(guest: _Guest, missing: list[str]) -> Check:
 
 def _peer_checks(run: Run, azure: Resources, guest: _Guest, peers: list[ResourceId]) -> Iterator[Check]:
     own, *others = in_parallel(azure.get, [guest.vnet, *peers])
-    coming = [
-        change["after"]["address_space"]
-        for change in run.planned(Kind.VNET, "create")
-        if change["name"] == guest.vnet.short
-    ]
-    space = ranges.space_of(own) if own else ranges.ipv4(coming)
+    space = _space(run, guest, own)
     for peer, vnet in zip(peers, others, strict=True):
         yield (check := _apart(peer, vnet, guest.vnet, space, ranges.peered_ranges(own, peer) if own else {}))
-        if vnet and check.status == "pass" and not guest.planned:
-            yield _peered(guest.vnet, peer, vnet)
+        if (
+            vnet
+            and check.status == "pass"
+            and not (guest.planned or run.options(PrivateLinkPeerOptions)["create_peering"])
+        ):
+            yield peering.peered_check(guest.vnet, peer, vnet)
 
 
 def _apart(
@@ -196,19 +220,6 @@ def _apart(
 
 def _overlapping(peered: dict[IPv4Network, str], space: list[IPv4Network]) -> str:
     return ", ".join(f"{name} ({block})" for block, name in peered.items() if any(map(block.overlaps, space)))
-
-
-def _peered(own: ResourceId, peer: ResourceId, vnet: Json) -> Check:
-    for peering in vnet["properties"].get("virtualNetworkPeerings") or []:
-        if (
-            own == dig(peering, "properties", "remoteVirtualNetwork", "id")
-            and peering["properties"].get("peeringState") == "Connected"
-        ):
-            return PEERING.passed(f"VNet {peer.name} is peered with the cluster's.")
-    return PEERING.warned(
-        f"VNet {peer.name} will resolve the cluster's names, but has no connected peering with VNet {own.short}.",
-        "Peer them in both directions, unless a hub or a VPN already routes between them.",
-    )
 
 
 def _unrivalled(azure: Resources, guest: _Guest, peers: list[ResourceId]) -> Check:

@@ -7,7 +7,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 
 from ..._clients import azure_ids as ids
-from ..._clients.azure_ids import ResourceId
+from ..._clients.azure_ids import ResourceId, region
 from ..._clients.azure_resources import Resources, id_of
 from ..._core.checks import Check, Rule
 from ..._core.dicts import Json, dig
@@ -21,10 +21,6 @@ OPERATOR_PRIVATE = Rule("operator_private", "The HyperShift operator is installe
 NAT_POLICY = Rule("nat_subnet_policy", "The NAT subnet exists, with its Private Link service network policies off.")
 NAT_VNET = Rule("nat_subnet_vnet", "The NAT subnet is in the management cluster's VNet.")
 REGION = Rule("same_region", "A private cluster is in the region of the management cluster's VNet.")
-
-
-def region(text: str) -> str:
-    return text.replace(" ", "").lower()
 
 
 def shadowing(name: str, base_domain: str, external_domain: str | None) -> Check:

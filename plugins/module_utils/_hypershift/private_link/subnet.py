@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from ipaddress import IPv4Network
 from typing import Literal, TypedDict
 
+from ..._azure import ranges
 from ..._clients import azure_ids as ids
 from ..._clients.azure_ids import ResourceId
 from ..._clients.azure_resources import Resources, id_of, state_of
@@ -27,7 +28,6 @@ from ..._core.run import Run
 from ..._core.shapes import Maybe
 from ..._core.text import listing
 from ..._core.wait import Waiter
-from ..azure import ranges
 from ..azure.management_network import find_management_network
 
 MANAGEMENT_VNET = Rule("management_vnet", "Exactly one VNet is the management cluster's.")
@@ -47,6 +47,7 @@ class PrivateLinkOptions(TypedDict):
     address_prefix: str | None
     grow_address_space: bool
     vnet_name: str | None
+    keep_if_used: bool
     state: Literal["present", "absent"]
 
 
@@ -191,8 +192,19 @@ class _NatSubnet:
                 "To delete it all the same, put subnet_owned in skip_checks.",
             )
         path = ("spec", "platform", "azure", "private", "privateLink", "natSubnetID")
-        users = [each["metadata"]["name"] for each in all_hosted_clusters(self.kube) if target == dig(each, *path)]
-        users += [each["id"].split("/")[8] for each in live["properties"].get("ipConfigurations") or []]
+        going = self._run.planned(Kind.HOSTED_CLUSTER, "delete")
+        clusters = [
+            "{namespace}/{name}".format(**each["metadata"])
+            for each in all_hosted_clusters(self.kube)
+            if target == dig(each, *path)
+        ]
+        users = [name.partition("/")[2] for name in clusters if name not in (each["name"] for each in going)]
+        services = [each["id"].split("/")[8] for each in live["properties"].get("ipConfigurations") or []]
+        held = [item for each in going for item in each["before"].get("holds", [])]
+        users += [name for name in services if f"Private Link service {name}" not in held]
+        if self._options["keep_if_used"] and (users or owned.status == "fail"):
+            reason = f"{listing(users)} still uses it" if users else "this module did not make it"
+            return _Decision([SUBNET_UNUSED.passed(f"Subnet {target.name} stays, since {reason}.")])
         unused = SUBNET_UNUSED.passed(f"Nothing uses subnet {target.name}.")
         if users:
             unused = SUBNET_UNUSED.failed(f"Subnet {target.name} is used by {listing(users)}.", "Destroy those first.")

@@ -9,14 +9,14 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 
-from ..._clients import azure_ids as ids
-from ..._clients.azure_ids import ResourceId
-from ..._clients.azure_resources import Resources, id_of, noun
-from ..._core.checks import Check, Rule
-from ..._core.dicts import Json
-from ..._core.errors import ApiError
-from ..._core.jobs import in_parallel
-from ..._core.text import listing
+from .._clients import azure_ids as ids
+from .._clients.azure_ids import ResourceId
+from .._clients.azure_resources import Resources, id_of, noun
+from .._core.checks import Check, Rule
+from .._core.dicts import Json
+from .._core.errors import ApiError
+from .._core.jobs import in_parallel
+from .._core.text import listing
 
 NOT_LOCKED = Rule("not_locked", "No Azure resource lock forbids a deletion.")
 NETWORK_UNUSED = Rule("network_unused", "Nothing outside the cluster uses a subnet or security group that is to go.")
@@ -61,14 +61,15 @@ class Locks:
         return NOT_LOCKED.passed("No lock protects what is to go.")
 
 
-def unused(azure: Resources, networks: Iterable[ResourceId], own_groups: Collection[ResourceId]) -> Check:
-    """What lies in `own_groups` is expected to go first."""
+def unused(azure: Resources, networks: Iterable[ResourceId], going: Collection[ResourceId]) -> Check:
+    """The resources and the resource groups in `going` are expected to go first."""
     used = []
     for network in filter(None, in_parallel(azure.get, networks)):
         parts = (network["properties"].get("subnets") or []) if id_of(network).kind == ids.VNET else [network]
         for part in parts:
             users = (id_of(each) for field in _USERS for each in part["properties"].get(field) or [])
-            if foreign := sorted({f"{each.group}/{each.names[0]}" for each in users if each.scope not in own_groups}):
+            staying = (each for each in users if each.scope not in going and each.top not in going)
+            if foreign := sorted({each.top.short for each in staying}):
                 used.append(f"{noun(id_of(part).kind).capitalize()} {id_of(part).short} is used by {listing(foreign)}.")
     if used:
         return NETWORK_UNUSED.failed(" ".join(used), "Delete or move what uses it, and run again.")

@@ -1,10 +1,10 @@
 # Copyright the runbook.openshift contributors
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
-"""The tag by which an Azure resource shows that this collection made it for one hosted cluster."""
+"""The tag by which an Azure resource shows that this collection made it, and for which cluster or issuer."""
 
 from __future__ import annotations
 
-from ..._core.dicts import Json
+from .._core.dicts import Json
 
 TAG = "runbook-openshift-cluster"
 

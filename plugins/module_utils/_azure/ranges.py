@@ -4,16 +4,30 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Iterable
 from ipaddress import IPv4Network, ip_network
 
-from ..._clients.azure_ids import ResourceId
-from ..._core.dicts import Json, dig
+from .._clients.azure_ids import ResourceId
+from .._core.dicts import Json, dig
+from .._core.errors import InputError
+from .._core.input_values import network
 
 _PRIVATE = [IPv4Network(text) for text in ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16")]
 # OVN-Kubernetes and OpenShift keep these for pods and services unless told otherwise.
 _CLUSTER_DEFAULTS = [IPv4Network(text) for text in ("10.128.0.0/13", "172.30.0.0/15")]
+_FOR_NEW_VNETS = IPv4Network("10.0.0.0/9")
 _LENGTHS = (24, 25, 26, 27)
+
+
+def given_range(value: str | None, option: str, smallest: int) -> IPv4Network | None:
+    """An option's value, unless that is blank. `smallest` is the longest prefix."""
+    if not (value or "").strip():
+        return None
+    block = network(str(value).strip(), option)
+    if not (isinstance(block, IPv4Network) and block.prefixlen <= smallest):
+        raise InputError(f"{option} cannot be {block}", f"Give an IPv4 range of /{smallest} or larger.")
+    return block
 
 
 def ipv4(texts: Iterable[str | None] | None) -> list[IPv4Network]:
@@ -58,6 +72,13 @@ def free_range(space: Iterable[IPv4Network], taken: Iterable[IPv4Network]) -> IP
         if fitting := [block for block in free if block.prefixlen <= length]:
             return next(min(fitting).subnets(new_prefix=length))
     return None
+
+
+def range_among_peers(name: str, taken: Iterable[IPv4Network]) -> IPv4Network | None:
+    """A free /20. The search begins at a place that follows from the name, so that two new VNets seldom meet."""
+    blocks, used = list(_FOR_NEW_VNETS.subnets(new_prefix=20)), list(taken)
+    start = int.from_bytes(hashlib.sha256(name.encode()).digest()) % len(blocks)
+    return next((block for block in blocks[start:] + blocks[:start] if not any(map(block.overlaps, used))), None)
 
 
 def range_to_add(*taken: Iterable[IPv4Network]) -> IPv4Network | None:

@@ -1,0 +1,2 @@
+---
+__aro_hcp_cluster_name: "{{ openshift_cluster | default(inventory_hostname, true) | trim | lower }}"
