@@ -6,8 +6,9 @@
   vars_files:
     - vars/settings.yml
     - vars/credential_types.yml
+    - vars/inventory_sources.yml
     - vars/templates.yml
   tasks:
-    - name: Create the credential types, the job templates and the workflow
+    - name: Create the credential types, the inventory sources, the job templates, the workflow and the schedule
       ansible.builtin.include_role:
         name: infra.aap_configuration.dispatch

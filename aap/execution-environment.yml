@@ -1,5 +1,6 @@
 ---
 # Beside this file, put the collection's tarball as runbook-openshift.tar.gz, and the oc of your clusters' release.
+# For private clusters, also put hypershift there, and add it below as oc is added.
 # Then: ansible-builder build --tag runbook.openshift --build-arg EE_BASE_IMAGE=<your AAP's minimal image>
 version: 3
 images:

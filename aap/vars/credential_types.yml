@@ -24,8 +24,35 @@ controller_credential_types:
     injectors:
       file:
         template: !unsafe "{{ kubeconfig }}"
+      env:
+        RUNBOOK_MANAGEMENT_KUBECONFIG: !unsafe "{{ tower.filename }}"
+
+  - name: ACM hub
+    description: For finding the clusters on a hub, and for reaching them through it.
+    kind: cloud
+    inputs:
+      fields:
+        - {id: kubeconfig, label: Kubeconfig, type: string, secret: true, multiline: true}
+      required: [kubeconfig]
+    injectors:
+      file:
+        template: !unsafe "{{ kubeconfig }}"
+      env:
+        RUNBOOK_HUB_KUBECONFIG: !unsafe "{{ tower.filename }}"
+
+  - name: Red Hat pull secret
+    description: For a new ARO HCP cluster, and for Kata.
+    kind: cloud
+    inputs:
+      fields:
+        - {id: pull_secret, label: Pull secret, type: string, secret: true, multiline: true}
+      required: [pull_secret]
+    injectors:
+      file:
+        template: !unsafe "{{ pull_secret }}"
       extra_vars:
-        openshift_management_kubeconfig: !unsafe "{{ tower.filename }}"
+        aro_hcp_cluster_pull_secret: !unsafe "{{ tower.filename }}"
+        kata_pull_secret: !unsafe "{{ tower.filename }}"
 
   - name: OpenShift Cluster Manager
     description: A Red Hat service account, for ROSA.

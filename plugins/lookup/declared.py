@@ -12,8 +12,9 @@ description:
 author: The runbook.openshift contributors (!UNKNOWN)
 options:
   _terms:
-    description: The runbooks to ask about, or none for all. They are V(private_cluster), V(nodepools),
-      V(nodepool_replace), V(nodepool_upgrade), V(kata), V(infra_nodes) and V(add_nodes).
+    description: The runbooks to ask about, or none for all. They are V(private_cluster), V(aro_hcp_cluster),
+      V(nodepools), V(nodepool_replace), V(nodepool_upgrade), V(kata), V(infra_nodes), V(add_nodes),
+      V(cluster_upgrade) and V(extra_steps).
     type: list
     elements: str
 """

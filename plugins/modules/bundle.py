@@ -10,8 +10,8 @@ version_added: 0.1.0
 description:
   - Writes a C(.tar.gz) with this collection, its Python wheels, this run's inventory, the chosen playbooks, the AAP
     configuration, checksums, an installer and a guide. Run it on the control node, whose pip has to reach an index.
-  - The inventory has each host's groups and the variables of this collection, evaluated. A password, a token, a
-    vaulted value or a file's content is replaced by a variable that the customer sets.
+  - The inventory has each host's groups and its variables, evaluated. A value that is a secret, or may be one, is
+    replaced by a variable that the customer sets. C(WITHHELD.md) in the archive lists all that was left out.
   - An archive whose inputs are the same is kept, with its wheels.
 author: The runbook.openshift contributors (!UNKNOWN)
 options:
@@ -24,6 +24,30 @@ options:
     type: list
     elements: str
     required: true
+  own_playbooks:
+    description: The files of your own playbooks. Each gets a line in the guide, and a job template for AAP.
+    type: list
+    elements: str
+    default: []
+  roles:
+    description: The names or the paths of your own roles. Those in C(openshift_extra_checks) and
+      C(openshift_extra_steps) are carried anyway.
+    type: list
+    elements: str
+    default: []
+  collections:
+    description: The names of installed collections to carry, such as V(kubernetes.core). Their Python packages are not
+      added.
+    type: list
+    elements: str
+    default: []
+  variables:
+    description: Your own variables that hold no secret. A name may contain C(*). Those that a carried role's argument
+      spec has without C(no_log) count too. A value from a vault or a lookup, or under a name like that of a password,
+      is withheld all the same.
+    type: list
+    elements: str
+    default: []
   title:
     description: The title of the guide and of the customer's reports.
     type: str
@@ -68,6 +92,12 @@ dest:
   description: The archive's path.
   type: str
   returned: success
+left_out:
+  description: The variables that nothing in the bundle reads, and the hidden files, links and tests of your own
+    content.
+  type: list
+  elements: str
+  returned: success
 withheld:
   description: For each variable that the customer has to set, the secret that it stands for.
   type: dict
@@ -81,6 +111,10 @@ from ..module_utils._core.standalone import run_module
 SPEC = {
     "dest": {"type": "path", "required": True},
     "playbooks": {"type": "list", "elements": "str", "required": True},
+    **{
+        name: {"type": "list", "elements": "str", "default": []}
+        for name in ("own_playbooks", "roles", "collections", "variables")
+    },
     "title": {"type": "str"},
     "customer": {"type": "str"},
     "logo": {"type": "path"},

@@ -20,17 +20,23 @@ from .._core.plan import Change, Plan
 from .._core.run import Run
 from .._core.text import count
 from .contents import BundleOptions, contents
+from .own_files import OwnFiles
 
 FOLDER, RECORD = "runbook-openshift", "bundle.json"
 
 
 def plan_bundle(run: Run) -> Plan:
     options = run.options(BundleOptions)
-    dest, files, target = Path(options["dest"]), contents(options), _pip_options(options)
+    own = OwnFiles.read(options["contents"]["own"])
+    dest, files, target = Path(options["dest"]), contents(options, own), _pip_options(options)
     sums = {name: hashlib.sha256(data).hexdigest() for name, data in sorted(files.items())}
     record = {"version": 1, "inputs": hashlib.sha256(json.dumps([sums, target]).encode()).hexdigest()}
     stored, secrets = _stored(dest), options["contents"]["secrets"]
-    result: Json = {"dest": str(dest), "withheld": secrets}
+    result: Json = {
+        "dest": str(dest),
+        "withheld": secrets,
+        "left_out": [*options["contents"]["left_out"], *own.left_out],
+    }
     if stored == record:
         return Plan([], [], result, lambda: result)
     shown = {"playbooks": sorted(Path(name).stem for name in files if name.startswith("playbooks/"))}
@@ -50,7 +56,7 @@ def plan_bundle(run: Run) -> Plan:
         run.record_change(change)
         return result
 
-    checks = [owned(dest, "a bundle", foreign=dest.exists() and not stored), writable(dest)]
+    checks = [owned(dest, "a bundle", foreign=dest.exists() and not stored), writable(dest), *own.checks()]
     return Plan(checks, [change], result, apply)
 
 

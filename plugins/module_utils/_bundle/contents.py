@@ -4,7 +4,9 @@
 
 from __future__ import annotations
 
+import re
 import sys
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -13,7 +15,10 @@ from .._core.errors import InputError, needs
 from .._core.input_files import given_bytes
 from .._core.input_values import words
 from .._core.text import listing, markdown_text, one_line
+from . import aap
+from .own_files import OwnFiles
 
+_TEMPLATES = "aap/vars/templates.yml"
 _HOME = "collections/ansible_collections/runbook/openshift"
 _SHIPPED = (
     "plugins",
@@ -30,7 +35,13 @@ _SHIPPED = (
     "LICENSE",
     "galaxy.yml",
 )
-_CONFIG = "[defaults]\ninventory = inventory.yml\ncollections_path = collections\n"
+_CONFIG = """\
+[defaults]
+inventory = inventory.yml
+collections_path = collections
+roles_path = roles
+display_skipped_hosts = false
+"""
 _INSTALL = """\
 #!/bin/sh
 # Verifies the files, and makes a Python environment from the wheels. It needs no network.
@@ -53,7 +64,8 @@ _GUIDE = """\
 
 {playbooks}
 
-For Ansible Automation Platform, see [its page]({home}/docs/aap.md) and the folder `aap`.
+For Ansible Automation Platform, see [its page]({home}/docs/aap.md) and the folder `aap`. This folder is the project.
+`WITHHELD.md` lists what was left out.
 """
 
 
@@ -70,7 +82,7 @@ class BundleOptions(TypedDict):
     contents: Any
 
 
-def contents(options: BundleOptions) -> dict[str, bytes]:
+def contents(options: BundleOptions, own: OwnFiles) -> dict[str, bytes]:
     given = options["contents"]
     python = (options["python_version"] or "").strip() or "{}.{}".format(*sys.version_info)
     if not python.replace(".", "").isdigit():
@@ -85,8 +97,8 @@ def contents(options: BundleOptions) -> dict[str, bytes]:
         if path.is_file() and "__pycache__" not in path.parts
     }
     files = {f"{_HOME}/{name}": data for name, data in shipped.items()}
-    files |= {name: data for name, data in shipped.items() if name.startswith("aap/") and "/playbooks/" not in name}
-    files |= {f"playbooks/{name}.yml": shipped[f"aap/playbooks/{name}.yml"] for name in titles}
+    files |= _aap_project(shipped, titles, own)
+    titles |= {name: name for name in own.playbooks}
     files["requirements.txt"] = shipped["requirements.txt"] + (
         shipped["requirements-boot.txt"] if options["boot_sdks"] else b""
     )
@@ -102,6 +114,7 @@ def contents(options: BundleOptions) -> dict[str, bytes]:
         "ansible.cfg": _CONFIG,
         "install.sh": _INSTALL.format(python=python),
         "GUIDE.md": _guide(options, python, titles),
+        "WITHHELD.md": _withheld(given, own),
         **({"secrets.example.yml": secrets} if secrets else {}),
     }
     return files | {name: text.encode() for name, text in texts.items()}
@@ -110,13 +123,39 @@ def contents(options: BundleOptions) -> dict[str, bytes]:
 def _playbooks(source: Path, names: list[str]) -> dict[str, str]:
     """Each with the line that says what it does."""
     known = {
-        path.stem: path.read_text("utf-8").partition("name: ")[2].partition("\n")[0]
+        path.stem: re.findall(r"- name: (.*)\n +ansible.builtin.import_playbook", path.read_text("utf-8"))[0]
         for path in (source / "aap" / "playbooks").glob("*.yml")
     }
     wanted = [name.lower().removeprefix("runbook.openshift.").removesuffix(".yml") for name in names]
     if not wanted or set(wanted) - known.keys():
         raise InputError(f"playbooks cannot be {listing(names)}", f"Choose from {listing(sorted(known), 20)}.")
     return {name: known[name] for name in wanted}
+
+
+def _aap_project(shipped: dict[str, bytes], chosen: Collection[str], own: OwnFiles) -> dict[str, bytes]:
+    """The bundle's folder is the project."""
+    ours = [*chosen, *aap.playbooks_for_workflow(chosen)]
+    files = {f"playbooks/{name}.yml": shipped[f"aap/playbooks/{name}.yml"] for name in ours}
+    if clash := sorted(files.keys() & own.files.keys()):
+        raise InputError(f"Your own {listing(clash)} has the name of one of ours", "Rename it.")
+    for name, data in shipped.items():
+        if name.startswith("aap/") and not name.startswith("aap/playbooks/"):
+            files[name.removeprefix("aap/") if name.startswith("aap/inventory/") else name] = data
+    files[_TEMPLATES] = aap.configuration(shipped[_TEMPLATES], ours, own.playbooks).encode()
+    return files | own.files
+
+
+def _withheld(given: Json, own: OwnFiles) -> str:
+    lists = {
+        "Values that are secrets, or may be. Set them in secrets.yml": given["secrets"].values(),
+        "Variables of the inventory that nothing in this bundle reads": given["left_out"],
+        "Hidden files, links and tests": own.left_out,
+    }
+    sections = ["# What is not in this bundle\n"]
+    for title, names in lists.items():
+        lines = [f"- {markdown_text(name)}" for name in names] or ["None."]
+        sections.append("\n".join([f"## {title}\n", *lines, ""]))
+    return "\n".join(sections)
 
 
 def _guide(options: BundleOptions, python: str, titles: dict[str, str]) -> str:

@@ -1,0 +1,6 @@
+---
+plugin: runbook.openshift.clusters
+sources:
+  - provider: rosa
+filters:
+  - openshift_info.state != 'deleting'
