@@ -2,57 +2,90 @@
 requires_ansible: ">=2.16.0"
 action_groups:
   azure:
+    - adopt
+    - aro_hcp_cluster
+    - aro_hcp_infra
     - audit_info
     - boundary_info
+    - cluster_health_info
     - cluster_info
     - cluster_kubeconfig
+    - cluster_upgrade
     - hosted_cluster
     - hosted_cluster_iam
     - hosted_cluster_infra
+    - hypershift_operator_identity
+    - node_drain
+    - node_drain_info
+    - node_remove
     - node_trace_info
     - nodepool
     - nodepool_info
     - nodepool_set
+    - oidc_issuer
     - private_link
     - private_link_info
     - private_link_peer
   k8s:
+    - adopt
+    - aro_hcp_cluster
     - audit_info
     - boundary_info
+    - change
+    - cluster_health_info
+    - cluster_upgrade
     - infra_placement
     - infra_placement_info
     - node_boot
+    - node_drain
+    - node_drain_info
     - node_image
     - node_join
+    - node_remove
     - node_trace_info
     - nodepool
     - nodepool_info
     - nodepool_set
     - sandboxed_containers
   management:
+    - adopt
     - audit_info
     - boundary_info
+    - change
+    - cluster_health_info
     - cluster_info
     - cluster_kubeconfig
+    - cluster_upgrade
     - hosted_cluster
     - hosted_cluster_iam
     - hosted_cluster_infra
     - hypershift_operator
+    - hypershift_operator_identity
     - infra_placement
     - infra_placement_info
+    - node_drain
+    - node_drain_info
+    - node_remove
     - node_trace_info
     - nodepool
     - nodepool_info
     - nodepool_set
+    - oidc_issuer
     - private_link
     - private_link_info
     - private_link_peer
     - sandboxed_containers
   ocm:
+    - adopt
     - audit_info
     - boundary_info
+    - cluster_health_info
     - cluster_info
     - cluster_kubeconfig
+    - cluster_upgrade
+    - node_drain
+    - node_drain_info
+    - node_remove
     - node_trace_info
     - nodepool
     - nodepool_info

@@ -11,6 +11,14 @@
             name: runbook.openshift.report
             tasks_from: begin
           tags: "{{ query('runbook.openshift.tags') }}"
+        - name: Create the cluster if the host gives it a location
+          ansible.builtin.include_role:
+            name: runbook.openshift.aro_hcp_cluster
+            apply:
+              tags: [aro_hcp_cluster]
+          tags: [aro_hcp_cluster]
+          when: query('runbook.openshift.declared', 'aro_hcp_cluster') | length > 0
+
         - name: Find the cluster
           ansible.builtin.import_role:
             name: runbook.openshift.cluster_access
@@ -44,4 +52,5 @@
         - name: Write the report
           ansible.builtin.import_role:
             name: runbook.openshift.report
+            rolespec_validate: false
           tags: "{{ query('runbook.openshift.tags') }}"

@@ -27,3 +27,4 @@
         - name: Write the report
           ansible.builtin.import_role:
             name: runbook.openshift.report
+            rolespec_validate: false

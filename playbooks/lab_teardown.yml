@@ -1,6 +1,6 @@
 ---
 - name: Remove what the lab created
-  hosts: aro_hcp:rosa:private_clusters
+  hosts: aro_hcp:rosa:private_clusters:on_premises
   connection: local
   gather_facts: false
   tasks:
@@ -11,8 +11,19 @@
             name: runbook.openshift.report
             tasks_from: begin
           tags: "{{ query('runbook.openshift.tags') }}"
-        - name: Tear down the ARO HCP labs
-          when: openshift_lab | default(false) | bool and 'aro_hcp' in group_names
+        - name: Destroy the ARO HCP labs whose name is repeated
+          ansible.builtin.import_role:
+            name: runbook.openshift.aro_hcp_cluster
+            tasks_from: destroy
+          tags: [aro_hcp_cluster]
+          when:
+            - openshift_lab | default(false) | bool and 'aro_hcp' in group_names
+            - aro_hcp_cluster_confirm_destroy | default('', true) | trim | length > 0
+
+        - name: Tear down the other ARO HCP labs
+          when:
+            - openshift_lab | default(false) | bool and 'aro_hcp' in group_names
+            - aro_hcp_cluster_confirm_destroy | default('', true) | trim | length == 0
           block:
             - name: Find the cluster
               ansible.builtin.import_role:
@@ -44,7 +55,15 @@
           tags: [private_cluster]
           when:
             - openshift_lab | default(false) | bool and 'private_clusters' in group_names
-            - private_cluster_confirm_destroy | default('') | trim | length > 0
+            - private_cluster_confirm_destroy | default('', true) | trim | length > 0
+        - name: Remove the nodes that the on-premises labs installed
+          ansible.builtin.import_role:
+            name: runbook.openshift.remove_nodes
+            tasks_from: lab_teardown
+          tags: [add_nodes]
+          when:
+            - openshift_lab | default(false) | bool and 'on_premises' in group_names
+            - query('runbook.openshift.declared', 'add_nodes') | length > 0
       rescue:
         - name: Record the failure
           ansible.builtin.import_role:
@@ -55,4 +74,5 @@
         - name: Write the report
           ansible.builtin.import_role:
             name: runbook.openshift.report
+            rolespec_validate: false
           tags: "{{ query('runbook.openshift.tags') }}"

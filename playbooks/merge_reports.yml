@@ -1,6 +1,6 @@
 ---
 - name: Merge the reports of several jobs
-  hosts: all
+  hosts: "{{ openshift_limit | default('', true) | trim or 'all' }}"
   connection: local
   gather_facts: false
   vars:
@@ -9,3 +9,4 @@
     - name: Write one report
       ansible.builtin.import_role:
         name: runbook.openshift.report
+        rolespec_validate: false

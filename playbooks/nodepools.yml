@@ -41,4 +41,5 @@
         - name: Write the report
           ansible.builtin.import_role:
             name: runbook.openshift.report
+            rolespec_validate: false
           tags: "{{ query('runbook.openshift.tags') }}"

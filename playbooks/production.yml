@@ -1,7 +1,7 @@
 ---
 # The tags are on the tasks, since ansible-core 2.16 does not evaluate a template in a play's tags.
 - name: Check every cluster, then change a canary and batches
-  hosts: all
+  hosts: "{{ openshift_limit | default('', true) | trim or 'all' }}"
   connection: local
   gather_facts: false
   strategy: linear
@@ -41,7 +41,7 @@
       tags: "{{ query('runbook.openshift.tags') }}"
 
 - name: Report on the fleet
-  hosts: all
+  hosts: "{{ openshift_limit | default('', true) | trim or 'all' }}"
   connection: local
   gather_facts: false
   strategy: linear

@@ -18,7 +18,7 @@ from ..module_utils._core.input_values import words
 from ..modules.report import SPEC
 from ..plugin_utils._arguments import cluster_hosts
 from ..plugin_utils._record import RunRecord
-from ..plugin_utils._report import files, stored
+from ..plugin_utils._report import files, stored, summary, view
 from ..plugin_utils._step import finding
 from ..plugin_utils._stops import record_failed_task
 from ..plugin_utils._variables import ROOT, misspelt, name_checks
@@ -38,11 +38,15 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         folder = Path(options["dest"])
         try:
             self._spare_the_plan(folder, variables)
+            if source := options["baseline"].strip():
+                files.keep_baseline(record, source, variables)
             if not options["finished"]:
                 self._note_misspelt_names(record, variables)
             others = [
                 report for source in options["merge"] if source.strip() for report in stored.read(source, variables)
             ]
+            for source in (each for each in options["merge_if_present"] if stored.exists(each, variables)):
+                others += stored.read(source, variables)
             target = files.ReportTarget(
                 str(folder.absolute()),
                 options["title"],
@@ -60,9 +64,10 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             message = f"The report cannot be written to {folder} ({error.strerror}). Set report_dir to another."
             return {"failed": True, "msg": message}
         if options["finished"]:
-            Display().display(f"Verdict: {report['verdict']}. The report is in {folder / 'report.html'}")
-            if report.get("plan_digest"):
-                Display().display(f"The plan's digest is {report['plan_digest']}")
+            hosts = [each["name"] for each in report["clusters"]] if others else variables["ansible_play_hosts_all"]
+            if options["print"] and not report["check_mode"]:
+                Display().display(Path(paths["md"]).read_text("utf-8"))
+            Display().display("\n".join(summary.lines(view.arrange(report), hosts, folder, whole=options["print"])))
         artifact = stored.artifact(report, options["artifact"])
         return {"changed": False, "verdict": report["verdict"], "files": paths, "artifact": artifact}
 

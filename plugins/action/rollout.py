@@ -8,14 +8,19 @@ from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
 from ..module_utils._audit.looks import CLUSTER_NAMED
+from ..module_utils._core.accepted import read_acceptances
+from ..module_utils._core.checks import problems
 from ..module_utils._core.dicts import Json
+from ..module_utils._core.errors import InputError, RunbookError
 from ..module_utils._core.text import listing
 from ..modules.rollout import SPEC
+from ..plugin_utils._launcher import as_text, failed
 from ..plugin_utils._record import HostRecord, RunRecord
 from ..plugin_utils._rollout import CANARY, Entrant, Rollout
 from ..plugin_utils._runbooks import narrowed_by_tags, note_declared
+from ..plugin_utils._step import OWN_CHECK
 from ..plugin_utils._stops import record_failed_task
-from ..plugin_utils._verdict import Scope, judge, note_drift, planned_changes
+from ..plugin_utils._verdict import Scope, judge, note_accepted, note_drift, planned_changes
 
 
 class ActionModule(ActionBase):  # type: ignore[misc]
@@ -49,7 +54,16 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         return {}
 
     def _planned(self, record: HostRecord) -> Json:
-        changing = bool(planned_changes(record.latest_plan())) and not self._variables["ansible_check_mode"]
+        has_changes, check_mode = bool(planned_changes(record.latest_plan())), self._variables["ansible_check_mode"]
+        try:
+            note_accepted(record, read_acceptances(self._options["accepted"]))
+        except InputError as error:
+            return failed(error)
+        own = [check for step in record.steps if step.module == OWN_CHECK for check in step.shown().checks]
+        if has_changes and (found := problems(own, self._options["fail_on"], check_mode=check_mode)):
+            refusal = RunbookError(f"The cluster was not changed. {' '.join(found)}", code="preflight")
+            return dict(as_text(failed(refusal)))
+        changing = has_changes and not check_mode
         self._rollout.note_plan(record.name, changing=changing)
         return {"changing": changing}
 
@@ -71,7 +85,9 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         checks = [check.id for step in record.steps for check in step.checks]
         if self._rollout.is_canary(record.name) and CLUSTER_NAMED.id in checks:
             return {"failed": True, "msg": f"[{CANARY.id}] This canary is no cluster. Correct production_canary."}
-        self._rollout.count_success(record.name)
+        # A task that has not waited has not shown yet that its change is sound.
+        is_under_way = any(step.mode.writes and step.facts.get("finished") is False for step in record.steps)
+        self._rollout.count_success(record.name, proven=not is_under_way)
         return {}
 
     def _failed(self, record: HostRecord) -> Json:

@@ -6,12 +6,14 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
+from ..module_utils._core.accepted import read_acceptances
 from ..module_utils._core.dicts import Json
+from ..module_utils._core.errors import InputError
 from ..module_utils._core.input_values import words
 from ..modules.verdict import SPEC
 from ..plugin_utils._record import RunRecord
 from ..plugin_utils._runbooks import narrowed_by_tags
-from ..plugin_utils._verdict import Scope, judge, note_drift
+from ..plugin_utils._verdict import Scope, judge, note_accepted, note_drift
 
 
 class ActionModule(ActionBase):  # type: ignore[misc]
@@ -23,6 +25,10 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         record = RunRecord.of_this_run().host(variables["inventory_hostname"])
         if options["drift"]:
             note_drift(record, narrowed_by_tags(variables), fails=options["drift_fails"])
+        try:
+            note_accepted(record, read_acceptances(options["accepted"]))
+        except InputError as error:
+            return {"failed": True, "msg": str(error), "failure": {"code": error.code}}
         module = (options["module"] or "").strip().rpartition(".")[2]
         scope = Scope(module, [name.lower() for name in words(options["except_checks"])])
         result = judge(record, scope, options["fail_on"], check_mode=variables["ansible_check_mode"])

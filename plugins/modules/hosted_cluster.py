@@ -52,6 +52,10 @@ options:
       node_pool_replicas:
         description: As O(node_pool_replicas).
         type: int
+      release_image:
+        description: As O(release_image), for a cluster that M(runbook.openshift.cluster_upgrade) upgrades afterwards.
+        type: str
+        version_added: 0.2.0
   release_image:
     description:
       - The OpenShift release, by tag or by digest. A cluster that is not V(Public) needs 4.22 or later.
@@ -292,6 +296,10 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+planned_cluster:
+  description: For the option C(planned_cluster) of later tasks. Its keys are private.
+  type: dict
+  returned: in check mode, until the cluster has been created, if the release image has its version as its tag
 exists:
   description: Whether the HostedCluster is there. False in check mode for one that would be created or destroyed.
   type: bool

@@ -55,6 +55,12 @@ options:
       new pool is drained and deleted if O(owner) created it.
     type: bool
     default: false
+  drain_only:
+    description: Whether to stop each replacement after the drain and the health gate, for pools that another tool such
+      as Terraform owns. The new pool has to exist. No pool is then created, changed or deleted.
+    type: bool
+    default: false
+    version_added: 0.2.0
   soak_seconds:
     description: How long the health gate lets workloads run before it looks.
     type: int
@@ -72,6 +78,7 @@ extends_documentation_fragment:
   - runbook.openshift._behaviour.change
   - runbook.openshift._behaviour.wait
   - runbook.openshift._behaviour.planned
+  - runbook.openshift._behaviour.planned_cluster
 """
 
 EXAMPLES = r"""
@@ -109,7 +116,7 @@ nodepools:
 
 from ..module_utils._clients.kube_config import KUBE_OPTIONS
 from ..module_utils._core.input_files import secret_file_options
-from ..module_utils._core.plan import PLANNED_OPTIONS
+from ..module_utils._core.plan import PLANNED_CLUSTER_OPTIONS, PLANNED_OPTIONS
 from ..module_utils._core.runner import CHANGE_OPTIONS, WAIT_OPTIONS, changing
 from ..module_utils._core.standalone import run_module
 from ..module_utils._nodepools.data_loss_checks import ALLOW_OPTIONS
@@ -136,6 +143,7 @@ SPEC = {
     **CHANGE_OPTIONS,
     **WAIT_OPTIONS,
     **PLANNED_OPTIONS,
+    **PLANNED_CLUSTER_OPTIONS,
 }
 WORK = changing(plan_set)
 

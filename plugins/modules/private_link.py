@@ -34,10 +34,16 @@ options:
     type: str
     choices: [present, absent]
     default: present
+  keep_if_used:
+    description: With O(state=absent), whether a subnet that is still used, or that this module did not make, simply
+      stays. Otherwise the task fails.
+    type: bool
+    default: false
 extends_documentation_fragment:
   - runbook.openshift._connections.management
   - runbook.openshift._connections.azure
   - runbook.openshift._behaviour.change
+  - runbook.openshift._behaviour.planned
 """
 
 EXAMPLES = r"""
@@ -78,6 +84,7 @@ management_resource_group:
 
 from ..module_utils._clients.azure_signin import AZURE_OPTIONS
 from ..module_utils._clients.management import MANAGEMENT_OPTIONS
+from ..module_utils._core.plan import PLANNED_OPTIONS
 from ..module_utils._core.runner import CHANGE_OPTIONS, changing
 from ..module_utils._core.standalone import run_module
 from ..module_utils._hypershift.private_link.subnet import plan_subnet
@@ -88,9 +95,11 @@ SPEC = {
     "grow_address_space": {"type": "bool", "default": False},
     "vnet_name": {"type": "str"},
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
+    "keep_if_used": {"type": "bool", "default": False},
     **MANAGEMENT_OPTIONS,
     **AZURE_OPTIONS,
     **CHANGE_OPTIONS,
+    **PLANNED_OPTIONS,
 }
 WORK = changing(plan_subnet)
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: private_link_peer
-short_description: Link a private cluster's DNS zones to peered VNets
+short_description: Peer other VNets with a private cluster's, and link its DNS zones to them
 version_added: 0.1.0
 description:
   - A machine in a peered VNet can resolve the API, the login and the console only if that VNet is linked to all three
     of the cluster's private zones. A link that exists counts whatever its name, and links to other VNets stay.
-  - It does not create the peering, and warns while there is none.
+  - It creates the VNet peering only with O(create_peering). Otherwise it warns while there is none.
 author: The runbook.openshift contributors (!UNKNOWN)
 options:
   vnets:
@@ -23,6 +23,12 @@ options:
     type: str
     choices: [present, absent]
     default: present
+  create_peering:
+    description: Whether to peer the VNets too, in both directions. If the Azure identity may not write to a peer VNet,
+      the task warns and gives the command for that VNet's owners. With O(state=absent), the halves that this module
+      made are deleted.
+    type: bool
+    default: false
 extends_documentation_fragment:
   - runbook.openshift._connections.hosted
   - runbook.openshift._connections.management
@@ -58,6 +64,7 @@ from ..module_utils._hypershift.private_link.peer import plan_peers
 SPEC = {
     "vnets": {"type": "list", "elements": "str", "required": True},
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
+    "create_peering": {"type": "bool", "default": False},
     **HOSTED_OPTIONS,
     **MANAGEMENT_OPTIONS,
     **AZURE_OPTIONS,

@@ -38,6 +38,21 @@ options:
     type: list
     elements: str
     default: []
+  merge_if_present:
+    description: More reports to take in. One that does not exist is left out, as after a job that did not run.
+    type: list
+    elements: str
+    default: []
+  print:
+    description: Whether to print the whole report, or a plan's whole summary, so that it can be read in an AAP job's
+      output.
+    type: bool
+    default: false
+  baseline:
+    description: An earlier report, named as in O(merge). The finished report then has the findings that are new or
+      worse since, and those that are fixed. Give it at the start of the run too, if this run writes over that file.
+    type: str
+    default: ""
   expected:
     description: Hosts that are to show as unknown if the report has nothing of them.
     type: list
@@ -87,7 +102,7 @@ verdict:
   returned: unless O(stopped_at) is given
   type: str
 files:
-  description: The absolute paths of the files, under C(html), C(md), C(json) and perhaps C(xml).
+  description: The absolute paths of the files, under C(html), C(md), C(json), and perhaps C(xml) and C(plan).
   returned: unless O(stopped_at) is given
   type: dict
 artifact:
@@ -105,6 +120,9 @@ SPEC = {
     "logo": {"type": "path"},
     "junit_fail_on": {"type": "str", "choices": ["warn", "unknown", "fail", "never"]},
     "merge": {"type": "list", "elements": "str", "default": []},
+    "merge_if_present": {"type": "list", "elements": "str", "default": []},
+    "print": {"type": "bool", "default": False},
+    "baseline": {"type": "str", "default": ""},
     "expected": {"type": "list", "elements": "str", "default": []},
     "expect_clusters": {"type": "bool", "default": False},
     "artifact": {"type": "str", "default": ""},

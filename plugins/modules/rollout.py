@@ -16,7 +16,8 @@ options:
     description:
       - V(begin), once, forgets any earlier rollout of this run.
       - V(enter), before a host's plan, notes its O(canary) and its O(stage).
-      - V(planned), after that plan, makes the host wait for its turn if the plan has changes.
+      - V(planned), after that plan, makes the host wait for its turn if the plan has changes. It then
+        fails if one of the findings that M(runbook.openshift.check) has recorded is O(fail_on) or worse.
       - V(order), once, chooses the canaries. A host that has not come through its plan counts as failed.
       - V(admit) says whether a host may be changed. No other is until every canary has passed.
       - V(passed) notes that an admitted host has been verified. One that leaves the play before that has failed.
@@ -39,6 +40,13 @@ options:
     description: For V(admit), how many hosts may have failed. A failed canary always stops the rollout.
     type: int
     default: 0
+  fail_on:
+    description: For V(planned), the status of a user's own finding from which on the host is not changed.
+    type: str
+    choices: [warn, unknown, fail, never]
+    default: never
+extends_documentation_fragment:
+  - runbook.openshift._behaviour.accepted
 attributes:
   action:
     description: Runs on the control node.
@@ -76,6 +84,8 @@ admitted:
   returned: with O(step=admit)
 """
 
+from ..module_utils._core.accepted import ACCEPTED_OPTIONS
+
 # The work is done by the action plugin of this name.
 SPEC = {
     "step": {
@@ -86,4 +96,6 @@ SPEC = {
     "canary": {"type": "str", "default": ""},
     "stage": {"type": "str", "choices": ["all", "canary", "rollout"], "default": "all"},
     "max_failures": {"type": "int", "default": 0},
+    "fail_on": {"type": "str", "choices": ["warn", "unknown", "fail", "never"], "default": "never"},
+    **ACCEPTED_OPTIONS,
 }

@@ -64,6 +64,7 @@ extends_documentation_fragment:
   - runbook.openshift._connections.management
   - runbook.openshift._behaviour.change
   - runbook.openshift._behaviour.planned
+  - runbook.openshift._behaviour.planned_cluster
 """
 
 EXAMPLES = r"""
@@ -94,7 +95,7 @@ runtime_class:
 from ..module_utils._clients.kube_config import KUBE_OPTIONS
 from ..module_utils._clients.kube_tunnel import TUNNEL_OPTIONS
 from ..module_utils._core.input_files import secret_file_options
-from ..module_utils._core.plan import PLANNED_OPTIONS
+from ..module_utils._core.plan import PLANNED_CLUSTER_OPTIONS, PLANNED_OPTIONS
 from ..module_utils._core.runner import CHANGE_OPTIONS, changing
 from ..module_utils._core.standalone import run_module
 from ..module_utils._kata.reconcile import plan_kata
@@ -113,6 +114,7 @@ SPEC = {
     **TUNNEL_OPTIONS,
     **CHANGE_OPTIONS,
     **PLANNED_OPTIONS,
+    **PLANNED_CLUSTER_OPTIONS,
 }
 WORK = changing(plan_kata)
 

@@ -36,6 +36,8 @@ options:
   msg:
     description: A sentence to begin the error with.
     type: str
+extends_documentation_fragment:
+  - runbook.openshift._behaviour.accepted
 attributes:
   action:
     description: Runs on the control node.
@@ -62,6 +64,8 @@ planned:
   returned: success
 """
 
+from ..module_utils._core.accepted import ACCEPTED_OPTIONS
+
 # The work is done by the action plugin of this name.
 SPEC = {
     "fail_on": {"type": "str", "choices": ["warn", "unknown", "fail", "never"], "default": "never"},
@@ -70,4 +74,5 @@ SPEC = {
     "module": {"type": "str"},
     "except_checks": {"type": "list", "elements": "str", "default": []},
     "msg": {"type": "str"},
+    **ACCEPTED_OPTIONS,
 }

@@ -21,12 +21,14 @@ from ..module_utils._core.runner import Stream
 from ..module_utils._core.text import one_line
 from ._approved_plan import window_options
 from ._arguments import from_host_variables, hide_contents
+from ._claims import held_apart
 from ._in_worker import preload
 from ._launcher import Launcher, as_text, failed
 from ._modes import MODE_VARIABLE, mode_of
 from ._record import HostRecord, RunRecord
 from ._report import files, terminal
-from ._step import Step, look_key
+from ._report.changes import COUNTED_KINDS
+from ._step import Step, look_key, loop_item
 from ._supplies import Supplies
 from ._variables import known_names, refuse_misspelt_guards
 
@@ -36,7 +38,7 @@ COLLECTION = "runbook.openshift"
 class ModuleAction(Launcher):
     def run(self, tmp: Any = None, task_vars: Json | None = None) -> Json:
         variables = task_vars or {}
-        in_role = variables.get("ansible_collection_name") == COLLECTION
+        in_role = self._is_in_role(variables)
         record = RunRecord.of_this_run().host(variables["inventory_hostname"])
         try:
             step = self._step(variables)
@@ -54,15 +56,16 @@ class ModuleAction(Launcher):
         if self._task.async_val:
             return self.launch(variables, step.mode, lambda _stream, _line: None)
 
-        seen_before = {each.key: each for each in record.steps}
+        earlier = list(record.steps)
         live = _LiveStep(record, record.begin(step, in_role=in_role))
-        result = self._launched(variables, record, live, in_role=in_role)
+        result = held_apart(step, arguments, self._launched(variables, record, live, in_role=in_role))
         ended = self.record_result(record, live.step, result)
+        live.end()
         if not in_role:
             return result
-        for each in ended:
-            for line in terminal.lines(each, seen_before.get(each.key)):
-                live.say(line)
+        has_summary = files.is_begun(RunRecord.of_this_run())
+        for line in terminal.lines(ended, earlier, verbose=Display().verbosity > 0, has_summary=has_summary):
+            live.say(line)
         if result.get("failed"):
             # Ansible prints all of a failed result. These are in the report, and would bury the message.
             return {key: value for key, value in result.items() if key not in ("checks", "progress")}
@@ -85,6 +88,13 @@ class ModuleAction(Launcher):
             self.record_result(record, live.step, result)
             raise
 
+    def _is_in_role(self, variables: Json) -> bool:
+        """In one of ours, or in a user's own that one of ours has included."""
+        parents = variables.get("ansible_parent_role_names") or []
+        return variables.get("ansible_collection_name") == COLLECTION or any(
+            name.startswith(f"{COLLECTION}.") for name in parents
+        )
+
     def _step(self, variables: Json) -> Step:
         module = self._task.resolved_action.rpartition(".")[2]
         mode = mode_of(
@@ -92,7 +102,8 @@ class ModuleAction(Launcher):
             task_in_check_mode=bool(self._task.check_mode),
             run_in_check_mode=variables["ansible_check_mode"],
         )
-        return Step(variables["inventory_hostname"], self._task.name or module, module, mode, bool(self._task.no_log))
+        host, title, item = variables["inventory_hostname"], self._task.name or module, loop_item(self._task, variables)
+        return Step(host, title, module, mode, bool(self._task.no_log), item=item)
 
     def _arguments(self, variables: Json, mode: Mode, in_role: bool) -> Json:
         spec, arguments, template = self.module.SPEC, dict(self._task.args), self._templar.template
@@ -129,6 +140,12 @@ class _LiveStep:
     def __init__(self, record: HostRecord, step: Step) -> None:
         self._record, self.step = record, step
         self._reported = files.refresh(RunRecord.of_this_run())
+        self._counted: list[Change] = []
+        self._next_line_is_counted = False
+
+    def end(self) -> None:
+        for line in terminal.counted(self._counted):
+            self.say(line)
 
     def say(self, line: str) -> None:
         if not self.step.no_log:
@@ -140,10 +157,15 @@ class _LiveStep:
             accepted = Change(**json.loads(line))
             self.step = self._record.save(replace(self.step, changes=[*self.step.changes, accepted]))
             self._reported = False
+            # A module follows each change with its sentence.
+            self._next_line_is_counted = accepted.kind in COUNTED_KINDS and not Display().verbosity
+            self._counted += [accepted] if self._next_line_is_counted else []
         if not self._reported:
             self._reported = files.refresh(RunRecord.of_this_run())
         if stream == "progress":
-            self.say(line)
+            if not self._next_line_is_counted:
+                self.say(line)
+            self._next_line_is_counted = False
 
 
 def module_named(name: str) -> ModuleType:

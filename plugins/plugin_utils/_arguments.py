@@ -17,6 +17,7 @@ from ..module_utils._providers.registry import inventory_groups, provider_option
 HOST_OPTIONS = (*provider_options(), *KUBE_OPTIONS)
 # The provider of a host that names none.
 GROUPS = inventory_groups()
+HUB_GROUP = "acm"
 # What no path looks like: several lines, JSON, an SSH public key, or a long encoded text.
 _CONTENT = re.compile(r"\n|^\ufeff?\{|^(ssh|ecdsa|sk)-\S+ AAAA|^.{400}")
 
@@ -39,7 +40,7 @@ def from_host_variables(spec: Json, stated: Json, variables: Json, template: Cal
 
 def cluster_hosts(variables: Json) -> list[str]:
     """The hosts of the play that are in a group of clusters."""
-    clusters = {host for group in (*GROUPS, "on_premises") for host in variables["groups"].get(group, [])}
+    clusters = {host for group in (*GROUPS, HUB_GROUP, "on_premises") for host in variables["groups"].get(group, [])}
     return [host for host in variables["ansible_play_hosts_all"] if host in clusters]
 
 

@@ -1,12 +1,13 @@
 # Copyright the runbook.openshift contributors
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
-"""An inventory as it may be handed over: this collection's variables, each secret replaced by a variable's name."""
+"""An inventory as it may be handed over: each value that may be a secret is replaced by a variable's name."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from functools import cache
 from typing import Any
 
@@ -16,7 +17,7 @@ from ansible.parsing.vault import is_encrypted_file
 from ..module_utils._core.dicts import Json
 from ..module_utils._core.errors import InputError
 from ._arguments import is_content
-from ._variables import ROOT, known_names
+from ._variables import known_names
 
 _CONNECTION = ("ansible_connection", "ansible_host", "ansible_port", "ansible_user")
 _NOT_HANDED_OVER = (
@@ -33,37 +34,60 @@ _SECRET = re.compile(
     r"(password|passphrase|(?<!pull_)(?<!_private_)secret|token|api_key|_content|x509_certificate|image_url)$"
 )
 _SECRET_FILE = re.compile(r"(kubeconfig|pull_secret|_key|_key_path|creds|credentials|registry_config)$")
+# Users name their own variables in more ways than we do.
+_OWN_SECRET = re.compile(r"pass|pwd|secret|token|key|cred|auth|private|(^|_)(pin|pw)($|_)", re.IGNORECASE)
+# What these bring could be anything.
+_OPAQUE = ("lookup", "query", "q", *_EVERYTHING)
+# Ansible's own.
+_MAGIC = re.compile(
+    r"inventory_(hostname|dir|file).*|groups|group_names|omit|playbook_dir|role_.*|play_hosts|environment|vars|hostvars"
+    r"|__.*|ansible_(check_mode|diff_mode|forks|facts|version|verbosity|config_file|"
+    r"inventory_sources|playbook_python|limit|.*_tags|play_.*|.*role_.*)"
+)
 _LOOKS_SECRET = re.compile(r"://[^/\s]*@|PRIVATE KEY")
 
 
 class Handover:
-    def __init__(self, hostvars: Any, groups: Mapping[str, list[str]], template: Callable[[Any, Json], Any]) -> None:
-        self._template = template
+    def __init__(
+        self,
+        hostvars: Any,
+        groups: Mapping[str, list[str]],
+        template: Callable[[Any, Json], Any],
+        plain: Collection[str] = (),
+        used: Collection[str] = (),
+    ) -> None:
+        """`plain` has patterns for the user's own variables that are no secrets, and `used` those that are read."""
+        self._template, self._plain = template, plain
         # What each variable that the customer has to set stands for.
         self.secrets: dict[str, str] = {}
-        # The user's own variables whose names begin as ours do. Nothing says which of them are secret.
+        # The user's own variables that nothing in the bundle reads.
         self.left_out: set[str] = set()
-        prefixes = ("openshift_", *(f"{role.name}_" for role in (ROOT / "roles").iterdir()))
-        hosts = {}
+        hosts: Json = {}
         for host in groups["all"]:
-            raw = hostvars.raw_get(host)
-            names = [name for name in raw if name in known_names() or name in _CONNECTION]
-            alike = [name for name in raw if name.startswith(prefixes) and not name.startswith(_NOT_HANDED_OVER)]
-            self.left_out.update(name for name in alike if name not in names)
-            hosts[str(host)] = {
-                str(name): self._cleared(raw[name], [host, name], raw)
-                for name in sorted(names)
-                if not name.startswith(_NOT_HANDED_OVER)
-            }
+            raw, own = hostvars.raw_get(host), hosts.setdefault(str(host), {})
+            for name in sorted(map(str, raw)):
+                if name.startswith(_NOT_HANDED_OVER) or _MAGIC.fullmatch(name):
+                    continue
+                if name in known_names() or name in _CONNECTION or self._is_plain(name):
+                    own[name] = self._cleared(raw[name], [host, name], raw)
+                elif name in used:
+                    own[name] = self._withheld([host, name])
+                else:
+                    self.left_out.add(name)
         members = {str(name): {"hosts": dict.fromkeys(map(str, each))} for name, each in groups.items() if each}
         self.inventory = members | {"all": {"hosts": hosts}}
         self.inventory.pop("ungrouped", None)
+
+    def _is_plain(self, name: str) -> bool:
+        return any(fnmatchcase(name, pattern) for pattern in self._plain)
 
     def _cleared(self, value: Any, path: list[str], variables: Json, *, resolved: bool = False) -> Any:
         """A secret is never evaluated, so that it need not even be defined."""
         name = path[-1]
         vaulted = _is_vaulted(value) or (not resolved and _uses_vault(value, variables, set()))
-        if value is not None and (vaulted or (_SECRET.search(name) and not isinstance(value, bool))):
+        is_own = path[1] not in known_names() and path[1] not in _CONNECTION
+        is_named_so = _SECRET.search(name) or (is_own and _OWN_SECRET.search(name))
+        if value is not None and (vaulted or (is_named_so and not isinstance(value, bool))):
             return self._withheld(path)
         if isinstance(value, str) and not resolved:
             try:
@@ -105,15 +129,16 @@ def _is_vaulted(value: Any) -> bool:
 
 
 def _uses_vault(value: Any, variables: Json, seen: set[str]) -> bool:
-    """Whether a template names a variable that is vaulted or, by the usual convention, begins with vault_."""
+    """Whether a template names a variable that is vaulted or has a secret's name, or reads from elsewhere."""
     if not isinstance(value, str):
         return False
     expressions = " ".join(re.findall(r"\{[{%].*?[%}]\}", value, re.DOTALL))
     for name in set(re.findall(r"\w+", expressions)) - seen:
         seen.add(name)
-        if name.startswith("vault_"):
+        is_own_secret = name in variables and name not in known_names() and _OWN_SECRET.search(name)
+        if name.startswith("vault_") or name in _OPAQUE or is_own_secret or _SECRET.search(name):
             return True
-        leaves = _leaves(variables[name]) if name in variables and name not in _EVERYTHING else []
+        leaves = _leaves(variables[name]) if name in variables else []
         if any(_is_vaulted(leaf) or _uses_vault(leaf, variables, seen) for leaf in leaves):
             return True
     return False

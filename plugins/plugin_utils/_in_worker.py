@@ -30,8 +30,10 @@ POSSIBLE = sys.platform == "linux"
 _LIBRARIES = {
     "kubeconfig": ("kubernetes", "msgspec", "requests"),
     "management_kubeconfig": ("kubernetes", "msgspec", "requests"),
+    "hub_kubeconfig": ("kubernetes", "msgspec", "requests"),
     "ocm_token": ("requests",),
     "subscription_id": ("azure.identity", "azure.mgmt.compute", "azure.mgmt.redhatopenshifthcp"),
+    "rotated_certificates": ("cryptography.x509",),
     "node_selector": ("ruamel.yaml",),
 }
 _NETWORK_LIBRARIES = ("network.operations", "privatedns", "dns", "msi", "authorization", "resource.resources")
@@ -42,7 +44,7 @@ _READ_AT_START = ("PYTHON", "LD_", "OPENSSL_")
 def preload(name: str, spec: Json) -> None:
     """Import a module's libraries before Ansible forks its workers. This opens no connection and starts no thread."""
     libraries = [library for option, own in _LIBRARIES.items() if option in spec for library in own]
-    if name.startswith(("hosted_cluster", "private_link")):
+    if name.startswith(("aro_hcp_", "hosted_cluster", "hypershift_operator_", "oidc_issuer", "private_link")):
         libraries += [f"azure.mgmt.{part}" for part in _NETWORK_LIBRARIES]
     for library in libraries if POSSIBLE else ():
         # The module names a library that is missing or broken, if it turns out to need it.

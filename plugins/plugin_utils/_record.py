@@ -53,7 +53,8 @@ class HostRecord:
         self._folder.mkdir(exist_ok=True)
         # asdict would first copy the facts, which can have thousands of rows.
         write_atomically(self._path(step), json.dumps(step, default=vars))
-        self.steps = [*(each for each in self.steps if each.key != step.key), step]
+        others = [each for each in self.steps if each.key != step.key]
+        self.steps = sorted([*others, step], key=lambda each: each.started_at)
         return step
 
     def remove(self, step: Step) -> None:
@@ -108,7 +109,7 @@ def _supersedes(step: Step, earlier: Step) -> bool:
     if not earlier.is_changing:
         return False
     if earlier.mode is Mode.CHECK:
-        return step.mode.writes and step.module == earlier.module
+        return step.mode.writes and (step.module, step.item) == (earlier.module, earlier.item)
     if earlier.mode is Mode.PLAN and earlier.outcome == "ok" and step.plan not in (None, earlier.plan):
         return True
     return not earlier.mode.writes and step.repeats(earlier)

@@ -109,9 +109,10 @@ class Rollout:
         self._mark("busy", host)
         return []
 
-    def count_success(self, host: str) -> None:
-        for kind in ("busy", "gate"):
-            self._path(kind, host).unlink(missing_ok=True)
+    def count_success(self, host: str, *, proven: bool = True) -> None:
+        self._path("busy", host).unlink(missing_ok=True)
+        if proven:
+            self._path("gate", host).unlink(missing_ok=True)
 
     def count_failure(self, host: str) -> None:
         self._mark("failed", host)

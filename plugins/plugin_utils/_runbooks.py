@@ -58,12 +58,16 @@ RUNBOOKS = (
         "private_cluster",
         _sets("private_cluster_base_domain"),
     ),
+    Runbook("aro_hcp_cluster", ("aro_hcp_cluster",), "aro_hcp_lab", _sets("aro_hcp_cluster_location")),
     Runbook("nodepools", ("nodepools",), "aro_hcp_lab", _sets("openshift_nodepools")),
     Runbook("nodepool_replace", ("nodepool_replace",), None, _sets("nodepool_replace_pool"), "nodepools"),
     Runbook("nodepool_upgrade", ("nodepool_upgrade",), None, _sets("nodepool_upgrade_version"), "nodepools"),
     Runbook("kata", ("kata",), "aro_hcp_lab", _wants_kata),
     Runbook("infra_nodes", ("infra_nodes",), "infra_nodes", _sets("infra_nodes_state")),
     Runbook("add_nodes", ("add_nodes",), "add_nodes", _sets("add_nodes_hosts", "add_nodes_csv", "add_nodes_config")),
+    # After the others, so that the pools which they make follow the control plane too.
+    Runbook("cluster_upgrade", ("cluster_upgrade",), None, _sets("cluster_upgrade_version")),
+    Runbook("extra_steps", ("extra_steps",), None, _sets("openshift_extra_steps")),
 )
 NAMES = tuple(runbook.name for runbook in RUNBOOKS)
 TAGS = tuple(dict.fromkeys(runbook.tag for runbook in RUNBOOKS))
@@ -78,7 +82,8 @@ def chosen_by_tags(variables: Mapping[str, Any]) -> list[Runbook]:
 
 def narrowed_by_tags(variables: Mapping[str, Any]) -> list[str]:
     """The tags of the chosen runbooks if they leave any out, and otherwise none."""
-    chosen = list(dict.fromkeys(runbook.tag for runbook in chosen_by_tags(variables)))
+    only = [name for name in NAMES if name in (variables.get("declared_state_runbooks") or ())] or NAMES
+    chosen = list(dict.fromkeys(runbook.tag for runbook in chosen_by_tags(variables) if runbook.name in only))
     return chosen if len(chosen) < len(TAGS) else []
 
 

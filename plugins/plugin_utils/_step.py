@@ -9,7 +9,7 @@ import json
 import uuid
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Any, Literal
 
 from ..module_utils._core.checks import Check, Status
 from ..module_utils._core.dicts import Json
@@ -23,6 +23,8 @@ _NOT_FACTS = {
     *("ansible_facts", "changed", "deprecations", "diff", "exception", "failed", "invocation", "msg", "warnings"),
     *("changes", "checks", "failure", "progress", "query_result", "verdict"),
 }
+# The modules with which users record their own findings and changes.
+OWN_CHECK, OWN_CHANGE = "check", "change"
 _HIDDEN = "is hidden by no_log."
 
 
@@ -44,6 +46,8 @@ class Step:
     started_at: str = field(default_factory=_now)
     # Which of the host's plans it belongs to. Only a role's changing step that does not write belongs to one.
     plan: int | None = None
+    # It tells the steps of one task apart, as for the items of a loop.
+    item: str = ""
     # It was not run, as its cluster is only planned.
     postponed: bool = False
     outcome: Outcome = "unfinished"
@@ -64,14 +68,14 @@ class Step:
 
     @property
     def is_look(self) -> bool:
-        return (self.module or "").endswith("_info")
+        return self.module == OWN_CHECK or (self.module or "").endswith("_info")
 
     @property
     def is_changing(self) -> bool:
         return self.module is not None and not self.is_look
 
     def repeats(self, other: Step) -> bool:
-        return (self.module, self.title) == (other.module, other.title)
+        return (self.module, self.title, self.item) == (other.module, other.title, other.item)
 
     def ended(self, result: Json) -> Step:
         checks = [Check(**check) for check in result.get("checks", [])]
@@ -96,6 +100,10 @@ class Step:
 def finding(host: str, title: str, check: Check) -> Step:
     """A check of the control node's own. It replaces an earlier one of its kind."""
     return Step(host, title, key=check.id, outcome="ok", severity="pass", checks=[check])
+
+
+def loop_item(task: Any, variables: Json) -> str:
+    return digest(variables.get(variables["ansible_loop_var"])) if task.loop and "ansible_loop_var" in variables else ""
 
 
 def look_key(module: str, arguments: Json) -> str:

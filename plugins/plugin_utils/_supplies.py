@@ -10,11 +10,13 @@ from ..module_utils._core.checks import Check, Rule
 from ..module_utils._core.dicts import Json
 from ..module_utils._core.plan import Change, Kind
 from ._record import HostRecord
-from ._step import Step
+from ._step import OWN_CHANGE, Step
 
 CLUSTER_EXISTS = Rule("cluster_exists", "The cluster that a step works in exists, so that the step can be planned.")
 
-_WORK_INSIDE_A_CLUSTER = ("nodepool_set", "sandboxed_containers", "infra_placement")
+# These can plan for a cluster that is not there, if its step says what it will be.
+_PLAN_FROM_NOTHING = ("nodepool_set", "sandboxed_containers")
+_WORK_INSIDE_A_CLUSTER = (*_PLAN_FROM_NOTHING, "infra_placement", "cluster_upgrade")
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Supplies:
     changes: list[Change]
     # As they will be.
     nodepools: list[Json]
+    cluster: Json | None
     # The management cluster's.
     location: str
     nat_subnet_id: str
@@ -32,8 +35,9 @@ class Supplies:
         subnets = [each.facts for each in record.steps if each.module == "private_link" and each.outcome == "ok"]
         subnet = subnets[-1] if subnets else {}
         return cls(
-            changes=[change for each in plan for change in each.changes],
+            changes=[change for each in plan if each.module != OWN_CHANGE for change in each.changes],
             nodepools=_nodepools(plan),
+            cluster=next(filter(None, (each.facts.get("planned_cluster") for each in plan)), None),
             location=subnet.get("location") or "",
             nat_subnet_id=subnet.get("nat_subnet_id") or "",
         )
@@ -45,7 +49,11 @@ class Supplies:
             supplied["planned_changes"] = [asdict(change) for change in self.changes]
         if "planned_nodepools" in spec:
             supplied["planned_nodepools"] = self.nodepools
+        if "planned_cluster" in spec and self.cluster:
+            supplied["planned_cluster"] = self.cluster | {"forecast": self.nodepools}
         completed = supplied | arguments
+        if arguments.get("nat_subnet_id") == "":
+            completed["nat_subnet_id"] = self.nat_subnet_id
         if arguments.get("location") == "":
             completed["location"] = self.location
         if "initial" in arguments:
@@ -56,7 +64,10 @@ class Supplies:
         """What is inside a cluster cannot be read or planned before the cluster exists."""
         if not step.is_look and step.module not in _WORK_INSIDE_A_CLUSTER:
             return None
-        if any(change.action == "create" for change in self._of(Kind.HOSTED_CLUSTER)):
+        if self.cluster and step.module in _PLAN_FROM_NOTHING:
+            return None
+        clusters = self._of(Kind.HOSTED_CLUSTER) + self._of(Kind.ARO_CLUSTER)
+        if self.cluster or any(change.action == "create" for change in clusters):
             return CLUSTER_EXISTS.deferred(f"'{step.title}' waits for the cluster, which an earlier step creates.")
         return None
 

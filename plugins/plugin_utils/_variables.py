@@ -24,12 +24,13 @@ VARIABLE_NAMES = Rule("variable_names", "No variable's name is nearly, but not q
 # Those that belong to no one role.
 _SHARED = (
     *("approved_plan", "require_plan", "plan_valid_hours", "deadline", "change_ticket"),
-    *("cluster_id", "lab", "fail_on", "separate_python", "own_variables"),
+    *("cluster_id", "lab", "fail_on", "separate_python", "own_variables", "limit"),
 )
 # If one of these is misspelt, a run does what it was set to prevent.
 _GUARDS = {
     *("openshift_approved_plan", "openshift_require_plan", "openshift_plan_valid_hours", "openshift_deadline"),
     *("openshift_cluster_id", "openshift_kubeconfig", "openshift_context"),
+    *("openshift_extra_checks", "openshift_limit"),
     *("production_canary", "production_stage", "production_batch_size", "production_max_failures"),
     "production_fail_on",
 }
@@ -72,7 +73,7 @@ def _sentence(found: dict[str, str]) -> str:
 
 @cache
 def _nearest(name: str) -> str | None:
-    if name.startswith(("ansible_", "_")) or name in known_names():
+    if name.startswith(("ansible_", "survey_", "_")) or name in known_names():
         return None
     return next((known for known in sorted(known_names()) if _is_near(name, known)), None)
 

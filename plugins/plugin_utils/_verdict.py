@@ -7,6 +7,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
+from ..module_utils._core.accepted import Acceptance, accept
 from ..module_utils._core.checks import Check, FailOn, Rule, problems, worst
 from ..module_utils._core.dicts import Json
 from ..module_utils._core.text import count, listing
@@ -46,6 +47,14 @@ def note_drift(record: HostRecord, only: Collection[str] = (), *, fails: bool = 
         record.save(finding(record.name, "Compare with the declared state", check))
 
 
+def note_accepted(record: HostRecord, acceptances: list[Acceptance]) -> None:
+    """A task that has failed stays failed."""
+    for step in [step for step in record.steps if step.outcome == "ok"]:
+        checks = [accept(check, acceptances) for check in step.checks]
+        if checks != step.checks:
+            record.save(replace(step, checks=checks))
+
+
 def planned_changes(plan: list[Step]) -> list[str]:
     """A sentence for each change, although several steps may plan it, and although no_log makes several read alike."""
     sentences = {}
@@ -72,7 +81,9 @@ def _drift(plan: list[Step], only: Collection[str]) -> Check:
     if planned := planned_changes(plan):
         names = listing((sentence.split(":")[0] for sentence in planned), 3)
         summary = f"A run would make {count(len(planned), 'change')}: {names}."
-        return DRIFT.warned(summary, "Run the playbook production, or correct the inventory.", changes=planned[:50])
+        remedy = "Run the playbook production, or correct the inventory."
+        objects = list(dict.fromkeys(change.name for step in plan for change in step.shown().changes))
+        return DRIFT.warned(summary, remedy, changes=planned[:50], objects=objects)
     if any(step.outcome != "ok" or worst(check.status for check in step.checks) == "unknown" for step in plan):
         return DRIFT.unknown("The cluster could not be compared with all that is declared.", "See its other findings.")
     return DRIFT.passed(f"The cluster is as declared for {listing(only)}." if only else "The cluster is as declared.")

@@ -17,6 +17,7 @@ from ...module_utils._core.dicts import Json
 from ...module_utils._core.errors import InputError
 from ...module_utils._core.text import timestamp
 from .._step import Outcome, Step, finding
+from .baseline import Comparison
 
 FORMAT_VERSION = 1
 REPORTED = Rule("reported", "Each cluster that a merged report should have is in one of its parts.")
@@ -73,6 +74,7 @@ class Report(TypedDict):
     expires_at: NotRequired[str | None]
     plan_digest: NotRequired[str | None]
     approved_plan_digests: NotRequired[list[str]]
+    baseline: NotRequired[Comparison]
 
 
 @dataclass(frozen=True)

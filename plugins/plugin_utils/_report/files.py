@@ -23,11 +23,12 @@ from ...module_utils._core.files import write_atomically
 from ...module_utils._core.input_files import given_bytes
 from ...module_utils._core.text import markdown_text
 from .._record import RunRecord
-from . import document, junit, view
+from . import baseline, document, junit, stored, view
 from .document import Provenance, Report
 
 # An unfinished report is rewritten at most this often for each further host, which keeps a fleet's cost linear.
 SECONDS_PER_HOST = 0.3
+_BASELINE = "baseline.json"
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,8 @@ def write(
     about: Json = {"title": target.title, "customer": target.customer, "check_mode": target.check_mode}
     about["provenance"] = Provenance(**target.provenance)
     report = document.build(record.steps(), finished=finished, others=others, expected=expected, **about)
+    if finished and (earlier := record.folder / _BASELINE).exists():
+        report["baseline"] = baseline.compare(json.loads(earlier.read_bytes()), report["clusters"])
     try:
         texts = render(report, target.logo, target.junit_fail_on)
     except (LookupError, TypeError, AttributeError, ValueError, jinja2.UndefinedError):
@@ -70,26 +73,42 @@ def write(
     folder.mkdir(parents=True, exist_ok=True)
     paths = {}
     for kind, text in texts.items():
-        write_atomically(folder / f"report.{kind}", text)
-        paths[kind] = str(folder / f"report.{kind}")
+        path = folder / ("plan.html" if kind == "plan" else f"report.{kind}")
+        write_atomically(path, text)
+        paths[kind] = str(path)
     return report, paths
+
+
+def keep_baseline(record: RunRecord, source: str, variables: Json) -> None:
+    """It is read once, at the start, since it may be the very report that this run writes over."""
+    if (record.folder / _BASELINE).exists():
+        return
+    is_missing = not source.startswith(stored.ARTIFACT) and not Path(source).expanduser().exists()
+    reports = [] if is_missing else stored.read(source, variables)
+    write_atomically(record.folder / _BASELINE, json.dumps(baseline.baseline_of(reports)))
+
+
+def is_begun(record: RunRecord) -> bool:
+    return (record.folder / "target.json").exists()
 
 
 def refresh(record: RunRecord) -> bool:
     """Bring an unfinished report up to date; false if it is too early for that. The final write reports any trouble."""
     with suppress(OSError):
         path = record.folder / "target.json"
-        stored = json.loads(path.read_bytes())
-        if not stored.pop("finished"):
+        target = json.loads(path.read_bytes())
+        if not target.pop("finished"):
             if time.time() - path.stat().st_mtime < SECONDS_PER_HOST * (record.count_hosts() - 1):
                 return False
-            write(record, ReportTarget(**stored), finished=False)
+            write(record, ReportTarget(**target), finished=False)
     return True
 
 
 def render(report: Report, logo: str = "", junit_fail_on: str | None = None) -> dict[str, str]:
     arranged = view.arrange(report)
+    form = _template("plan.html.j2", autoescape=True)
     return {
+        **({"plan": form.render(arranged, logo=logo)} if report.get("plan_digest") else {}),
         "html": _template("report.html.j2", autoescape=True).render(arranged, logo=logo),
         "md": _template("report.md.j2", finalize=markdown_text).render(arranged),
         "json": json.dumps(report, indent=2) + "\n",

@@ -61,6 +61,16 @@ def artifact(report: Report, name: str) -> Json:
     return {f"{_PREFIX}_{_word(name) or 'summary'}_{own}": summary}
 
 
+def exists(source: str, variables: Mapping[str, Any]) -> bool:
+    source = source.strip()
+    return bool(_parts(source, variables)) if source.startswith(ARTIFACT) else Path(source).expanduser().is_file()
+
+
+def _parts(source: str, variables: Mapping[str, Any]) -> list[str]:
+    pattern = re.compile(rf"{_PREFIX}_{_word(source.removeprefix(ARTIFACT))}_[0-9a-f]{{8}}")
+    return [name for name in sorted(variables) if pattern.fullmatch(name)]
+
+
 def read(source: str, variables: Mapping[str, Any]) -> list[Report]:
     """A file's report, or those of all slices of the job that left an artifact of that name."""
     source = source.strip()
@@ -70,9 +80,8 @@ def read(source: str, variables: Mapping[str, Any]) -> list[Report]:
                 return [_parsed(file.read(MAX_BYTES + 1), source)]
         except OSError as error:
             raise InputError(f"{source} cannot be read ({error.strerror})", "Give the path of a report.json.") from None
-    pattern = re.compile(rf"{_PREFIX}_{_word(source.removeprefix(ARTIFACT))}_[0-9a-f]{{8}}")
     try:
-        packed = [base64.b64decode(variables[name]["report"]) for name in sorted(variables) if pattern.fullmatch(name)]
+        packed = [base64.b64decode(variables[name]["report"]) for name in _parts(source, variables)]
         reports = [_parsed(zlib.decompressobj().decompress(each, MAX_BYTES + 1), source) for each in packed]
     except (ValueError, LookupError, TypeError, zlib.error):
         reports = []

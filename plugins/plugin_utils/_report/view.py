@@ -9,18 +9,28 @@ from dataclasses import dataclass
 
 from ...module_utils._core.checks import STATUSES, worst
 from ...module_utils._core.dicts import Json
-from ...module_utils._core.text import count, show
-from . import placement
+from ...module_utils._core.plan import Change
+from ...module_utils._core.text import count, listing, show
+from .._step import OWN_CHECK
+from . import changes, placement, upgrades
+from .baseline import Comparison
+from .changes import Row
 from .document import ChangeEntry, ClusterEntry, Report, StepEntry
 from .tables import Table, tables
+from .titles import OWN, SUBJECTS, TITLES
 
 MAX_NODES_DRAWN = 12
-MAX_COLUMNS = 32
+# The first screen has the worst findings, and the rest are folded.
+FINDINGS_SHOWN = 8
+# In a larger fleet, the clusters that pass are folded.
+ROWS_SHOWN = 25
 _SIGNS = dict(zip(STATUSES, "✓…!?✗", strict=True))
+_OWNERS = {"red_hat": "Red Hat support"}
+_STOPPED = {"title": "The run stopped", "subject": TITLES["task_ended"][0].name, "owner": TITLES["task_ended"][0].owner}
 _HEADLINES = {
     "pass": "Everything checked is in order",
     "deferred": "The plan is sound; some checks wait for an earlier step",
-    "warn": "In order, with warnings",
+    "warn": "Nothing has failed, but there are warnings",
     "unknown": "Some things could not be checked",
     "fail": "Something needs attention",
 }
@@ -33,6 +43,7 @@ class ClusterView:
     stops: list[Json]
     sections: list[Json]
     changes: list[Json]
+    rows: list[Row]
     tables: list[Table]
     boundary: Json | None
     placement: list[Json]
@@ -45,6 +56,10 @@ class ClusterView:
         return [check for section in self.sections for check in section["checks"]]
 
     @property
+    def change_count(self) -> int:
+        return sum(row.number for row in self.rows)
+
+    @property
     def tally(self) -> str:
         counts = Counter(check["status"] for check in self.checks)
         return ", ".join(f"{counts[status]} {status}" for status in reversed(STATUSES) if counts[status]) or "none"
@@ -52,7 +67,8 @@ class ClusterView:
 
 def arrange(document: Report) -> Json:
     clusters = [_cluster(cluster, document["check_mode"]) for cluster in document["clusters"]]
-    checks, changes = sum(len(each.checks) for each in clusters), sum(len(each.changes) for each in clusters)
+    checks, total = sum(len(each.checks) for each in clusters), sum(each.change_count for each in clusters)
+    attention, rows = _attention(clusters), [row for each in clusters for row in each.rows]
     if not document["finished"]:
         headline = "This run has not finished"
     else:
@@ -63,17 +79,92 @@ def arrange(document: Report) -> Json:
         made = f"planned, {sum(len(step['changes']) for step in steps) or 'none'} made (check mode)"
     return {
         **document,
-        "generated_at": document["generated_at"].replace("T", " ").replace("Z", " UTC"),
+        "generated_at": _readable(document["generated_at"]),
         "headline": headline,
         "provenance": _provenance(document),
-        "totals": f"{count(len(clusters), 'cluster')}, {count(checks, 'check')}, {count(changes, 'change')} {made}.",
+        "totals": f"{count(len(clusters), 'cluster')}, {count(checks, 'check')}, {count(total, 'change')} {made}.",
         "clusters": clusters,
         "grid": _grid(clusters),
-        "attention": _attention(clusters),
+        "upgrades": upgrades.table(document),
+        "attention": attention,
+        "findings_shown": FINDINGS_SHOWN,
+        "health": _health(clusters),
+        "change_tally": changes.tally(rows, planned=document["check_mode"]) if rows else "None",
+        "destructive": sum(row.number for row in rows if row.warning),
+        "owners": Counter(each["owner"] for each in attention).most_common(),
+        "plans": _plans(clusters),
+        "accepted": _accepted(document),
+        "since": _since(document["baseline"]) if "baseline" in document else None,
         "comparisons": placement.comparisons(
             {each.name: each.facts for each in clusters if "daemonsets" in each.facts}
         ),
     }
+
+
+def _health(clusters: list[ClusterView]) -> str:
+    words = {
+        "pass": "in order",
+        "deferred": "waiting for a step",
+        "warn": "with warnings",
+        "unknown": "not fully checked",
+        "fail": "failing",
+    }
+    numbers = Counter(each.verdict for each in clusters)
+    return (
+        ", ".join(
+            f"{count(numbers[status], 'cluster')} {words[status]}" for status in reversed(STATUSES) if numbers[status]
+        )
+        or "No cluster"
+    )
+
+
+def _plans(clusters: list[ClusterView]) -> list[Json]:
+    """Clusters with the same changes share an entry, so that a fleet's plan stays short."""
+    alike: dict[tuple[Row, ...], list[ClusterView]] = {}
+    for cluster in (each for each in clusters if each.rows):
+        alike.setdefault(tuple(cluster.rows), []).append(cluster)
+    return [
+        {
+            "names": [each.name for each in group],
+            "rows": rows,
+            "tally": changes.tally(list(rows), planned=True),
+            "waivers": sorted({value for each in group for kind, value in each.scope if kind == "waiver"}),
+        }
+        for rows, group in alike.items()
+    ]
+
+
+def since_baseline(comparison: Comparison) -> str:
+    if comparison["generated_at"] is None:
+        return "The baseline report does not exist yet, so nothing was compared."
+    unchecked = f", {len(comparison['not_checked'])} could not be checked again" if comparison["not_checked"] else ""
+    counts = f"{count(len(comparison['new']), 'new finding')}, {len(comparison['fixed'])} fixed{unchecked}"
+    return f"Since the report of {_readable(comparison['generated_at'])}: {counts}."
+
+
+def _readable(time: str) -> str:
+    return time.replace("T", " ").replace("Z", " UTC")
+
+
+def _since(comparison: Comparison) -> Json:
+    groups = {"new": comparison["new"], "fixed": comparison["fixed"], "not checked": comparison["not_checked"]}
+    rows = [
+        {**finding, "change": change, "objects": listing(finding["objects"]) if finding["objects"] else ""}
+        for change, findings in groups.items()
+        for finding in findings
+    ]
+    return {"sentence": since_baseline(comparison), "rows": rows}
+
+
+def _accepted(document: Report) -> list[Json]:
+    rows = {
+        (cluster["name"], check["summary"]): check["evidence"]["accepted"]["status"]
+        for cluster in document["clusters"]
+        for step in cluster["steps"]
+        for check in step["checks"]
+        if "accepted" in check["evidence"]
+    }
+    return [{"cluster": cluster, "summary": summary, "status": status} for (cluster, summary), status in rows.items()]
 
 
 def _provenance(document: Report) -> list[tuple[str, str]]:
@@ -98,12 +189,17 @@ def _scope(steps: list[StepEntry]) -> list[tuple[str, str]]:
 def _cluster(cluster: ClusterEntry, check_mode: bool) -> ClusterView:
     steps = cluster["steps"]
     facts = _facts(steps)
+    # A plan is what was planned. A credential that it got for itself is not part of that.
+    own = [change for step in steps if step["check_mode"] == check_mode for change in step["changes"]]
     return ClusterView(
         name=cluster["name"],
         verdict=cluster["verdict"],
-        stops=[_stop(step) for step in steps if step["outcome"] != "ok"],
+        stops=[_stop(step) | _STOPPED | {"module": step["module"]} for step in steps if step["outcome"] != "ok"],
         sections=_sections(steps),
         changes=[_change(change) for step in steps if step["check_mode"] <= check_mode for change in step["changes"]],
+        rows=changes.rows(
+            Change(each["action"], each["kind"], each["name"], each["before"], each["after"]) for each in own
+        ),
         tables=tables(facts),
         boundary=_boundary(facts) if "hosted" in facts else None,
         placement=placement.pictures(facts, steps),
@@ -135,15 +231,19 @@ def _stop(step: StepEntry) -> Json:
 
 
 def _sections(steps: list[StepEntry]) -> list[Json]:
-    """The checks of each step, less those that an earlier step has already shown."""
-    shown: set[tuple[str, str]] = set()
-    sections = []
+    """The checks of each subject, the worst first. One that several steps have made stands once."""
+    checks: dict[tuple[str, str], Json] = {}
     for step in steps:
-        new = [check for check in step["checks"] if (check["id"], check["summary"]) not in shown]
-        shown.update((check["id"], check["summary"]) for check in new)
-        if new:
-            sections.append({"title": step["title"], "checks": [{**c, "evidence": _pairs(c["evidence"])} for c in new]})
-    return sections
+        for check in step["checks"]:
+            subject, title = TITLES.get(
+                check["id"], (OWN, step["title"] if step["module"] == OWN_CHECK else check["id"])
+            )
+            owner = _OWNERS.get(str(check["evidence"].get("responsible")), subject.owner)
+            about = {"title": title, "subject": subject.name, "owner": owner, "evidence": _pairs(check["evidence"])}
+            checks.setdefault((check["id"], check["summary"]), {**check, **about})
+    ranked = sorted(checks.values(), key=lambda check: -STATUSES.index(check["status"]))
+    by_subject = {subject.name: [check for check in ranked if check["subject"] == subject.name] for subject in SUBJECTS}
+    return [{"title": name, "checks": own} for name, own in by_subject.items() if own]
 
 
 def _change(change: ChangeEntry) -> Json:
@@ -161,37 +261,42 @@ def _pairs(values: Json | None, *, all_values: bool = False) -> list[tuple[str, 
 def _attention(clusters: list[ClusterView]) -> list[Json]:
     findings = []
     for cluster in clusters:
-        explained = " ".join(stop["remedy"] for stop in cluster.stops)
+        stops = list({stop["remedy"]: stop for stop in cluster.stops}.values())
         open_checks = [
-            c for c in cluster.checks if c["status"] not in ("pass", "deferred") and c["summary"] not in explained
+            check
+            for check in cluster.checks
+            if check["status"] not in ("pass", "deferred") and not _follows_from(check, stops)
         ]
-        findings += [{**finding, "cluster": cluster.name} for finding in (*cluster.stops, *open_checks)]
+        if stops or len(open_checks) > 1:
+            open_checks = [check for check in open_checks if (check["id"], check["status"]) != ("drift", "unknown")]
+        findings += [{**finding, "cluster": cluster.name} for finding in (*stops, *open_checks)]
     return sorted(findings, key=lambda finding: -STATUSES.index(finding["status"]))
 
 
-def _statuses(cluster: ClusterView) -> Json:
-    """By check. A task that did not end well has a column too, or nothing in the row would explain its verdict."""
-    every = [*cluster.checks, *({**stop, "id": "task_ended"} for stop in cluster.stops)]
-    return {key: worst(each["status"] for each in every if each["id"] == key) for key in {each["id"] for each in every}}
+def _follows_from(check: Json, stops: list[Json]) -> bool:
+    """One cause is listed once."""
+    if check["id"] == "cluster_access" and any(stop["module"] == "cluster_kubeconfig" for stop in stops):
+        return True
+    return any(check["summary"] in stop["remedy"] for stop in stops)
 
 
 def _grid(clusters: list[ClusterView]) -> Json:
-    """The worst first, both ways. Of a cluster that could not be read, all that was not checked is unknown."""
-    found = list(map(_statuses, clusters))
-
-    def rank(key: str) -> tuple[int, int, str]:
-        statuses = [row[key] for row in found if key in row]
-        return -STATUSES.index(worst(statuses)), -len(statuses), key
-
-    columns = sorted({key for row in found for key in row}, key=rank)
+    """A row for each cluster, the worst first, and a column for each subject. What could not be read is unknown."""
+    found = [[*cluster.checks, *cluster.stops] for cluster in clusters]
+    present = {check["subject"] for checks in found for check in checks}
+    columns = [subject.name for subject in SUBJECTS if subject.name in present]
     rows: list[Json] = []
-    for number, (cluster, row) in enumerate(zip(clusters, found, strict=True), 1):
-        unread = any(stop["status"] == "unknown" for stop in cluster.stops) or row.get("cluster_access") == "unknown"
-        cells = [row.get(key, "unknown" if unread or "reported" in row else "") for key in columns[:MAX_COLUMNS]]
-        about = {"number": number, "name": cluster.name, "verdict": cluster.verdict, "changes": len(cluster.changes)}
+    for number, (cluster, checks) in enumerate(zip(clusters, found, strict=True), 1):
+        is_unread = any(
+            each["status"] == "unknown" and each.get("id") in (None, "cluster_access", "reported") for each in checks
+        )
+        statuses = ([each["status"] for each in checks if each["subject"] == column] for column in columns)
+        cells = [worst(own) if own else "unknown" if is_unread else "" for own in statuses]
+        about = {"number": number, "name": cluster.name, "verdict": cluster.verdict, "changes": cluster.change_count}
         rows.append(about | {"cells": cells})
     rows.sort(key=lambda row: -STATUSES.index(row["verdict"]))
-    return {"columns": columns[:MAX_COLUMNS], "more": len(columns[MAX_COLUMNS:]), "rows": rows, "signs": _SIGNS}
+    folded = [row for row in rows if row["verdict"] == "pass"] if len(rows) > ROWS_SHOWN else []
+    return {"columns": columns, "rows": rows[: len(rows) - len(folded)], "folded": folded, "signs": _SIGNS}
 
 
 def _boundary(facts: Json) -> Json:

@@ -6,6 +6,7 @@
     owner: "{{ nodepools_owner }}"
     report_unlisted: "{{ __nodepools_declared | length > 0 }}"
     other_owners: "{{ __nodepools_other_owners }}"
+    drain_only: "{{ nodepool_replace_drain_only | default(omit) }}"
     undo: "{{ nodepool_replace_undo | default(omit) }}"
     allow_unmanaged_pods: "{{ nodepool_replace_allow_unmanaged_pods | default(omit) }}"
     allow_unmanaged_pods_namespaces: "{{ nodepool_replace_allow_unmanaged_pods_namespaces | default(omit) }}"

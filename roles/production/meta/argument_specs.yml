@@ -30,6 +30,10 @@ argument_specs:
         type: str
         choices: [warn, unknown, fail, never]
         default: unknown
+      production_audit_unchanged:
+        description: Whether to audit the clusters that have nothing to change, too. The playbook C(upgrade) does not.
+        type: bool
+        default: true
       openshift_approved_plan:
         description: The C(report.json) of a run with C(--check), or V(artifact:NAME). Any change that it does not
           have is refused.

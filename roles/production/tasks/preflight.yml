@@ -16,16 +16,23 @@
       ansible.builtin.include_role:
         name: runbook.openshift.cluster_access
         tasks_from: credential
-      when: cluster_access_request_admin | default(false) | bool
+      when: cluster_access_request_admin | default(false) | bool or cluster_access_create_user | default(false) | bool
 
     - name: Plan what is declared
       ansible.builtin.import_role:
         name: runbook.openshift.declared_state
         tasks_from: plan
 
+    - name: Run your own checks
+      ansible.builtin.import_role:
+        name: runbook.openshift.audit
+        tasks_from: extra_checks
+
     - name: Wait for a turn if there are changes
       runbook.openshift.rollout:
         step: planned
+        fail_on: "{{ production_fail_on }}"
+        accepted: "{{ audit_accepted | default([]) }}"
       register: __production_host
   rescue:
     - name: Record the failure, and count it
@@ -36,7 +43,9 @@
   ansible.builtin.import_role:
     name: runbook.openshift.audit
     tasks_from: look
-  when: not __production_host.changing | default(false)
+  when:
+    - production_audit_unchanged | bool
+    - not __production_host.changing | default(false)
 
 - name: Choose the canary, and the order of the others # noqa: run-once[task]
   runbook.openshift.rollout:

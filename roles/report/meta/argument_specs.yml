@@ -15,6 +15,16 @@ argument_specs:
         description: The title.
         type: str
         default: OpenShift runbook report
+      report_merge_if_present:
+        description: More reports to take in. One that does not exist is left out, as after a job that did not run.
+        type: list
+        elements: str
+        default: []
+      report_print:
+        description: Whether to print the whole report, or a plan's whole summary, so that it can be read in an AAP
+          job's output.
+        type: bool
+        default: false
       report_customer:
         description: A name for its head.
         type: str
@@ -40,6 +50,9 @@ argument_specs:
         type: list
         elements: str
         default: []
+      report_baseline:
+        description: An earlier report to compare with. The playbook C(audit) takes it from C(audit_baseline).
+        type: str
       report_copy_host:
         description: A host to copy the files to, as from a job's pod that will be gone.
         type: str

@@ -5,8 +5,11 @@
     title: "{{ report_title }}"
     customer: "{{ report_customer | default(omit) }}"
     logo: "{{ report_logo | default(omit, true) }}"
+    baseline: "{{ report_baseline | default('', true) }}"
     junit_fail_on: "{{ report_junit_fail_on | default(report_junit_default | default(omit), true) }}"
     merge: "{{ report_merge }}"
+    merge_if_present: "{{ report_merge_if_present }}"
+    print: "{{ report_print }}"
     expect_clusters: "{{ report_expect_clusters }}"
     artifact: "{{ report_artifact | default(omit) }}"
   run_once: true
