@@ -13,7 +13,7 @@ ON := dev
 .PHONY: dev newest oldest release
 
 demo: ## Run the lab against the sandbox
-	tests/sandbox/run --start-clusters -- ansible-playbook runbook.openshift.lab
+	tests/sandbox/run --start-clusters -- ansible-playbook runbook.openshift.lab --limit '!aro-new'
 
 test: $(ON) ## Unit, sandbox, integration and molecule tests
 	$(call IN_VENV,$(patsubst %-dev,%,.venv-$(ON))) pytest $(PARALLEL) $(TESTS)

@@ -20,14 +20,26 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 AREAS = {
     "package": r"package|bundle|test_secrets",
     "all clusters": r"all_four|example_inventory|discovered_fleet|an_audit_needs|grown_or_is_elsewhere",
+    "hub": r"test_hub",
+    "upgrade/standalone": r"test_upgrade$|left_alone.standalone|upgrade_standalone",
+    "upgrade/fleet": r"test_upgrade_fleet",
+    "upgrade/services": r"test_upgrade_services|left_alone|upgrade_rosa",
+    "rosa/access": r"test_rosa_access",
+    "new aro": r"test_aro_hcp_cluster|new_aro",
+    "hypershift/from nothing": r"test_oidc_issuer|test_private_from_nothing|private_surroundings",
+    "captures": r"test_captures",
     "rosa/playbooks": r"test_(audit|infra_nodes|released)|scenario\[rosa",
     "rosa/modules": r"rosa|test_placement",
     "hypershift/playbooks": r"private_cluster|scenario\[hypershift",
-    "hypershift/clusters": r"hosted_cluster|hypershift\]",
+    "hypershift/clusters": r"hosted_cluster|hypershift\]|test_node_remove_in_pools",
     "hypershift/network": r"diagnosis|private_link|hosted_infra",
-    "on premises": r"onprem|on_premises|node_image|node_boot|node_join|add_nodes",
+    "on premises/drain": r"test_node_drain|onprem_maintenance",
+    "on premises/removal": r"test_node_remove$|onprem_removal",
+    "on premises/adding": r"onprem|on_premises|test_health|node_image|node_boot|node_join|add_nodes",
     "aro/pools": r"pool_changes|pool_guards|kata|aro_pools",
     "aro/lab": r"test_lab|scenario",
+    "aro/aap": r"test_aap",
+    "aro/own runbook": r"test_own_runbook",
     "aro/fleet": r"test_(production|fleet|inventory)",
     "aro/modules": r"",
 }
@@ -37,7 +49,10 @@ AREAS = {
 def pytest_collection_modifyitems(items):
     def area(item):
         subject = (
-            item.name if item.path.stem in ("test_molecule", "test_pool_contract", "test_faults") else item.path.stem
+            item.name
+            if item.path.stem
+            in ("test_adopt", "test_molecule", "test_pool_contract", "test_upgrade_contract", "test_faults")
+            else item.path.stem
         )
         if re.search(AREAS["all clusters"], item.name):
             subject = item.name

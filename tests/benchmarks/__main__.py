@@ -7,14 +7,17 @@ from collections.abc import Iterator
 from sandbox.ocm.backend import ZONES
 from sandbox.world import World
 
-from . import azure, fleet, lab, nodes, placement, subnet
+from . import azure, crowd, drain, fleet, health, lab, nodes, placement, subnet
 from .measure import Shell
 
 MEASURES = {
     "azure": azure.create,
+    "aro": azure.create_aro_infra,
     "inventory": fleet.inventory,
     "audit": fleet.audit,
     "production": fleet.production,
+    "health": health.large_cluster,
+    "drain": drain.plan,
     "lab": lab.rerun,
     "nodes": nodes.add,
     "subnet": subnet.no_change,
@@ -28,16 +31,9 @@ def results(world: World) -> Iterator[str]:
     marks = {"labels": {placement.INFRA: ""}, "taints": [{"key": placement.INFRA, "effect": "NoSchedule"}]}
     for zone in ZONES:
         world.rosa.backend.seed_pool(hcp, f"infra-{zone[-1]}", 1, zone, **marks)
-    cluster.api.ready()
-    # Straight to the API server: the sandbox's own relay would take a share of the time.
-    plane = cluster.control_plane
-    kubeconfig = str(plane.kubeconfig(f"https://127.0.0.1:{plane.port}", "bench", ["system:masters"]))
-    own = {"KUBECONFIG": kubeconfig, "HOME": str(world.folder), "ANSIBLE_NOCOLOR": "1"}
-    shell = Shell(world.folder, world.environment() | own)
+    shell = crowd.direct_shell(world, cluster)
     yield from placement.no_change(shell, cluster)
-    # They would give each node its DaemonSets' pods, and collect the pods whose owners do not exist.
-    world.context.stopped.set()
-    plane.stop_controllers()
+    crowd.stop_controllers(world, cluster)
     yield from placement.audit(shell, cluster)
 
 

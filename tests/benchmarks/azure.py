@@ -20,6 +20,8 @@ PEER = Path(__file__).with_name("serial.py")
 MODULES = "ansible_collections.runbook.openshift.plugins.modules"
 # What cannot overlap. A group, an identity and its three credentials; then a group, the VNet and its subnet.
 CRITICAL_PATH = 5 * LATENCY + LATENCY + 2 * (LATENCY + SECONDS_PER_OPERATION)
+# A group, the VNet, and its two subnets in turn.
+ARO_CRITICAL_PATH = LATENCY + 3 * (LATENCY + SECONDS_PER_OPERATION)
 _IAM = ("resourcegroups", "userassignedidentities", "userassignedidentities/federatedidentitycredentials")
 
 
@@ -55,6 +57,21 @@ def create(world: World, shell: Shell) -> Iterator[str]:
     yield f"IAM and infra: {mine:.1f} s for {len(written)} writes; a second run sends {again}"
     yield f"  one at a time: {theirs:.1f} s, or {theirs / mine:.1f} times as long"
     yield f"  the critical path: {CRITICAL_PATH:.1f} s; ours is {mine / CRITICAL_PATH:.1f} times that"
+
+
+def create_aro_infra(world: World, shell: Shell) -> Iterator[str]:
+    arm, times = world.azure.arm, []
+    (shell.folder / "aro.json").write_text(
+        json.dumps({"ANSIBLE_MODULE_ARGS": {"cluster": "demo", "location": "eastus2"}})
+    )
+    arm.latency = LATENCY
+    for _ in range(ROUNDS):
+        world.private.reset()
+        seen = len(arm.writes())
+        times.append(shell.seconds(f"{sys.executable} -m {MODULES}.aro_hcp_infra aro.json"))
+    ours, ratio = statistics.median(times), statistics.median(times) / ARO_CRITICAL_PATH
+    yield f"aro_hcp_infra: {ours:.1f} s for {len(arm.writes()) - seen} writes"
+    yield f"  the critical path: {ARO_CRITICAL_PATH:.1f} s; ours is {ratio:.1f} times that"
 
 
 def _as_the_program(written: list[Json]) -> dict[str, list[Json]]:

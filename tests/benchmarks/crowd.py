@@ -9,7 +9,11 @@ from functools import partial
 
 from sandbox import Json
 from sandbox.kubernetes.api import Api, timestamp
+from sandbox.kubernetes.cluster import Cluster
 from sandbox.openshift.identity import create_namespaces
+from sandbox.world import World
+
+from .measure import Shell
 
 NODES = 250
 NAMESPACES = 100
@@ -17,15 +21,33 @@ NAMESPACES = 100
 REPLICAS = 5
 
 
+def direct_shell(world: World, cluster: Cluster) -> Shell:
+    """Its kubeconfig leads straight to the API server. The sandbox's own relay would take a share of the time."""
+    cluster.api.ready()
+    plane = cluster.control_plane
+    kubeconfig = str(plane.kubeconfig(f"https://127.0.0.1:{plane.port}", "bench", ["system:masters"]))
+    own = {"KUBECONFIG": kubeconfig, "HOME": str(world.folder), "ANSIBLE_NOCOLOR": "1"}
+    return Shell(world.folder, world.environment() | own)
+
+
+def stop_controllers(world: World, cluster: Cluster) -> None:
+    """They would give each node its DaemonSets' pods, and collect the pods whose owners do not exist."""
+    world.context.stopped.set()
+    cluster.control_plane.stop_controllers()
+
+
 def add_nodes(api: Api) -> None:
-    create_namespaces(api, *(f"team-{number}" for number in range(NAMESPACES)))
     _create(api, (("/api/v1/nodes", _node(number)) for number in range(NODES)))
     for number in range(NODES):
         api.patch(f"/api/v1/nodes/crowd-{number}", {"spec": {"taints": None}})
 
 
-def add_pods(api: Api, numbers: range) -> None:
-    pods = map(_pod, numbers)
+def add_namespaces(api: Api, prefix: str = "team") -> None:
+    create_namespaces(api, *(f"{prefix}-{number}" for number in range(NAMESPACES)))
+
+
+def add_pods(api: Api, numbers: range, prefix: str = "team") -> None:
+    pods = (_pod(number, prefix) for number in numbers)
     _create(api, ((f"/api/v1/namespaces/{pod['metadata']['namespace']}/pods", pod) for pod in pods))
 
 
@@ -40,14 +62,15 @@ def _conditions(*kinds: str) -> list[Json]:
 
 def _node(number: int) -> Json:
     labels = {"kubernetes.io/os": "linux", "node-role.kubernetes.io/worker": ""}
+    room = {"cpu": "16", "memory": "64Gi", "pods": "250"}
     images = [{"names": [f"images.example/app-{each}@sha256:{each:064}"], "sizeBytes": 10**8} for each in range(50)]
     return {
         "metadata": {"name": f"crowd-{number}", "labels": labels},
-        "status": {"conditions": _conditions("Ready"), "images": images, "allocatable": {"cpu": "16", "pods": "250"}},
+        "status": {"conditions": _conditions("Ready"), "images": images, "allocatable": room},
     }
 
 
-def _pod(number: int) -> Json:
+def _pod(number: int, prefix: str) -> Json:
     app = f"app-{number // REPLICAS}"
     owner = {"apiVersion": "apps/v1", "kind": "ReplicaSet", "name": f"{app}-5d8f7c", "controller": True}
     containers = list(map(partial(_container, app), ("server", "proxy")))
@@ -55,7 +78,7 @@ def _pod(number: int) -> Json:
     return {
         "metadata": {
             "name": f"{app}-5d8f7c-{number}",
-            "namespace": f"team-{number // REPLICAS % NAMESPACES}",
+            "namespace": f"{prefix}-{number // REPLICAS % NAMESPACES}",
             "labels": {"app": app, "pod-template-hash": "5d8f7c"},
             "annotations": {"openshift.io/scc": "restricted-v2"},
             "ownerReferences": [owner | {"uid": str(uuid.uuid5(uuid.NAMESPACE_DNS, app))}],

@@ -81,6 +81,7 @@ def audit(shell: Shell, cluster: Cluster) -> Iterator[str]:
     download = "oc get --raw /api/v1/pods > pods.json"
     commands = {"the whole audit": ours, "oc | jq": peer, "the bare download": download}
     crowd.add_nodes(cluster.api)
+    crowd.add_namespaces(cluster.api)
     crowd.add_pods(cluster.api, range(SMALL))
     small = None if QUICK else shell.compare(ours)[0]
     crowd.add_pods(cluster.api, range(SMALL, LARGE))

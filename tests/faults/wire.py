@@ -13,7 +13,7 @@ from collections import Counter
 
 import urllib3
 
-_NO_WRITE = re.compile(r"/token$|selfsubject|dryRun=|/aws_inquiries/")
+_NO_WRITE = re.compile(r"/token$|/checkNameAvailability|selfsubject|dryRun=|/aws_inquiries/")
 _GONE = {"kind": "Status", "status": "Failure", "reason": "Expired", "code": 410, "message": "too old resource version"}
 _PAGE = b"<html><body><h1>502 Bad Gateway</h1></body></html>"
 

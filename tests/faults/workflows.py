@@ -1,17 +1,23 @@
 """Each changing workflow, as calls of `do`. It begins in a world that was just reset. `use` gives a fixture."""
 
+import json
 from functools import partial
 from pathlib import Path
 
 from sandbox.hypershift.management import HUB
 from sandbox.hypershift.objects import API
 from sandbox.kubernetes.machines import NODES
+from sandbox.onprem.disks import system_on
+from sandbox.onprem.machine_api import HOSTS, MACHINE_SETS, MACHINES, machine_api
+from sandbox.openshift.cluster_version import GATES, VERSION
 from sandbox.openshift.dns import DNSES
+from sandbox.openshift.identity import CONFIG, MACHINE_CONFIG_POOLS
 from sandbox.openshift.ingress import CONTROLLERS
 from sandbox.openshift.monitoring import config_map_path
 from sandbox.openshift.monitoring_config import PLATFORM, USER
 from sandbox.openshift.registry import CONFIGS as REGISTRY
 from sandbox.openshift.sandboxed import CLASSES, CONFIGS, NAMESPACE, OLM
+from sandbox.world import support_dates
 from workloads import Apps
 
 RECORDS = "/api/v1/namespaces/kube-system/configmaps"
@@ -143,12 +149,7 @@ def private_cluster(use, do):
     )
 
     def made():
-        identities = {
-            key: each["properties"]["clientId"]
-            for key, each in private.azure().items()
-            if "clientId" in each.get("properties", {})
-        }
-        return identities | {each["metadata"]["name"]: each["data"] for each in api.items(secrets)}
+        return client_ids(private.azure()) | {each["metadata"]["name"]: each["data"] for each in api.items(secrets)}
 
     do.watch(
         lambda: [
@@ -163,11 +164,64 @@ def private_cluster(use, do):
     identities = do(private.iam, **PATIENT)["workload_identities"]
     infra = do(private.infra, workload_identities=identities, **PATIENT)["infra"]
     do(private.cluster, infra=infra, generate_ssh=True, node_pool_replicas=1, **PATIENT)
-    do(private, "private_link_peer", vnets=[HUB], **PATIENT)
+    do(private, "private_link_peer", vnets=[HUB], create_peering=True, **PATIENT)
     pool = {"name": "extra", "instance_type": "Standard_D4s_v5", "replicas": 1}
     do(private, "nodepool", provider="hypershift", port_forward=True, **pool, **PATIENT)
     do(private, "hosted_cluster", state="absent", **PATIENT)
     do(private, "private_link", state="absent", **PATIENT)
+
+
+def private_surroundings(use, do):
+    private, module, key = use("private"), use("module"), use("tmp_path") / "key.pem"
+    key.unlink(missing_ok=True)
+    if not private.api.get(f"{CONFIG}/authentications/cluster"):
+        use("workload_identity")()
+        use("workload_identity")()
+    private.prepare()
+    blobs = private.management.storage.blobs
+
+    def keys():
+        stored = private.management.storage.blobs.get("payments/payments/openid/v1/jwks") if key.exists() else None
+        return stored and len(json.loads(stored[0])["keys"])
+
+    blobs.clear()
+    do.watch(
+        lambda: [sorted(plain_ids(private.azure())), keys()], lambda: {"key": key.read_text()} if key.exists() else {}
+    )
+    issuer = partial(do, module, "oidc_issuer", name="payments", location="eastus2", signing_key=key, **PATIENT)
+    identity = partial(do, module, "hypershift_operator_identity", management_kubeconfig=private.kubeconfig, **PATIENT)
+    issuer()
+    identity(nat_subnet_id=private.nat)
+    identity(state="absent")
+    issuer(state="absent")
+
+
+def new_aro(use, do):
+    steps, secret = use("new_aro"), use("aro").sandboxed.pull_secret_file
+    auth = {"issuer_url": "https://login.example", "console_client_id": "app", "console_client_secret": "s3cret-42"}
+
+    def cluster():
+        live = steps.live
+        return live and [live.state, live.tags, live.external_auths, names(live.inside.api, *secrets)]
+
+    secrets = [
+        f"/api/v1/namespaces/{name}/secrets?fieldSelector=metadata.name!=global-pull-secret"
+        for name in ("kube-system", "openshift-config")
+    ]
+    do.watch(lambda: [sorted(plain_ids(steps.azure())), cluster()], lambda: client_ids(steps.azure()))
+    infra = do(steps.infra, vault_visibility="Private", **PATIENT)["infra"]
+    do(steps.create, infra=infra, pull_secret=secret, external_auth=auth, **PATIENT)
+    do(steps.cluster, max_nodes_total=9, revoke_credentials="INC-1", **PATIENT)
+    do(steps.cluster, state="absent", **PATIENT)
+    do(steps.infra, state="absent", **PATIENT)
+
+
+def client_ids(resources):
+    return {
+        key: each["properties"]["clientId"]
+        for key, each in resources.items()
+        if "clientId" in each.get("properties", {})
+    }
 
 
 def plain_ids(resources):
@@ -202,4 +256,81 @@ def onprem_nodes(use, do):
     do(onprem, "node_image", dest=image, state="absent", **hosts)
 
 
-WORKFLOWS = [aro_pools, aro_kata, aro_kubeconfig, rosa_infra, private_cluster, onprem_nodes]
+def onprem_maintenance(use, do):
+    onprem = use("onprem")
+    apps, given = Apps(onprem.api), {"nodes": ["worker-1"], "soak_seconds": 0, **PATIENT}
+    apps.clear()
+    onprem.add_worker(1, rack="12")
+    apps.deploy(replicas=2, nodeSelector={"rack": "12"})
+    onprem.add_worker(2, rack="12")
+    do.watch(lambda: [nodes(onprem.api), records(onprem.api), sorted(apps.nodes())])
+    do(onprem, "node_drain", **given)
+    maintenance = {"reason": "firmware", "nodes": ["worker-1", "worker-2"]}
+    do(onprem, "node_drain", state="schedulable", maintenance=maintenance, **given)
+    apps.clear()
+
+
+def onprem_removal(use, do):
+    onprem = use("onprem")
+    api, apps = onprem.api, Apps(onprem.api)
+    apps.clear()
+    bmc = onprem.add_worker(1, rack="12")
+    apps.deploy(replicas=2, nodeSelector={"rack": "12"})
+    servers = {f"worker-{number}": onprem.add_worker(number, rack="12").server for number in (2, 3)}
+    with machine_api(onprem.datacenter.context, api) as controllers:
+        controllers.add(servers, "metal")
+
+        def state():
+            stages = {name: json.loads(data["record"]).get("stage") for name, data in records(api).items()}
+            sizes = [each["spec"]["replicas"] for each in api.items(MACHINE_SETS)]
+            disks = [system_on(each.disks) for each in servers.values()]
+            return [nodes(api), stages, bmc.power, names(api, MACHINES, HOSTS), sizes, disks, sorted(controllers.short)]
+
+        do.watch(state)
+        do(onprem, "node_remove", nodes=["worker-1", "worker-2"], hosts=[bmc.entry], soak_seconds=0, **PATIENT)
+    apps.clear()
+
+
+def upgrade_standalone(use, do):
+    onprem = use("onprem")
+    api, operator = onprem.api, onprem.datacenter.version_operator
+    api.patch(GATES, {"data": {"ack-4.20-apis": "Some APIs go."}})
+
+    def pools():
+        return [
+            [each["spec"].get("paused"), each["metadata"].get("annotations")]
+            for each in api.items(MACHINE_CONFIG_POOLS)
+        ]
+
+    do.watch(
+        lambda: [api.get(VERSION)["spec"], pools(), nodes(api), records(api), len(operator.machine_config.restarted)]
+    )
+    options = {"agree_to_version_gates": ["4.21"], "soak_seconds": 0, "end_of_life": support_dates(), **PATIENT}
+    do(onprem, "cluster_upgrade", version="4.21", pools="now", **options)
+
+
+def upgrade_rosa(use, do):
+    hcp = use("hcp")
+    cluster = hcp.rosa.hcp
+    hcp.platform.settle()
+    do.watch(lambda: [cluster.version, {name: pool.version for name, pool in cluster.pools.items()}, records(hcp.api)])
+    named = {"provider": "rosa", "cluster": "rosa-hcp", "kubeconfig": hcp.kubeconfig}
+    pinned = [{"name": name, "version": "4.19.30"} for name in ("workers-1", "workers-2")]
+    options = {"pools": "now", "declared_pools": pinned, "soak_seconds": 0, **PATIENT}
+    do(use("module"), "cluster_upgrade", version="latest_patch", **named, **options)
+
+
+WORKFLOWS = [
+    aro_pools,
+    aro_kata,
+    aro_kubeconfig,
+    rosa_infra,
+    private_cluster,
+    private_surroundings,
+    new_aro,
+    onprem_nodes,
+    onprem_maintenance,
+    onprem_removal,
+    upgrade_standalone,
+    upgrade_rosa,
+]

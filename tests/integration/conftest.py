@@ -16,12 +16,17 @@ import pytest
 import yaml
 
 from preloaded import Preloaded
+from sandbox.azure.arm import SUBSCRIPTION
 from sandbox.azure.network import POLICIES
 from sandbox.gate import relay
+from sandbox.hypershift.link import WEBHOOKS
 from sandbox.hypershift.management import BASE_DOMAIN, MANAGEMENT_VNET, RELEASE
 from sandbox.hypershift.objects import API
 from sandbox.hypershift.operator import DEPLOYMENT
 from sandbox.kubernetes.api import eventually
+from sandbox.onprem.vendors import VendorBmc
+from sandbox.openshift.crds import CRDS
+from sandbox.openshift.identity import CONFIG
 from sandbox.openshift.operator import rolled_out
 from sandbox.world import World
 
@@ -190,6 +195,73 @@ class Private:
 
 
 @pytest.fixture
+def workload_identity(private):
+    """Call it to give the management cluster its pod identity webhook, and then again for an issuer."""
+    group, schema = "config.openshift.io", {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
+    version = {"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": schema}}
+    names = {"plural": "authentications", "kind": "Authentication"}
+    spec = {"group": group, "scope": "Cluster", "names": names, "versions": [version]}
+    private.api.create(CRDS, {"metadata": {"name": f"authentications.{group}"}, "spec": spec})
+    eventually(lambda: private.api.get(f"{CONFIG}/authentications"), "the CRD")
+    webhook = {
+        "name": "pod-identity-webhook.azure.mutate.io",
+        "objectSelector": {"matchLabels": {"azure.workload.identity/use": "true"}},
+        "clientConfig": {"service": {"namespace": "default", "name": "webhook"}},
+        "admissionReviewVersions": ["v1"],
+        "sideEffects": "None",
+    }
+    issuer = {
+        "apiVersion": f"{group}/v1",
+        "kind": "Authentication",
+        "spec": {"serviceAccountIssuer": "https://a.example"},
+    }
+    steps = [
+        (WEBHOOKS, {"metadata": {"name": "pod-identity-webhook"}, "webhooks": [webhook]}),
+        (f"{CONFIG}/authentications", {"metadata": {"name": "cluster"}, **issuer}),
+    ]
+    yield lambda: private.api.create(*steps.pop(0))
+    private.api.delete(f"{WEBHOOKS}/pod-identity-webhook")
+    private.api.delete(f"{CONFIG}/authentications/cluster")
+
+
+@pytest.fixture
+def new_aro(world, module):
+    return NewAro(world, module)
+
+
+class NewAro:
+    """The steps to the cluster aro-new, each with the options that work."""
+
+    def __init__(self, world, module):
+        self.world, self.store, self._module = world, world.private.store, module
+        self.group = f"/subscriptions/{SUBSCRIPTION}/resourceGroups/aro-new-rg"
+
+    def infra(self, **options):
+        return self._module("aro_hcp_infra", **{"cluster": "aro-new", "location": "eastus2"} | options)
+
+    def cluster(self, **options):
+        return self._module("aro_hcp_cluster", **{"cluster": "aro-new"} | options)
+
+    def create(self, **options):
+        if "infra" not in options:
+            options["infra"] = self.infra()["infra"]
+        return self.cluster(**{"location": "eastus2", "version": "4.21"} | options)
+
+    @property
+    def live(self):
+        return next((each for each in self.world.azure.aro.clusters if each.name == "aro-new"), None)
+
+    def azure(self):
+        """Every resource as it is, less the ETags, and the vaults that wait to be purged."""
+        with self.world.context.lock:
+            items = {key: {**deepcopy(each), "etag": None} for key, each in self.store.items.items()}
+            return items | {name: {} for name in self.world.private.vaults.deleted}
+
+    def names(self, kind):
+        return sorted(each["name"] for each in self.store.below("/subscriptions", kind))
+
+
+@pytest.fixture
 def onprem(world, module):
     made = OnPremises(world.datacenter, module)
     yield made
@@ -203,32 +275,42 @@ class OnPremises:
     def __init__(self, datacenter, module):
         self.datacenter, self.host = datacenter, datacenter.host
         self.api, self.kubeconfig = datacenter.cluster.api, datacenter.cluster.admin_kubeconfig
-        self._module, self.made = module, []
+        self.cluster, self._module, self.made = datacenter.cluster, module, []
 
     def __call__(self, name, /, **options):
         return self._module(name, **{"kubeconfig": self.kubeconfig} | options)
 
-    create = Inside.create
+    create, reader = Inside.create, Inside.reader
+
+    def add_worker(self, number, **labels):
+        """A server that runs as a node, behind a BMC of its own. It returns the BMC, whose `entry` is the host's."""
+        name, server, context = f"worker-{number}", self.datacenter.servers[number - 1], self.datacenter.context
+        server.run_as(context, self.api, name)
+        self.api.patch(f"/api/v1/nodes/{name}", {"metadata": {"labels": labels}})
+        eventually(lambda: "taints" not in self.api.get(f"/api/v1/nodes/{name}")["spec"], name)
+        bmc = VendorBmc(context, server, "cisco")
+        bmc.entry = self.host(number, redfish={"address": bmc.url, "username": "admin", "password": "secret"})
+        return bmc
 
 
 @pytest.fixture
 def writes(world):
     """Returns the writes that any server has logged since the test began, or since the last call."""
-    servers = [*world.services, *world.clusters.values()]
-    seen = [len(server.writes()) for server in servers]
+    seen = {}
 
     def new():
-        logs = [server.writes() for server in servers]
-        fresh = [write for log, start in zip(logs, seen, strict=True) for write in log[start:]]
-        seen[:] = map(len, logs)
+        logs = {server: server.writes() for server in (*world.services, *world.clusters.values())}
+        fresh = [write for server, log in logs.items() for write in log[seen.get(server, 0) :]]
+        seen.update({server: len(log) for server, log in logs.items()})
         return fresh
 
+    new()
     return new
 
 
 @pytest.fixture
 def user():
-    """Gives the kubeconfig of a user who has only the named roles of examples/rbac."""
+    """Gives the kubeconfig of a service account that has only the named roles of examples/rbac, with its token."""
 
     def bind(cluster, *roles):
         rbac, name = "/apis/rbac.authorization.k8s.io/v1", "-and-".join(roles)
@@ -236,9 +318,13 @@ def user():
             for role in yaml.safe_load_all(path.read_bytes()):
                 cluster.api.create(f"{rbac}/clusterroles", role)
         for role in roles:
-            binding = {"roleRef": {"kind": "ClusterRole", "name": role}, "subjects": [{"kind": "User", "name": name}]}
-            cluster.api.create(f"{rbac}/clusterrolebindings", {"metadata": {"name": f"{name}-{role}"}, **binding})
-        return str(cluster.kubeconfig(name))
+            subject = {"kind": "ServiceAccount", "namespace": "default", "name": name}
+            binding = {"roleRef": {"kind": "ClusterRole", "name": role}, "subjects": [subject]}
+            bindings = (
+                "namespaces/openshift-monitoring/rolebindings" if role == "runbook-alerts" else "clusterrolebindings"
+            )
+            cluster.api.create(f"{rbac}/{bindings}", {"metadata": {"name": f"{name}-{role}"}, **binding})
+        return str(cluster.token_kubeconfig(name))
 
     return bind
 
@@ -248,7 +334,7 @@ def inventory(world, environment, tmp_path):
     """Call it with each host's further variables, to use only those hosts. A new name stands beside aro-lab."""
 
     def use(hosts):
-        groups = yaml.safe_load(world.inventory.read_bytes())
+        groups = world.groups(with_new_host=True)
         known = {name for group in groups.values() for name in group["hosts"]}
         groups["aro_hcp"]["hosts"] |= dict.fromkeys(hosts.keys() - known, groups["aro_hcp"]["hosts"]["aro-lab"])
         for group in groups.values():

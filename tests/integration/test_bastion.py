@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -104,6 +105,9 @@ def test_ctrl_c_stops_further_writes_with_pipelining(bastion, aro, environment, 
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "start_new_session": True}
     with subprocess.Popen(["ansible-playbook", "play.yml"], env=environment, cwd=tmp_path, text=True, **streams) as run:
         assert any("create nodepool large" in line for line in run.stdout)
+        # ansible-core deadlocks if a worker is killed in the instant between sending a line and unlocking its queue.
+        assert any("2 VMs Succeeded" in line for line in run.stdout)
+        time.sleep(0.3)
         os.killpg(run.pid, signal.SIGINT)
     assert module_runs()
     aro.lab.pools["large"].group.stuck_at = Stage.READY

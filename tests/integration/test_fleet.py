@@ -1,19 +1,14 @@
 """Audits, the example inventories, and what AAP does with our playbooks."""
 
 import html
-import json
 import re
 import shutil
-import subprocess
 from xml.etree.ElementTree import fromstring, parse
 
 import pytest
-import yaml
 
-from ansible_collections.runbook.openshift.plugins.plugin_utils._report import stored
 from sandbox.processes import free_ports
 from sandbox.web import Fault
-from tools import aap
 from tools.reference import ROOT
 
 
@@ -80,57 +75,6 @@ def test_each_example_inventory_plans_its_runbook(playbook, world, hcp, private,
     planned = playbook("production", "--check", bmc_password=onprem.datacenter.bmc.password)
     wanted = {("create", "sandboxed"), ("create", "infra-a"), ("create", "clusters/payments"), ("boot", "worker-3")}
     assert (wanted - set(planned.changes), writes()) == (set(), [])
-
-
-@pytest.mark.parametrize("name", [pytest.param("nodepools", marks=pytest.mark.oldest), "production", "audit"])
-def test_survey_answers_work_as_strings(name, playbook):
-    answers = {each["variable"]: str(each["default"]) for each in aap.survey(name)["survey_spec"]["spec"]}
-    assert playbook(name, "--check", "--limit=aro-lab", **answers).changes == [("update", "workers")]
-
-
-def test_the_workflows_nodes_run_on_two_workers_and_end_in_one_report(inventory, environment, aro, tmp_path):
-    pool = {"instance_type": "Standard_D4s_v5", "replicas": 1}
-    hosts = ["one", "two"]
-    inventory({name: {"openshift_nodepools": [{"name": name, **pool}]} for name in hosts})
-    artifacts, pools = {}, {}
-
-    def start(node, limit):
-        """The worker's folder is gone when it ends, as a job's pod is."""
-        folder = tmp_path / f"{node['identifier']}-{limit}"
-        shutil.copytree(ROOT / "aap" / "playbooks", folder / "project")
-        (folder / "env").mkdir()
-        (folder / "env" / "extravars").write_text(json.dumps(artifacts | node["extra_data"]))
-        (folder / "env" / "cmdline").write_text(f"--limit {limit}" + " --check" * (node.get("job_type") == "check"))
-        name = node["unified_job_template"].removeprefix("OpenShift ")
-        line = f"ansible-runner transmit . -p {name}.yml | ansible-runner worker | ansible-runner process out"
-        return folder, subprocess.Popen(
-            line, shell=True, cwd=folder, env=environment, stdout=subprocess.PIPE, text=True
-        )
-
-    nodes = yaml.safe_load((ROOT / "aap/vars/templates.yml").read_bytes())["controller_workflows"][0][
-        "simplified_workflow_nodes"
-    ]
-    for node in (node for node in nodes if "approval_node" not in node):
-        for folder, job in [start(node, limit) for limit in (["all"] if node["job_slice_count"] == 1 else hosts)]:
-            output = job.communicate()[0]
-            assert (folder / "out" / "artifacts" / "rc").read_text() == "0", output
-            events = [json.loads(path.read_bytes()) for path in (folder / "out" / "artifacts" / "job_events").iterdir()]
-            artifacts |= next(each for each in events if each["event"] == "playbook_on_stats")["event_data"][
-                "artifact_data"
-            ]
-            assert environment["AZURE_SECRET"] not in json.dumps(events)
-        pools[node["identifier"]] = list(aro.lab.pools)[1:]
-
-    assert [pools[name] for name in ("plan", "canary", "rollout")] == [[], ["one"], ["one", "two"]]
-    assert sum(name.startswith("runbook_report_plan_") for name in artifacts) == 2
-    [merged] = stored.read("artifact:report", artifacts)
-    made = {
-        cluster["name"]: [
-            change["name"] for step in cluster["steps"] if not step["check_mode"] for change in step["changes"]
-        ]
-        for cluster in merged["clusters"]
-    }
-    assert (made, merged["finished"]) == ({"one": ["one"], "two": ["two"]}, True)
 
 
 @pytest.mark.oldest

@@ -285,3 +285,27 @@ def test_the_playbook_takes_one_list_in_one_order(playbook, apps, aro, writes):
     eventually(lambda: aro.lab.pools["canary"].group.settled, "the node")
     writes()
     assert (run("--limit=aro-lab").changed, writes()) == ({"aro-lab": 0}, [])
+
+
+def test_beside_terraform_a_replacement_only_drains(converge, apps, aro, writes):
+    apps.deploy(min_available=2)
+    drain = partial(converge, pools=[{"name": "large", "replaces": "workers"}], drain_only=True)
+    assert "with drain_only no pool is created" in drain(skip_checks=["replaced_pool"], fails=True)["msg"]
+    aro.aro.seed_pool(aro.lab, "large", "Standard_D8s_v5", "4.21.3", replicas=2)
+    assert steps(drain()) == [("drain", "workers")]
+    assert (cordoned(apps), [write for write in writes() if "/subscriptions/" in write]) == (
+        ["k7arolab-workers"] * 2,
+        [],
+    )
+    assert all("-large-" in name for name in apps.nodes())
+    assert (drain()["changed"], writes()) == (False, [])
+    assert (steps(drain(undo=True)), cordoned(apps)) == ([("uncordon", "workers")], [])
+    assert sorted(aro.lab.pools) == ["large", "workers"]
+
+
+def test_one_node_of_a_managed_pool_cannot_be_chosen_for_removal(module, aro, writes):
+    inside = aro.lab.inside
+    named = {"provider": "aro_hcp", "cluster": "aro-lab", "kubeconfig": inside.admin_kubeconfig}
+    refused = module("node_remove", nodes=[inside.api.items(NODES)[0]["metadata"]["name"]], fails=True, **named)
+    assert (refused["status"]["node_replaceable"], writes()) == ("fail", [])
+    assert "ARO HCP has no request that replaces or removes one chosen node" in refused["msg"]

@@ -10,12 +10,10 @@ from sandbox.azure.arm import SUBSCRIPTION
 from sandbox.azure.identities import READER
 from sandbox.azure.login import OPERATOR_CLIENT_ID
 from sandbox.azure.network import POLICIES
-from sandbox.hypershift.link import WEBHOOKS
 from sandbox.hypershift.management import MANAGEMENT_GROUP, MANAGEMENT_VNET, subnet, vnet
 from sandbox.hypershift.operator import DEPLOYMENT
 from sandbox.hypershift.program import RELEASE_VARIABLE
 from sandbox.kubernetes.api import eventually
-from sandbox.openshift.crds import CRDS
 from sandbox.openshift.identity import CONFIG
 from sandbox.openshift.operator import rolled_out
 from sandbox.web import Fault
@@ -43,36 +41,6 @@ def creds(private):
 def edited(path, **keys):
     with open(path) as file:
         return json.dumps(json.load(file) | keys)
-
-
-@pytest.fixture
-def workload_identity(private):
-    """Call it to give the management cluster its pod identity webhook, and then again for an issuer."""
-    group, schema = "config.openshift.io", {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
-    version = {"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": schema}}
-    names = {"plural": "authentications", "kind": "Authentication"}
-    spec = {"group": group, "scope": "Cluster", "names": names, "versions": [version]}
-    private.api.create(CRDS, {"metadata": {"name": f"authentications.{group}"}, "spec": spec})
-    eventually(lambda: private.api.get(f"{CONFIG}/authentications"), "the CRD")
-    webhook = {
-        "name": "pod-identity-webhook.azure.mutate.io",
-        "objectSelector": {"matchLabels": {"azure.workload.identity/use": "true"}},
-        "clientConfig": {"service": {"namespace": "default", "name": "webhook"}},
-        "admissionReviewVersions": ["v1"],
-        "sideEffects": "None",
-    }
-    issuer = {
-        "apiVersion": f"{group}/v1",
-        "kind": "Authentication",
-        "spec": {"serviceAccountIssuer": "https://a.example"},
-    }
-    steps = [
-        (WEBHOOKS, {"metadata": {"name": "pod-identity-webhook"}, "webhooks": [webhook]}),
-        (f"{CONFIG}/authentications", {"metadata": {"name": "cluster"}, **issuer}),
-    ]
-    yield lambda: private.api.create(*steps.pop(0))
-    private.api.delete(f"{WEBHOOKS}/pod-identity-webhook")
-    private.api.delete(f"{CONFIG}/authentications/cluster")
 
 
 def test_subnet_is_made_kept_and_deleted(private, writes):

@@ -76,10 +76,10 @@ def test_one_cluster_that_cannot_be_checked_stops_all_unless_allowed(playbook, i
     assert "A run would make 1 change: create nodepool one" in stopped.checks("drift")["one"]["summary"]
     page = (stopped.folder / "reports" / "report.html").read_text()
     assert (
-        page.index('<table class="grid">')
+        page.index("Needs attention")
+        < page.index('<table class="grid">')
         < page.index(">two</a>")
         < page.index(">one</a>")
-        < page.index("Needs attention")
     )
     playbook("production", fails=True, production_max_failures="1")
     assert list(aro.lab.pools) == ["workers", "one"]

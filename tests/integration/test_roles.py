@@ -46,10 +46,11 @@ def test_an_audits_looks_sign_in_once_and_read_nothing_twice(module, world, hcp)
         result = module("audit_info", provider=provider, cluster=name, kubeconfig=cluster.admin_kubeconfig)
         sent = [entry for each, start in zip(world.services, before[0], strict=True) for entry in each.requests[start:]]
         asked = [(entry["path"], str(entry["query"])) for entry in sent]
-        asked += [entry["requestURI"] for entry in cluster.requests()[before[1] :]]
+        # The log has a stream twice: at its start, and at its end.
+        asked += {entry["auditID"]: entry["requestURI"] for entry in cluster.requests()[before[1] :]}.values()
         assert [request for request, times in Counter(asked).items() if times > 1] == []
         assert sum(entry["path"].endswith("/token") for entry in sent) == 1
-        modules = ["cluster_info", "boundary_info", "nodepool_info", "node_trace_info"]
+        modules = ["cluster_info", "cluster_health_info", "boundary_info", "nodepool_info", "node_trace_info"]
         assert [look["module"] for look in result["looks"]] == modules + ["infra_placement_info"] * (provider == "rosa")
         assert result["verdict"] in ("pass", "warn")
 

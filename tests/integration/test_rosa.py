@@ -346,7 +346,23 @@ def test_classics_webhook_stops_a_person_from_replacing_an_infra_pool_before_any
     assert replace(kubeconfig=robot, check=True)["status"]["drain_rights"] == "pass"
 
 
-def test_no_admin_kubeconfig_is_issued(call, tmp_path):
-    assert "Sign in with 'oc login'" in call("cluster_kubeconfig", dest=tmp_path / "admin", fails=True)["msg"]
+def test_no_user_is_made_for_a_kubeconfig_unasked(call, tmp_path, writes):
+    assert "has no user of ours" in call("cluster_kubeconfig", dest=tmp_path / "admin", fails=True)["msg"]
+    assert writes() == []
     remedy = call("nodepool_info")["checks"][0]["remedy"]
-    assert ("oc login" in remedy, "cluster_kubeconfig" in remedy) == (True, False)
+    assert ("oc login" in remedy, "cluster_kubeconfig" in remedy) == (True, True)
+
+
+def test_health_has_ocms_updates_dates_and_limited_support(module, rosa, hcp):
+    def health(**options):
+        return module("cluster_health_info", provider="rosa", cluster="rosa-hcp", kubeconfig=hcp.kubeconfig, **options)
+
+    fresh = health(target_version="latest_patch")
+    assert (fresh["verdict"], fresh["target_version"], fresh["blockers"]) == ("pass", "4.19.31", [])
+    assert {"etcd_members", "machine_config_pools", "machines_running"}.isdisjoint(fresh["status"])
+    reason = {"summary": "Cluster is unreachable", "details": "Restore the security group"}
+    rosa.hcp.limited_support += [reason, {"summary": "Overridden", "details": "", "override": {"enabled": True}}]
+    (limited,) = [check for check in health()["checks"] if check["id"] == "limited_support"]
+    assert (limited["status"], limited["evidence"]["objects"]) == ("fail", ["Cluster is unreachable"])
+    other = module("cluster_health_info", provider="rosa", cluster="rosa-classic", kubeconfig=hcp.kubeconfig)
+    assert (other["status"], other["version"]) == ({"same_cluster": "fail"}, None)

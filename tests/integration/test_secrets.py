@@ -18,25 +18,49 @@ REFUSED = dict.fromkeys(("openshift_secret", "openshift_ocm_client_secret", "ope
 FAILING = {
     "nodepools": HASTY,
     "aro_hcp_lab": HASTY,
+    "aro_hcp_cluster": HASTY,
     "infra_nodes": HASTY,
     "private_cluster": HASTY,
     "add_nodes": {"add_nodes_defaults": {"redfish": {"username": "admin", "password": WRONG}}},
+    "maintain_nodes": {"maintain_nodes_names": ["missing"]},
+    "remove_nodes": {"add_nodes_defaults": {"redfish": {"username": "admin", "password": WRONG}}},
     "lab": REFUSED,
+    "upgrade": REFUSED | {"cluster_upgrade_version": "latest_patch"},
     "audit": REFUSED,
     "production": REFUSED,
+    "adopt": REFUSED | {"adopt_dir": "adopted"},
+    "cluster_access": REFUSED | {"cluster_access_create_user": True, "cluster_access_password": WRONG},
     "merge_reports": {"report_merge": ["missing.json"]},
     "bundle": {"bundle_playbooks": "missing"},
     "private_cluster_destroy": HASTY,
+    "aro_hcp_cluster_destroy": HASTY,
     "lab_teardown": HASTY,
 }
 # The bundle's own test looks into the archive, which needs the package index.
-PASSING = {"merge_reports": ['-e{"report_merge":["reports/report.json"]}'], "bundle": ["--check"]}
+PASSING = {
+    "merge_reports": ['-e{"report_merge":["reports/report.json"]}'],
+    "bundle": ["--check"],
+    "upgrade": ["--limit=onprem", "-ecluster_upgrade_version=4.20.8"],
+    "adopt": ["-eadopt_dir=adopted"],
+}
+ALWAYS = {
+    "nodepools": ["--limit=!aro-new"],
+    "aro_hcp_lab": ["--limit=!aro-new"],
+    "maintain_nodes": [
+        "--limit=onprem",
+        "-emaintain_nodes_names=worker-1 maintain_nodes_tasks=tasks.yml maintain_nodes_soak_seconds=0",
+    ],
+    "remove_nodes": [
+        "--limit=onprem",
+        "-eremove_nodes_names=worker-1 remove_nodes_confirm=onprem remove_nodes_soak_seconds=0",
+    ],
+}
 
 
 @pytest.fixture
 def vaulted(world, environment):
     """The inventory with each credential's content in place of its path, and none in the environment."""
-    groups = yaml.safe_load(world.inventory.read_bytes())
+    groups = world.groups(with_new_host=True)
     shared = {
         "openshift_secret": environment.pop("AZURE_SECRET"),
         "openshift_ocm_client_secret": environment.pop("OCM_CLIENT_SECRET"),
@@ -44,7 +68,13 @@ def vaulted(world, environment):
     for host in (host for group in groups.values() for host in group["hosts"].values()):
         for holder in (host, host.get("private_link_operator", {})):
             names = [name for name in holder if name.endswith(("kubeconfig", "secret", "signing_key", "creds"))]
-            holder.update({name: Path(holder[name]).read_text() for name in names if "private_access" not in name})
+            holder.update(
+                {
+                    name: Path(holder[name]).read_text()
+                    for name in names
+                    if "private_access" not in name and Path(holder[name]).exists()
+                }
+            )
         host.update(shared)
     path = world.folder / "vaulted.yml"
     path.write_text(yaml.safe_dump(groups))
@@ -61,11 +91,12 @@ def test_no_playbook_shows_or_leaves_a_secret(world, environment, secrets, tmp_p
     environment |= {"SANDBOX_WIRE": json.dumps({"log": str(tmp_path / "wire.log")}), "TMPDIR": str(tmp_path)}
     environment |= {"ANSIBLE_CALLBACK_PLUGINS": str(ROOT / "tests" / "faults" / "callback_plugins")}
     environment["RUNBOOK_TRACE"] = str(tmp_path / "trace.log")
+    (tmp_path / "tasks.yml").write_text("- ansible.builtin.debug: {var: maintain_nodes_node}\n")
     for name, variables in FAILING.items():
         (world.folder / "failing.json").write_text(json.dumps(variables))
         (tmp_path / "play.yml").write_text(f"- import_playbook: runbook.openshift.{name}\n")
         for fails, flags in ((True, [f"-e@{world.folder}/failing.json"]), (False, PASSING.get(name, []))):
-            line = " ".join(f"'{flag}'" for flag in ("-vvv", "--diff", *flags))
+            line = " ".join(f"'{flag}'" for flag in ("-vvv", "--diff", *ALWAYS.get(name, []), *flags))
             command = ["ansible-runner", "run", ".", "--playbook=play.yml", f"--cmdline={line}"]
             options = {"env": environment, "cwd": tmp_path, "stdin": subprocess.DEVNULL, "text": True}
             done = subprocess.run(command, capture_output=True, check=False, **options)

@@ -98,7 +98,7 @@ def test_we_trust_what_oc_trusts(server, proxy, tmp_path, monkeypatch, bundle, m
         return True
 
     assert works(lambda: kube.get(NODES, "a")) is trusted
-    assert works(lambda: kube_transport.open_websocket(kube.configuration, "/a").shutdown()) is trusted
+    assert works(lambda: kube_transport.open_websocket(kube.configuration, "/a", kube.address).shutdown()) is trusted
     if proxied:
         assert proxy.ports == {server.server_port}
     else:

@@ -10,7 +10,6 @@ import time
 import pytest
 import yaml
 
-from sandbox.kubernetes.api import eventually
 from sandbox.web import Fault
 
 pytestmark = pytest.mark.oldest
@@ -102,20 +101,27 @@ def test_a_tasks_timeout_ends_its_module(playbook, silent, scratch):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_ctrl_c_ends_the_module_and_removes_its_keys(silent, scratch, environment, tmp_path, number):
+def test_ctrl_c_ends_the_module_and_no_key_is_on_the_disk(silent, scratch, environment, tmp_path, number):
     server, task = silent
     (tmp_path / "play.yml").write_text(yaml.safe_dump([{"hosts": "aro-lab", "gather_facts": False, "tasks": [task]}]))
     quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
     command = ["ansible-playbook", "play.yml"]
     with subprocess.Popen(command, env=environment, cwd=tmp_path, process_group=0, **quiet) as run:
         connection = server.accept()[0]
-        modes = [folder.stat().st_mode & 0o777 for folder in scratch()]
+        folders = scratch()
         time.sleep(0.3)
         os.killpg(run.pid, number)
-    assert modes == [0o700]
+    assert folders == []
     assert run.returncode != 0
     with connection:
         connection.settimeout(10)
         while connection.recv(4096):
             pass
-    eventually(lambda: not scratch(), "the keys to go", 30)
+
+
+def test_any_task_removes_the_secrets_that_a_killed_run_left(module, scratch, tmp_path):
+    left = tmp_path / "tmp" / ".runbook-scratch-0"
+    left.mkdir()
+    (left / "kubeconfig").write_text("left")
+    module("cluster_info", provider="aro_hcp")
+    assert not left.exists()

@@ -49,7 +49,7 @@ def main():
         "documented": json.loads(plugin("doc_fragments._connections").ModuleDocFragment.CLUSTER)["options"],
         "groups": arguments.GROUPS,
         "arguments": arguments.from_host_variables(spec, {}, host, lambda value: value),
-        "hosts": discovery.discover(source),
+        "hosts": discovery.discover_all([source]),
         "statuses": [check.status for check in checks],
     }
     print(json.dumps(seen))

@@ -2,7 +2,12 @@
 
 import re
 
+from ansible_collections.runbook.openshift.plugins.plugin_utils._report.titles import TITLES
 from tools.reference import ROOT, check_meanings
+
+
+def test_every_check_has_a_title_in_the_report():
+    assert TITLES.keys() - {"task_ended"} == check_meanings().keys()
 
 
 def test_every_check_id_is_named_in_a_test():

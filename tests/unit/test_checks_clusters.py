@@ -16,9 +16,11 @@ from ansible_collections.runbook.openshift.plugins.module_utils._nodepools impor
 from ansible_collections.runbook.openshift.plugins.module_utils._placement import findings, reconcile, targets
 from ansible_collections.runbook.openshift.plugins.module_utils._placement.flavor import flavor_check
 from ansible_collections.runbook.openshift.plugins.module_utils._placement.record import ANNOTATION
+from ansible_collections.runbook.openshift.plugins.module_utils._providers.control_plane import Consent
 from ansible_collections.runbook.openshift.plugins.module_utils._providers.model import Cluster, Machine, Pool
 from ansible_collections.runbook.openshift.plugins.module_utils._providers.registry import PROVIDERS
-from ansible_collections.runbook.openshift.plugins.module_utils._providers.rosa.gates import Consent, Gates, Refusal
+from ansible_collections.runbook.openshift.plugins.module_utils._providers.rosa.gates import Refusal
+from ansible_collections.runbook.openshift.plugins.module_utils._providers.rosa.upgrades import Upgrade
 from ansible_collections.runbook.openshift.plugins.plugin_utils._report import document
 
 CLUSTER = Cluster("shop", "rosa", "id", "succeeded", "4.21", None, "region", None, None, False, {})
@@ -97,12 +99,13 @@ def test_a_no_execute_taint_may_evict_no_pod(tolerations, status):
     ("sts_only", "agreed", "status"), [(False, False, "fail"), (False, True, "pass"), (True, False, "pass")]
 )
 def test_a_version_gate_needs_agreement_unless_it_is_about_sts(sts_only, agreed, status):
-    def rehearse():
+    def rehearse(*_):
         refusal = Refusal.__new__(Refusal)
         refusal.details = [{"kind": "VersionGate", "id": "gate", "sts_only": sts_only}]
         raise refusal
 
-    assert outcome(Gates(None, "", rehearse, Consent(agreed)).check("shop", "4.20.1")) == ("version_gates", status)
+    upgrade = Upgrade(SimpleNamespace(rehearse=rehearse), "", "shop", "4.20.1", Consent(to_all=agreed))
+    assert outcome(upgrade._accepted()) == ("version_gates", status)
 
 
 @pytest.mark.parametrize(

@@ -6,12 +6,14 @@ from types import SimpleNamespace
 import pytest
 from fake_kube import FakeKube, holding, named, outcome, statuses
 
+from ansible_collections.runbook.openshift.plugins.module_utils._azure.builder import Builder
+from ansible_collections.runbook.openshift.plugins.module_utils._azure.grants import may_assign
+from ansible_collections.runbook.openshift.plugins.module_utils._azure.tags import tags_for
 from ansible_collections.runbook.openshift.plugins.module_utils._clients import azure_ids as ids
 from ansible_collections.runbook.openshift.plugins.module_utils._clients.azure_ids import ResourceId
 from ansible_collections.runbook.openshift.plugins.module_utils._clients.kube_lease import lease_check
 from ansible_collections.runbook.openshift.plugins.module_utils._core.errors import RunbookError
 from ansible_collections.runbook.openshift.plugins.module_utils._core.versions import Version
-from ansible_collections.runbook.openshift.plugins.module_utils._hypershift.azure.builder import Builder
 from ansible_collections.runbook.openshift.plugins.module_utils._hypershift.azure.group_contents import unshared_check
 from ansible_collections.runbook.openshift.plugins.module_utils._hypershift.azure.management_network import (
     find_management_network,
@@ -21,7 +23,6 @@ from ansible_collections.runbook.openshift.plugins.module_utils._hypershift.azur
     Naming,
 )
 from ansible_collections.runbook.openshift.plugins.module_utils._hypershift.azure.roles import Assignments
-from ansible_collections.runbook.openshift.plugins.module_utils._hypershift.azure.tags import tags_for
 from ansible_collections.runbook.openshift.plugins.module_utils._hypershift.azure.teardown import Teardown
 from ansible_collections.runbook.openshift.plugins.module_utils._hypershift.cluster import (
     pools,
@@ -210,8 +211,7 @@ def test_only_the_clusters_own_secret_gets_other_content(infra_id, content, expe
 
 @pytest.mark.parametrize(("allowed", "expected"), [(True, "pass"), (False, "fail")])
 def test_assigning_roles_needs_the_right_to(allowed, expected):
-    assignments = Assignments(SimpleNamespace(may=lambda *_: allowed), NAMING, {}, {})
-    assert outcome(assignments._may_assign([str(GROUP)])) == ("role_rights", expected)
+    assert outcome(may_assign(SimpleNamespace(may=lambda *_: allowed), [str(GROUP)])) == ("role_rights", expected)
 
 
 @pytest.mark.parametrize(("client", "expected"), [("known", {}), ("gone", {"identities_exist": "fail"})])

@@ -243,3 +243,32 @@ def test_an_ocm_setting_for_another_account_is_never_ignored(run_with, tmp_path,
     (tmp_path / ".ocm.json").write_text('{"refresh_token": "stale"}')
     with pytest.raises(RunbookError, match=message):
         ocm_signin.settings_of(run_with(environment))
+
+
+def test_a_context_is_chosen_by_its_server(run_with, tmp_path):
+    def server(contexts, wanted, **options):
+        document = {
+            "current-context": "0",
+            "clusters": [{"name": name, "cluster": {"server": f"https://{name}:443"}} for name in ("a", "b", "c")],
+            "users": [{"name": name, "user": {"token": name}} for name in ("me", "admin")],
+            "contexts": [
+                {"name": str(index), "context": {"cluster": cluster, "user": user}}
+                for index, (cluster, user) in enumerate(contexts)
+            ],
+        }
+        (tmp_path / "config").write_text(json.dumps(document))
+        run = run_with({"KUBECONFIG": str(tmp_path / "config")}, context_server=wanted, **options)
+        return KubeTarget.of(run).configuration().host
+
+    fleet = [("a", "me"), ("b", "me"), ("b", "me"), ("c", "me"), ("c", "admin")]
+    assert server(fleet, "HTTPS://B/") == "https://b:443"
+    assert server(fleet, "https://b", context="4") == "https://c:443"
+    with pytest.raises(RunbookError, match="contexts of several users"):
+        server(fleet, "https://c")
+    for options in ({}, {"kubeconfig": str(tmp_path / "config")}):
+        with pytest.raises(RunbookError, match="has no context for https://d"):
+            server(fleet, "https://d", **options)
+    # A kubeconfig that was given for this cluster alone may lead to it through a tunnel.
+    assert server(fleet[:1], "https://d", kubeconfig=str(tmp_path / "config")) == "https://a:443"
+    with pytest.raises(RunbookError, match="has no context"):
+        server(fleet[:1], "https://d")

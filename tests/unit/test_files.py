@@ -144,6 +144,10 @@ def test_a_kubeconfigs_key_outlasts_a_killed_run_only_until_the_next(tmp_path):
         subprocess.run([sys.executable, "-c", script + ending], check=True, **options)
         return [path.read_text() for path in tmp_path.rglob("*") if path.is_file()]
 
+    if sys.platform == "linux":
+        assert left_after("os._exit(0)") == []
+    # As on macOS, which has no files in memory.
+    script = f"import ctypes; ctypes.CDLL.memfd_create = None; {script}"
     assert left_after("os._exit(0)") == ["key"]
     assert (left_after("sys.exit(0)"), list(tmp_path.iterdir())) == ([], [])
 

@@ -7,6 +7,7 @@ import time
 import pytest
 
 from ansible_collections.runbook.openshift.plugins.module_utils._core.errors import RunbookError
+from ansible_collections.runbook.openshift.plugins.module_utils._core.files import process_folder
 from ansible_collections.runbook.openshift.plugins.module_utils._core.mode import Mode
 from ansible_collections.runbook.openshift.plugins.module_utils._core.runner import Call, execute
 from ansible_collections.runbook.openshift.plugins.module_utils._core.trace import traced
@@ -73,3 +74,9 @@ def test_an_unexpected_error_says_how_to_get_the_trace():
     assert result["trace"][0].startswith("PUT https://arm.example/ unanswered ")
     assert "RUNBOOK_TRACE=FILE" in result["msg"]
     assert "KeyError: '********'" in result["exception"]
+
+
+def test_a_fork_leaves_its_parents_private_folder():
+    folder = process_folder()
+    assert call_in_fork(lambda _send: str(process_folder()), print, {}) != str(folder)
+    assert folder.is_dir()

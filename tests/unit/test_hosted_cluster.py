@@ -9,13 +9,13 @@ from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ansible_collections.runbook.openshift.plugins.module_utils._azure import ranges
 from ansible_collections.runbook.openshift.plugins.module_utils._clients.azure_ids import SUBNET, ResourceId
 from ansible_collections.runbook.openshift.plugins.module_utils._core.errors import InputError, RunbookError
 from ansible_collections.runbook.openshift.plugins.module_utils._core.input_files import given_document
 from ansible_collections.runbook.openshift.plugins.module_utils._core.jobs import Job, carry_out
 from ansible_collections.runbook.openshift.plugins.module_utils._core.plan import Change
 from ansible_collections.runbook.openshift.plugins.module_utils._core.wait import Waiter
-from ansible_collections.runbook.openshift.plugins.module_utils._hypershift.azure import ranges
 from ansible_collections.runbook.openshift.plugins.module_utils._hypershift.azure.naming import COMPONENTS, Naming
 from ansible_collections.runbook.openshift.plugins.module_utils._hypershift.cluster import networks, public_name, render
 from ansible_collections.runbook.openshift.plugins.module_utils._hypershift.cluster.request import (
@@ -180,8 +180,7 @@ def test_a_public_name_that_is_impossible_or_yet_to_come(run_with):
 def test_a_role_assignment_has_the_programs_name():
     naming = Naming("00000000-0000-0000-0000-000000000001", "demo", "demo-x1")
     assert (
-        naming.assignment(naming.group(), COMPONENTS["controlPlaneOperator"]).name
-        == "1eeb9c9a-a51f-5b37-ac3b-38f7a5ddfd00"
+        naming.assignment(naming.group(), COMPONENTS["controlPlaneOperator"]) == "1eeb9c9a-a51f-5b37-ac3b-38f7a5ddfd00"
     )
 
 

@@ -11,6 +11,7 @@ import yaml
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
 from ansible_collections.runbook.openshift.plugins.plugin_utils._runbooks import RUNBOOKS
+from ansible_collections.runbook.openshift.plugins.plugin_utils._variables import known_names
 from tools import aap, interface, reference
 
 ROOT = reference.ROOT
@@ -53,7 +54,7 @@ def tasks_in(value):
 EXAMPLES = {name: module(name).EXAMPLES for name in MODULES} | {
     path.name: "\n---\n".join(re.findall(r"```yaml\n(.*?)```", path.read_text(), re.DOTALL))
     for path in (ROOT / "README.md", *(ROOT / "docs").glob("*.md"))
-    if "runbook.openshift.nodepool:" in path.read_text()
+    if re.search(r"^ +runbook\.openshift\.\w+:", path.read_text(), re.MULTILINE)
 }
 
 
@@ -62,7 +63,32 @@ def test_examples_fit_the_argument_spec(source):
     tasks = list(tasks_in(list(yaml.safe_load_all(EXAMPLES[source]))))
     assert tasks
     for name, arguments in tasks:
-        assert ArgumentSpecValidator(module(name).SPEC).validate(arguments or {}).error_messages == []
+        spec = module(name).SPEC
+        # What a whole option's template gives is not known here.
+        known = {
+            key: value
+            for key, value in (arguments or {}).items()
+            if not (str(value).startswith("{{") and spec.get(key, {}).get("options"))
+        }
+        assert ArgumentSpecValidator(spec).validate(known).error_messages == []
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))], ids=lambda path: path.name
+)
+def test_each_yaml_example_parses_and_names_only_variables_that_are_read(page):
+    def keys(value):
+        if isinstance(value, dict):
+            yield from value
+        for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+            yield from keys(item)
+
+    prefixes = ("openshift_", *(f"{role.name}_" for role in (ROOT / "roles").iterdir()))
+    blocks = [yaml.safe_load(text) for text in re.findall(r"```yaml\n(.*?)```", page.read_text(), re.DOTALL)]
+    options = {name for each in MODULES for name in module(each).SPEC}
+    assert {name for name in keys(blocks) if str(name).startswith(prefixes)} - known_names() - options - {
+        "private_clusters"
+    } == set()
 
 
 def test_action_groups_hold_the_modules_that_take_their_options():
@@ -123,7 +149,7 @@ def test_no_module_imports_a_library_before_it_is_used():
 
 
 def test_imports_go_one_way():
-    layers = ["_core", "_kube_objects", "_clients", "_providers", "_clusters"]
+    layers = ["_core", "_kube_objects", "_clients", "_azure", "_providers", "_clusters"]
     base = ROOT / "plugins" / "module_utils"
     needs = {folder.name: set() for folder in base.iterdir()}
     for path in base.rglob("*.py"):
@@ -134,8 +160,8 @@ def test_imports_go_one_way():
                 needs[parts[0]].add(node.module.split(".")[0])
     for index, layer in enumerate(layers):
         assert needs[layer] <= set(layers[:index]), layer
-    # The audit is above the topics, and only calls their looks.
-    for topic in needs.keys() - {*layers, "_audit"}:
+    # These are above the topics, and work through them.
+    for topic in needs.keys() - {*layers, "_audit", "_adopt", "_upgrade", "_node_work"}:
         assert needs[topic] <= set(layers), topic
 
 

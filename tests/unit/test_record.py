@@ -252,8 +252,24 @@ def test_what_a_host_declares(variables, names):
     ("tags", "skipped", "names"),
     [
         (["kata", "mine"], [], ["kata"]),
-        (["mine"], ["private_cluster", "add_nodes"], ["nodepools", "kata", "infra_nodes"]),
-        (["all"], ["kata"], ["private_cluster", "nodepools", "infra_nodes", "add_nodes"]),
+        (
+            ["mine"],
+            ["private_cluster", "add_nodes"],
+            ["aro_hcp_cluster", "nodepools", "kata", "infra_nodes", "cluster_upgrade", "extra_steps"],
+        ),
+        (
+            ["all"],
+            ["kata"],
+            [
+                "private_cluster",
+                "aro_hcp_cluster",
+                "nodepools",
+                "infra_nodes",
+                "add_nodes",
+                "cluster_upgrade",
+                "extra_steps",
+            ],
+        ),
     ],
 )
 def test_tags_choose_runbooks(tags, skipped, names):

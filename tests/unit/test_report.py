@@ -2,6 +2,7 @@ import json
 import re
 from dataclasses import replace
 from html.parser import HTMLParser
+from pathlib import Path
 from xml.etree.ElementTree import fromstring
 
 import pytest
@@ -12,7 +13,7 @@ from ansible_collections.runbook.openshift.plugins.module_utils._core.mode impor
 from ansible_collections.runbook.openshift.plugins.module_utils._core.plan import Change
 from ansible_collections.runbook.openshift.plugins.plugin_utils._approved_plan import approved_by_host
 from ansible_collections.runbook.openshift.plugins.plugin_utils._record import RunRecord
-from ansible_collections.runbook.openshift.plugins.plugin_utils._report import document, files, stored
+from ansible_collections.runbook.openshift.plugins.plugin_utils._report import document, files, stored, summary, view
 from ansible_collections.runbook.openshift.plugins.plugin_utils._step import Step, look_key
 from ansible_collections.runbook.openshift.plugins.plugin_utils._verdict import Scope, judge, note_drift
 
@@ -125,7 +126,7 @@ def test_the_grid_has_a_cell_for_what_decided_each_verdict(evidence):
     record(evidence, "b", checks=[check("pass")])
     evidence.host("b").stopped("Show the cluster", "There is no such cluster.")
     page = files.render(build(evidence))["html"]
-    assert re.findall(r'<th class="id"><span>(\w+)', page) == ["task_ended", "some_check"]
+    assert re.findall(r'<th class="subject">([\w ]+)', page) == ["Change control", "Your own checks"]
     assert re.findall(r'<td class="cell ?(\w*)"', page) == ["fail", "pass", "", "pass"]
 
 
@@ -206,3 +207,27 @@ def test_a_step_under_no_log_counts_but_shows_no_value(evidence):
     judged = judge(own, Scope(), "warn", check_mode=False)
     assert (judged["failed"], judged["planned"]) == (True, 2)
     assert "unspoken" not in judged["msg"] + "".join(files.render(build(evidence), junit_fail_on="warn").values())
+
+
+def test_a_plan_is_summed_up_with_only_what_differs_and_what_is_destructive(evidence):
+    old = {"instance_type": "m5.xlarge", "replicas": 2, "zone": "a", "labels": {}}
+    planned = [
+        Change("create", "nodepool", "big", None, old | {"instance_type": "m5.2xlarge"}),
+        Change("delete", "nodepool", "small", old, None),
+        Change("settle", "replacement", "big", None, {"replaces": "small"}),
+        *(Change("create", "role assignment", f"group/{number}", None, {"role": "r"}) for number in range(40)),
+    ]
+    for host in ("a", "b"):
+        evidence.host(host).save(
+            Step(host, "Plan", "nodepool_set", Mode.CHECK, outcome="ok", severity="pass", changes=planned)
+        )
+    report = document.build(evidence.steps(), title="t", check_mode=True, finished=True)
+    assert summary.lines(view.arrange(report), ["a", "b"], Path("reports"))[:5] == [
+        "Plan for a, b: 41 to create, 0 to change, 1 to destroy.",
+        "  + create nodepool big: instance_type m5.xlarge -> m5.2xlarge",
+        "  - delete nodepool small  [TAKES NODES OUT OF SERVICE]",
+        "  + create 40 role assignments",
+        "Verdict: pass. Everything checked is in order.",
+    ]
+    form = files.render(report)["plan"]
+    assert (report["plan_digest"] in form, form.count("create nodepool big")) == (True, 1)

@@ -11,20 +11,32 @@ from ansible_collections.runbook.openshift.plugins.module_utils._core.errors imp
 from tools.reference import ROOT
 
 MODULES, UTILS = ROOT / "plugins" / "modules", ROOT / "plugins" / "module_utils"
-FOR_ANY_PROVIDER = ["audit_info", "boundary_info", "cluster_*", "node_trace_info", "nodepool*", "sandboxed_containers"]
-FOR_ANY_CLUSTER = ["bundle", "infra_placement*", "report", "rollout", "verdict"]
+FOR_ANY_PROVIDER = [
+    "adopt",
+    "audit_info",
+    "boundary_info",
+    "cluster_*",
+    "node_drain*",
+    "node_trace_info",
+    "nodepool*",
+    "sandboxed_containers",
+]
+FOR_ANY_CLUSTER = ["bundle", "change", "check", "hub_access", "infra_placement*", "report", "rollout", "verdict"]
 # Each runbook's modules, and the code that they import but call only for another provider.
 RUNBOOKS = {
-    "aro-hcp": (FOR_ANY_PROVIDER, ["_providers/rosa", "_providers/hypershift", "_hypershift"]),
+    "aro-hcp": ([*FOR_ANY_PROVIDER, "aro_hcp_*"], ["_providers/rosa", "_providers/hypershift", "_hypershift"]),
     "rosa": (
         FOR_ANY_PROVIDER,
         ["_providers/aro_hcp", "_providers/hypershift", "_hypershift", "_clients/azure_signin.py"],
     ),
     "private-cluster": (
-        [*FOR_ANY_PROVIDER, "hosted_cluster*", "hypershift_operator", "private_link*"],
+        [*FOR_ANY_PROVIDER, "hosted_cluster*", "hypershift_operator*", "oidc_issuer", "private_link*"],
         ["_providers/aro_hcp", "_providers/rosa"],
     ),
-    "add-nodes": (["node_boot", "node_image", "node_join"], []),
+    "add-nodes": (
+        ["node_boot", "node_image", "node_join", "node_remove"],
+        ["_providers/aro_hcp", "_providers/rosa", "_providers/hypershift"],
+    ),
 }
 BROUGHT_BY = {"azure-core": "azure-identity", "certifi": "requests", "urllib3": "requests"}
 

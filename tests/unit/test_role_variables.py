@@ -23,10 +23,17 @@ def documented(role):
 
 VARIABLES = {name: option for role in ROLES for name, option in documented(role).items()}
 OTHER_NAMES = {
+    "add_nodes_defaults": "host_defaults",
+    "adopt_dir": "dest",
+    "aro_hcp_cluster_first_pools": "pools",
+    "maintain_nodes_names": "nodes",
+    "maintain_nodes_selector": "node_selector",
+    "openshift_nodepools": "declared_pools",
     "private_access_kubeconfig": "dest",
     "private_cluster_replicas": "node_pool_replicas",
     "private_cluster_nat_subnet_id": "endpoint_access_private_nat_subnet_id",
     "private_cluster_signing_key": "sa_token_issuer_private_key_path",
+    "remove_nodes_names": "nodes",
     "report_dir": "dest",
 }
 
@@ -63,8 +70,8 @@ def calls_of(role):
 def used_by(role):
     bodies = [{key: value for key, value in task.items() if key != "name"} for task in tasks_of(role)]
     playbook = ROOT / "playbooks" / f"{role}.yml"
-    serial = re.findall(r"serial: .*", playbook.read_text()) if playbook.exists() else []
-    return names_in([bodies, serial], role)
+    in_play = re.findall(r"(?:serial|report_baseline): .*", playbook.read_text()) if playbook.exists() else []
+    return names_in([bodies, in_play], role)
 
 
 @pytest.mark.parametrize("role", ROLES)

@@ -73,4 +73,4 @@ def test_a_bundle_has_only_known_variables_and_nothing_from_a_vault(tmp_path):
         "openshift_cluster": "shop",
         **{name: {"__secret__": f"secret_a_{name}"} for name in withheld},
     }
-    assert handover.left_out == {"openshift_aws_secret_access_key"}
+    assert handover.left_out == {"openshift_aws_secret_access_key", "indirect", "tenant"}

@@ -7,6 +7,8 @@
       ansible.builtin.import_tasks: ../add_hosts.yml
       vars:
         host_names:
+          - aro_hcp_cluster
+          - extra_steps
           - report
           - cluster_access
           - boundary
@@ -200,3 +202,33 @@
       runbook.openshift.verdict:
       register: found
       failed_when: (found.verdict, found.planned) != ('warn', 1)
+
+- name: Create a cluster in an empty subscription
+  hosts: aro_hcp_cluster
+  gather_facts: false
+  vars:
+    openshift_cluster: aro-new
+    openshift_resource_group: ""
+    openshift_kubeconfig: ""
+    aro_hcp_cluster_location: East US 2
+    aro_hcp_cluster_version: "4.21"
+    aro_hcp_cluster_first_pools: []
+    aro_hcp_cluster_tags: {team: payments}
+  roles:
+    - runbook.openshift.aro_hcp_cluster
+  post_tasks:
+    - name: Read what the role found
+      ansible.builtin.import_tasks: ../read_steps.yml
+
+    - name: It has an address
+      ansible.builtin.assert:
+        that: >-
+          (steps | selectattr('module', 'eq', 'aro_hcp_cluster') | last).facts.api_url is truthy
+
+- name: Run a step of one's own
+  hosts: extra_steps
+  gather_facts: false
+  vars:
+    openshift_extra_steps: ["{{ playbook_dir }}/marker"]
+  roles:
+    - runbook.openshift.extra_steps

@@ -7,8 +7,21 @@
       ansible.builtin.import_tasks: ../add_hosts.yml
       vars:
         host_names:
+          - adopt
           - infra_audit
           - infra_nodes
+
+- name: Describe the cluster as it is
+  hosts: adopt
+  gather_facts: false
+  vars:
+    adopt_dir: "{{ lookup('ansible.builtin.env', 'MOLECULE_EPHEMERAL_DIRECTORY') }}/adopted"
+  roles:
+    - runbook.openshift.adopt
+  post_tasks:
+    - name: The file has its pools
+      ansible.builtin.assert:
+        that: (lookup('ansible.builtin.file', adopt_dir ~ '/host_vars/adopt.yml') | from_yaml).openshift_nodepools | length == 3
 
 - name: Audit a cluster that has no infra nodes
   hosts: infra_audit
