@@ -15,6 +15,7 @@ action_groups:
     - hosted_cluster_iam
     - hosted_cluster_infra
     - hypershift_operator_identity
+    - infra_nodepools
     - node_drain
     - node_drain_info
     - node_remove
@@ -34,6 +35,7 @@ action_groups:
     - change
     - cluster_health_info
     - cluster_upgrade
+    - infra_nodepools
     - infra_placement
     - infra_placement_info
     - node_boot
@@ -61,6 +63,7 @@ action_groups:
     - hosted_cluster_infra
     - hypershift_operator
     - hypershift_operator_identity
+    - infra_nodepools
     - infra_placement
     - infra_placement_info
     - node_drain
@@ -83,6 +86,7 @@ action_groups:
     - cluster_info
     - cluster_kubeconfig
     - cluster_upgrade
+    - infra_nodepools
     - node_drain
     - node_drain_info
     - node_remove

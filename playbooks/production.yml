@@ -26,6 +26,7 @@
     - name: Change and verify
       ansible.builtin.import_role:
         name: runbook.openshift.production
+        rolespec_validate: false
       tags: "{{ query('runbook.openshift.tags') }}"
 
 - name: Change the other clusters in batches
@@ -38,6 +39,7 @@
     - name: Change and verify
       ansible.builtin.import_role:
         name: runbook.openshift.production
+        rolespec_validate: false
       tags: "{{ query('runbook.openshift.tags') }}"
 
 - name: Report on the fleet

@@ -28,7 +28,7 @@ AREAS = {
     "new aro": r"test_aro_hcp_cluster|new_aro",
     "hypershift/from nothing": r"test_oidc_issuer|test_private_from_nothing|private_surroundings",
     "captures": r"test_captures",
-    "rosa/playbooks": r"test_(audit|infra_nodes|released)|scenario\[rosa",
+    "rosa/playbooks": r"test_(audit|infra_nodes|released|terminal)|scenario\[rosa",
     "rosa/modules": r"rosa|test_placement",
     "hypershift/playbooks": r"private_cluster|scenario\[hypershift",
     "hypershift/clusters": r"hosted_cluster|hypershift\]|test_node_remove_in_pools",

@@ -69,7 +69,10 @@ class ActionModule(ActionBase):  # type: ignore[misc]
                 Display().display(Path(paths["md"]).read_text("utf-8"))
             Display().display("\n".join(summary.lines(view.arrange(report), hosts, folder, whole=options["print"])))
         artifact = stored.artifact(report, options["artifact"])
-        return {"changed": False, "verdict": report["verdict"], "files": paths, "artifact": artifact}
+        result = {"changed": False, "verdict": report["verdict"], "files": paths, "artifact": artifact}
+        if options["set_stats"]:
+            result["ansible_stats"] = {"data": artifact, "per_host": False, "aggregate": False}
+        return result
 
     def _provenance(self, variables: Json) -> Json:
         def text(name: str) -> str:

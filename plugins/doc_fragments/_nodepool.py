@@ -141,7 +141,7 @@ kubelet_configs:
   type: list
   elements: str
 """
-_SHARED = r"""
+_KATA = r"""
   kata_pull_secret:
     description: The file of the pull secret that M(runbook.openshift.sandboxed_containers) will get. Here it is only
       read. Without it, a new pool for Kata is refused on an ARO HCP cluster that could not pull the operator.
@@ -149,6 +149,8 @@ _SHARED = r"""
   kata_pull_secret_content:
     description: O(kata_pull_secret) as text, for example from Vault.
     type: str
+"""
+_GATES = r"""
   agree_to_version_gates:
     description: Whether to give the agreements that ROSA asks for before some upgrades. Without it the task quotes
       them, and stops. Set it for one run, since it agrees to every gate. Gates that are only about STS need no
@@ -159,7 +161,7 @@ _SHARED = r"""
 
 
 class ModuleDocFragment:
-    ONE = "options:" + indent(_POOL, "  ") + _SHARED
+    ONE = "options:" + indent(_POOL, "  ") + _KATA + _GATES
 
     MANY = (
         r"""
@@ -171,8 +173,24 @@ options:
     required: true
     suboptions:"""
         + indent(_POOL, " " * 6)
-        + _SHARED
+        + _KATA
+        + _GATES
     )
+
+    GATES = "options:" + _GATES
+
+    HEALTH_GATE = r"""
+options:
+  soak_seconds:
+    description: How long the health gate lets workloads run before it looks.
+    type: int
+    default: 60
+  settle_timeout:
+    description: The seconds for which a drain may be blocked, or the health gate may wait for a recovery. A
+      running Job, build or pipeline does not count as a block, and has all of O(wait_timeout) to finish.
+    type: int
+    default: 600
+"""
 
     ALLOW = r"""
 options:

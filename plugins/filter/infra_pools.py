@@ -56,7 +56,7 @@ from ansible.module_utils.common.validation import check_type_dict, check_type_l
 
 from ..module_utils._core.dicts import Json
 from ..module_utils._core.errors import RunbookError
-from ..module_utils._placement import pools
+from ..module_utils._nodepools import infra_zones
 
 
 def infra_pools(
@@ -66,7 +66,7 @@ def infra_pools(
     declared: list[Json] | None = None,
 ) -> list[Json]:
     try:
-        return pools.infra_pools(
+        return infra_zones.infra_pools(
             existing, list(map(str, check_type_list(zones or []))), check_type_dict(settings or {}), declared or []
         )
     except RunbookError as error:

@@ -28,7 +28,8 @@ EXAMPLES = r"""
 
 RETURN = r"""
 _list:
-  description: For each role, its name as C(role), its C(runbook), and as C(after) the roles that come before it.
+  description: For each role, its name as C(role), the task file with its steps as C(tasks_from), its C(runbook), and as
+    C(after) the task files that come before it.
   type: list
   elements: dict
 """
@@ -59,5 +60,13 @@ class LookupModule(LookupBase):  # type: ignore[misc]
                 for role in runbook.roles:
                     # Ansible includes equal items once for all hosts, in the order in which any host first had them.
                     # With `after` in the item, no host's roles can be put out of order by another's.
-                    roles.append({"role": role, "runbook": runbook.name, "after": [each["role"] for each in roles]})
+                    after = [f"{each['role']}/{each['tasks_from']}" for each in roles]
+                    roles.append(
+                        {
+                            "role": role,
+                            "tasks_from": runbook.tasks_from(variable),
+                            "runbook": runbook.name,
+                            "after": after,
+                        }
+                    )
         return roles

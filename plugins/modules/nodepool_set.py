@@ -61,17 +61,9 @@ options:
     type: bool
     default: false
     version_added: 0.2.0
-  soak_seconds:
-    description: How long the health gate lets workloads run before it looks.
-    type: int
-    default: 60
-  settle_timeout:
-    description: The seconds for which a drain may be blocked, or the health gate may wait for a recovery. A
-      running Job, build or pipeline does not count as a block, and has all of O(wait_timeout) to finish.
-    type: int
-    default: 600
 extends_documentation_fragment:
   - runbook.openshift._nodepool.many
+  - runbook.openshift._nodepool.health_gate
   - runbook.openshift._nodepool.allow
   - runbook.openshift._connections.cluster
   - runbook.openshift._connections.kubernetes

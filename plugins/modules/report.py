@@ -66,6 +66,11 @@ options:
     description: The name under which RV(artifact) holds the whole report.
     type: str
     default: ""
+  set_stats:
+    description: Whether to hand RV(artifact) to an AAP workflow's later jobs, as M(ansible.builtin.set_stats) does.
+    type: bool
+    default: false
+    version_added: 0.2.0
   finished:
     description: False at the start of a run. The report is then marked unfinished and is kept current as tasks
       begin, so that a run that is killed still leaves one.
@@ -126,6 +131,7 @@ SPEC = {
     "expected": {"type": "list", "elements": "str", "default": []},
     "expect_clusters": {"type": "bool", "default": False},
     "artifact": {"type": "str", "default": ""},
+    "set_stats": {"type": "bool", "default": False},
     "finished": {"type": "bool", "default": True},
     "stopped_at": {"type": "str"},
     "error": {"type": "str", "default": ""},

@@ -14,37 +14,41 @@ author: The runbook.openshift contributors (!UNKNOWN)
 options:
   step:
     description:
-      - V(begin), once, forgets any earlier rollout of this run.
-      - V(enter), before a host's plan, notes its O(canary) and its O(stage).
-      - V(planned), after that plan, makes the host wait for its turn if the plan has changes. It then
-        fails if one of the findings that M(runbook.openshift.check) has recorded is O(fail_on) or worse.
-      - V(order), once, chooses the canaries. A host that has not come through its plan counts as failed.
-      - V(admit) says whether a host may be changed. No other is until every canary has passed.
-      - V(passed) notes that an admitted host has been verified. One that leaves the play before that has failed.
-      - V(failed), in a C(rescue) section, records the failure and counts it.
-      - V(review) reports what is left of a host's plan as the check C(drift).
+      - V(planned), after a host's plan, makes the host wait for its turn if the plan has changes. It then fails if one
+        of the findings that M(runbook.openshift.check) has recorded is O(fail_on) or worse.
+      - V(refused), in a C(rescue) section, records why a host's plan has failed.
+      - V(order), once, begins the rollout and chooses the canaries. A host that has not come through its plan counts
+        as failed.
+      - V(admit) says whether a host may be changed. No other host may until every canary has passed.
+      - V(verified) judges an admitted host, as M(runbook.openshift.verdict) does. A host that leaves the play before
+        that has failed.
+      - V(failed), in a C(rescue) section, records the failure of an admitted host and counts it.
       - V(end) fails a host that was counted.
     type: str
     required: true
-    choices: [begin, enter, planned, order, admit, passed, failed, review, end]
+    choices: [planned, refused, order, admit, verified, failed, end]
   canary:
-    description: For V(enter), the hosts to change first, as a pattern.
+    description: For V(planned) and V(refused), the hosts to change first, as a pattern.
     type: str
     default: ""
   stage:
-    description: For V(enter). With V(canary) the host changes only if it is a canary, and with V(rollout) it is none.
+    description: For V(planned) and V(refused). With V(canary) the host changes only if it is a canary, with V(rollout)
+      it is no canary, and with V(all) it may be either.
     type: str
-    choices: [all, canary, rollout]
     default: all
   max_failures:
     description: For V(admit), how many hosts may have failed. A failed canary always stops the rollout.
     type: int
     default: 0
   fail_on:
-    description: For V(planned), the status of a user's own finding from which on the host is not changed.
+    description: For V(planned) and V(verified), the status of a finding from which on the host fails.
     type: str
     choices: [warn, unknown, fail, never]
     default: never
+  drift_fails:
+    description: For V(verified), whether a difference from the declared state is V(fail), and not V(warn).
+    type: bool
+    default: false
 extends_documentation_fragment:
   - runbook.openshift._behaviour.accepted
 attributes:
@@ -82,6 +86,10 @@ admitted:
   description: False once the rollout has stopped.
   type: bool
   returned: with O(step=admit)
+is_canary:
+  description: Whether the host is a canary.
+  type: bool
+  returned: with O(step=admit)
 """
 
 from ..module_utils._core.accepted import ACCEPTED_OPTIONS
@@ -91,11 +99,12 @@ SPEC = {
     "step": {
         "type": "str",
         "required": True,
-        "choices": ["begin", "enter", "planned", "order", "admit", "passed", "failed", "review", "end"],
+        "choices": ["planned", "refused", "order", "admit", "verified", "failed", "end"],
     },
     "canary": {"type": "str", "default": ""},
-    "stage": {"type": "str", "choices": ["all", "canary", "rollout"], "default": "all"},
+    "stage": {"type": "str", "default": "all"},
     "max_failures": {"type": "int", "default": 0},
     "fail_on": {"type": "str", "choices": ["warn", "unknown", "fail", "never"], "default": "never"},
+    "drift_fails": {"type": "bool", "default": False},
     **ACCEPTED_OPTIONS,
 }

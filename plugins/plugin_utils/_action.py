@@ -27,7 +27,7 @@ from ._launcher import Launcher, as_text, failed
 from ._modes import MODE_VARIABLE, mode_of
 from ._record import HostRecord, RunRecord
 from ._report import files, terminal
-from ._report.changes import COUNTED_KINDS
+from ._report.narrator import Narrator
 from ._step import Step, look_key, loop_item
 from ._supplies import Supplies
 from ._variables import known_names, refuse_misspelt_guards
@@ -140,12 +140,10 @@ class _LiveStep:
     def __init__(self, record: HostRecord, step: Step) -> None:
         self._record, self.step = record, step
         self._reported = files.refresh(RunRecord.of_this_run())
-        self._counted: list[Change] = []
-        self._next_line_is_counted = False
+        self._narrator = Narrator(self.say, verbose=Display().verbosity > 0)
 
     def end(self) -> None:
-        for line in terminal.counted(self._counted):
-            self.say(line)
+        self._narrator.end()
 
     def say(self, line: str) -> None:
         if not self.step.no_log:
@@ -157,15 +155,11 @@ class _LiveStep:
             accepted = Change(**json.loads(line))
             self.step = self._record.save(replace(self.step, changes=[*self.step.changes, accepted]))
             self._reported = False
-            # A module follows each change with its sentence.
-            self._next_line_is_counted = accepted.kind in COUNTED_KINDS and not Display().verbosity
-            self._counted += [accepted] if self._next_line_is_counted else []
+            self._narrator.change(accepted)
         if not self._reported:
             self._reported = files.refresh(RunRecord.of_this_run())
         if stream == "progress":
-            if not self._next_line_is_counted:
-                self.say(line)
-            self._next_line_is_counted = False
+            self._narrator.progress(line)
 
 
 def module_named(name: str) -> ModuleType:

@@ -18,7 +18,8 @@ from ._step import digest, finding
 
 CANARY = Rule("canary", "Each part of `production_canary` matches a cluster of this run.")
 
-Stage = Literal["all", "canary", "rollout"]
+# How a host's preflight has ended. A host that is `gone` left the play before that.
+Preflight = Literal["changing", "unchanged", "failed", "gone"]
 Matcher = Callable[[str], Iterable[str]]
 
 
@@ -28,7 +29,8 @@ class Entrant:
 
     host: str
     canary_pattern: str
-    stage: Stage
+    stage: str
+    preflight: Preflight
 
 
 @dataclass(frozen=True)
@@ -39,9 +41,10 @@ class Order:
     unmatched: list[str]
 
 
-def order(entrants: list[Entrant], changing: Collection[str], hosts_matching: Matcher) -> Order:
+def order(entrants: list[Entrant], hosts_matching: Matcher) -> Order:
     """`entrants` are in the inventory's order. A named canary has its turn even if it has nothing to change."""
     hosts = {each.host for each in entrants}
+    changing = {each.host for each in entrants if each.preflight == "changing"}
     gated = [each for each in entrants if each.stage != "rollout"]
     named: set[str] = set()
     unmatched = []
@@ -70,26 +73,22 @@ class Rollout:
     def __init__(self, record: RunRecord) -> None:
         self._record, self._folder = record, record.folder / "rollout"
 
-    def begin(self) -> None:
-        shutil.rmtree(self._folder, ignore_errors=True)
-
     def enter(self, entrant: Entrant) -> None:
         self._mark("entrants", entrant.host, json.dumps(asdict(entrant)))
 
-    def note_plan(self, host: str, *, changing: bool) -> None:
-        self._mark("planned", host)
-        if changing:
-            self._mark("changing", host)
-
     def put_in_order(self, hosts: list[str], hosts_matching: Matcher) -> Order:
-        for host in hosts:
-            if not (self._has("planned", host) or self.has_failed(host)):
-                self._count_as_gone(host)
         entrants = [self._entrant(host) for host in hosts]
-        changing = {host for host in hosts if self._has("changing", host)}
-        turns = order(entrants, changing, hosts_matching)
+        # It may also hold an earlier rollout of this run.
+        shutil.rmtree(self._folder, ignore_errors=True)
+        for entrant in entrants:
+            if entrant.preflight == "gone":
+                self._count_as_gone(entrant.host)
+            elif entrant.preflight == "failed":
+                self.count_failure(entrant.host)
+        turns = order(entrants, hosts_matching)
+        has_changes = any(each.preflight == "changing" for each in entrants)
         for entrant in (each for each in entrants if each.canary_pattern in turns.unmatched):
-            self._refuse_pattern(entrant, stops=bool(changing))
+            self._refuse_pattern(entrant, stops=has_changes)
         for host in turns.canaries:
             self._mark("canaries", host)
             self._mark("gate", host)
@@ -139,7 +138,7 @@ class Rollout:
 
     def _entrant(self, host: str) -> Entrant:
         stored = self._read(self._path("entrants", host))
-        return Entrant(**json.loads(stored)) if stored else Entrant(host, "", "all")
+        return Entrant(**json.loads(stored)) if stored else Entrant(host, "", "all", "gone")
 
     def _hosts(self, kind: str) -> list[str]:
         return sorted(filter(None, map(self._read, self._folder.glob(f"{kind}/[!.]*"))))

@@ -23,13 +23,14 @@ Variable = Callable[[str], Any]
 @dataclass(frozen=True)
 class Runbook:
     name: str
-    # Each has its changing steps in the task file `steps`.
     roles: tuple[str, ...]
     # The playbook that runs it as a lab, if one does.
     playbook: str | None
     is_declared: Callable[[Variable], bool]
     # The runbook whose tag it shares, if it has none of its own.
     part_of: str | None = None
+    # The task file of its roles that has the changing steps for a host.
+    tasks_from: Callable[[Variable], str] = lambda _variable: "steps"
 
     @property
     def tag(self) -> str:
@@ -51,6 +52,11 @@ def _wants_kata(variable: Variable) -> bool:
     return bool(kata_pools(list(map(dict, pools)), variable("kata_pools")) or variable("kata_state"))
 
 
+def _infra_nodes_tasks(variable: Variable) -> str:
+    """The role itself refuses a state that is neither of the two."""
+    return "absent" if str(variable("infra_nodes_state")).strip().lower() == "absent" else "present"
+
+
 RUNBOOKS = (
     Runbook(
         "private_cluster",
@@ -63,7 +69,7 @@ RUNBOOKS = (
     Runbook("nodepool_replace", ("nodepool_replace",), None, _sets("nodepool_replace_pool"), "nodepools"),
     Runbook("nodepool_upgrade", ("nodepool_upgrade",), None, _sets("nodepool_upgrade_version"), "nodepools"),
     Runbook("kata", ("kata",), "aro_hcp_lab", _wants_kata),
-    Runbook("infra_nodes", ("infra_nodes",), "infra_nodes", _sets("infra_nodes_state")),
+    Runbook("infra_nodes", ("infra_nodes",), "infra_nodes", _sets("infra_nodes_state"), tasks_from=_infra_nodes_tasks),
     Runbook("add_nodes", ("add_nodes",), "add_nodes", _sets("add_nodes_hosts", "add_nodes_csv", "add_nodes_config")),
     # After the others, so that the pools which they make follow the control plane too.
     Runbook("cluster_upgrade", ("cluster_upgrade",), None, _sets("cluster_upgrade_version")),

@@ -25,6 +25,8 @@ _NOT_FACTS = {
 }
 # The modules with which users record their own findings and changes.
 OWN_CHECK, OWN_CHANGE = "check", "change"
+# The modules that change a list of pools, and return them as `nodepools`.
+POOL_LISTS = ("nodepool_set", "infra_nodepools")
 _HIDDEN = "is hidden by no_log."
 
 

@@ -10,12 +10,12 @@ from ..module_utils._core.checks import Check, Rule
 from ..module_utils._core.dicts import Json
 from ..module_utils._core.plan import Change, Kind
 from ._record import HostRecord
-from ._step import OWN_CHANGE, Step
+from ._step import OWN_CHANGE, POOL_LISTS, Step
 
 CLUSTER_EXISTS = Rule("cluster_exists", "The cluster that a step works in exists, so that the step can be planned.")
 
 # These can plan for a cluster that is not there, if its step says what it will be.
-_PLAN_FROM_NOTHING = ("nodepool_set", "sandboxed_containers")
+_PLAN_FROM_NOTHING = (*POOL_LISTS, "sandboxed_containers")
 _WORK_INSIDE_A_CLUSTER = (*_PLAN_FROM_NOTHING, "infra_placement", "cluster_upgrade")
 
 
@@ -88,7 +88,7 @@ def _nodepools(plan: list[Step]) -> list[Json]:
     pools: dict[str, Json] = {}
     for step in plan:
         changed = {change.name for change in step.changes if change.kind == Kind.NODEPOOL}
-        forecast = step.facts.get("nodepools", []) if step.module == "nodepool_set" else []
+        forecast = step.facts.get("nodepools", []) if step.module in POOL_LISTS else []
         for pool in forecast:
             if pool["name"] in changed or pool["name"] not in pools:
                 pools[pool["name"]] = pool

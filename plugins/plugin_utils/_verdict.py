@@ -47,6 +47,16 @@ def note_drift(record: HostRecord, only: Collection[str] = (), *, fails: bool = 
         record.save(finding(record.name, "Compare with the declared state", check))
 
 
+def has_drift_noted(record: HostRecord) -> bool:
+    return any(step.key == DRIFT.id for step in record.steps)
+
+
+def forget_drift(record: HostRecord) -> None:
+    """Once a change begins, so that the report of an interrupted run does not list as open what has been done."""
+    for step in [step for step in record.steps if step.key == DRIFT.id]:
+        record.remove(step)
+
+
 def note_accepted(record: HostRecord, acceptances: list[Acceptance]) -> None:
     """A task that has failed stays failed."""
     for step in [step for step in record.steps if step.outcome == "ok"]:

@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from importlib import import_module
+from itertools import product
 
 import pytest
 import yaml
@@ -123,12 +124,11 @@ def test_each_runbook_has_its_steps_and_is_in_the_lab():
         play["ansible.builtin.import_playbook"] for play in yaml.safe_load((ROOT / "playbooks/lab.yml").read_bytes())
     ]
     assert set(lab) == {f"{runbook.playbook}.yml" for runbook in RUNBOOKS if runbook.playbook}
-    for role in (role for runbook in RUNBOOKS for role in runbook.roles):
-        assert (ROOT / "roles" / role / "tasks" / "steps.yml").exists()
-        assert (
-            "steps"
-            in yaml.safe_load((ROOT / "roles" / role / "meta/argument_specs.yml").read_bytes())["argument_specs"]
-        )
+    for runbook, state in product(RUNBOOKS, ("present", "absent")):
+        steps = runbook.tasks_from({"infra_nodes_state": state}.get)
+        for role in (ROOT / "roles" / name for name in runbook.roles):
+            assert (role / "tasks" / f"{steps}.yml").exists()
+            assert steps in yaml.safe_load((role / "meta/argument_specs.yml").read_bytes())["argument_specs"]
 
 
 @pytest.mark.parametrize("role", sorted((ROOT / "roles").iterdir()), ids=lambda path: path.name)

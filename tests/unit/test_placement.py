@@ -12,6 +12,7 @@ from ansible_collections.runbook.openshift.plugins.module_utils._core.errors imp
 from ansible_collections.runbook.openshift.plugins.module_utils._core.versions import Version
 from ansible_collections.runbook.openshift.plugins.module_utils._kube_objects.fit import requests_of
 from ansible_collections.runbook.openshift.plugins.module_utils._kube_objects.workloads import rolled_out
+from ansible_collections.runbook.openshift.plugins.module_utils._nodepools.infra_zones import infra_pools
 from ansible_collections.runbook.openshift.plugins.module_utils._placement import (
     go_yaml,
     monitoring_keys,
@@ -21,7 +22,6 @@ from ansible_collections.runbook.openshift.plugins.module_utils._placement impor
     targets,
 )
 from ansible_collections.runbook.openshift.plugins.module_utils._placement.desired import DesiredPlacement, read_options
-from ansible_collections.runbook.openshift.plugins.module_utils._placement.pools import infra_pools
 from ansible_collections.runbook.openshift.plugins.module_utils._placement.record import ANNOTATION, PlacementRecord
 
 INFRA = "node-role.kubernetes.io/infra"

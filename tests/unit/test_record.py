@@ -183,7 +183,8 @@ def test_the_order_of_a_rollout(pattern, stage, canaries, rest):
         asked.append(text)
         return text.split(",")
 
-    turns = order([Entrant(host, pattern, stage) for host in ("unchanged", *"abc")], set("abc"), matching)
+    changing = [Entrant(host, pattern, stage, "changing") for host in "abc"]
+    turns = order([Entrant("unchanged", pattern, stage, "unchanged"), *changing], matching)
     assert (turns.canaries, turns.rest) == (canaries, rest)
     assert len(asked) == len(set(asked))
 
@@ -191,9 +192,8 @@ def test_the_order_of_a_rollout(pattern, stage, canaries, rest):
 def rollout_of(run, hosts, pattern="", unplanned=""):
     rollout = Rollout(run)
     for host in reversed(hosts):
-        rollout.enter(Entrant(host, pattern, "all"))
         if host not in unplanned:
-            rollout.note_plan(host, changing=True)
+            rollout.enter(Entrant(host, pattern, "all", "changing"))
     return rollout, rollout.put_in_order(list(hosts), str.split)
 
 
@@ -206,6 +206,15 @@ def test_a_rollout_waits_for_its_canary_and_stops_past_its_threshold(run):
     assert rollout.admit("b", "b", 0) == []
     rollout.count_failure("b")
     assert (rollout.admit("c", "c", 0), rollout.admit("c", "c", 1)) == (["b"], [])
+
+
+def test_a_second_rollout_of_one_run_begins_afresh(run):
+    rollout, _ = rollout_of(run, "ab")
+    rollout.count_failure("a")
+    rollout, _ = rollout_of(run, "abc")
+    assert (rollout.has_failed("a"), rollout.admit("a", "a", 0)) == (False, [])
+    rollout, _ = rollout_of(run, "abc", unplanned="c")
+    assert rollout.admit("a", "a", 0) == ["c"]
 
 
 def test_a_host_that_left_the_play_has_failed(run):

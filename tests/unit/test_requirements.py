@@ -16,6 +16,7 @@ FOR_ANY_PROVIDER = [
     "audit_info",
     "boundary_info",
     "cluster_*",
+    "infra_nodepools",
     "node_drain*",
     "node_trace_info",
     "nodepool*",

@@ -26,6 +26,7 @@ OTHER_NAMES = {
     "add_nodes_defaults": "host_defaults",
     "adopt_dir": "dest",
     "aro_hcp_cluster_first_pools": "pools",
+    "infra_nodes_pool": "settings",
     "maintain_nodes_names": "nodes",
     "maintain_nodes_selector": "node_selector",
     "openshift_nodepools": "declared_pools",

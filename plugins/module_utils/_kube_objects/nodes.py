@@ -8,6 +8,7 @@ from .._core.dicts import Json, condition, dig
 
 ROLE_PREFIX = "node-role.kubernetes.io/"
 INFRA = f"{ROLE_PREFIX}infra"
+INFRA_TAINT: Json = {"key": INFRA, "value": "", "effect": "NoSchedule"}
 ZONE_LABEL = "topology.kubernetes.io/zone"
 SIZE_LABEL = "node.kubernetes.io/instance-type"
 HOSTNAME_LABEL = "kubernetes.io/hostname"

@@ -57,14 +57,19 @@ def plan_pool(run: Run) -> Plan:
 
 
 def plan_set(run: Run) -> Plan:
-    """One order: create and scale, replace, upgrade pool by pool, delete."""
     options = run.options(NodepoolSetOptions)
     requests = read_requests(options["pools"])
     asked = stages.stages_of(options)
     refuse_conflicts(requests)
     if options["drain_only"] and options["prune"]:
         raise InputError("drain_only and prune exclude each other", "With drain_only, another tool deletes the pools.")
-    cluster_state = ClusterState(run)
+    return plan_list(ClusterState(run), requests, asked)
+
+
+def plan_list(cluster_state: ClusterState, requests: list[PoolSpec], asked: set[str]) -> Plan:
+    """One order: create and scale, replace, upgrade pool by pool, delete. `asked` has the stages to carry out."""
+    run = cluster_state.run
+    options = run.options(NodepoolSetOptions)
     findings: list[Check] = []
     if options["undo"]:
         requests, findings = reversed_requests(cluster_state, requests, _owner(options))

@@ -12,12 +12,11 @@ from .._core.errors import InputError
 from .._core.input_values import about
 from .._kube_objects.fit import has_labels
 from .._kube_objects.label_options import read_labels, read_tolerations
-from .._kube_objects.nodes import INFRA, ROLE_PREFIX, taints_of
+from .._kube_objects.nodes import INFRA, INFRA_TAINT, ROLE_PREFIX, taints_of
 from .._kube_objects.taints import distinct, lasting, toleration_for, untolerated
 from .fields import Placement, PlacementField
 from .record import Edit
 
-INFRA_TAINT: Json = {"key": INFRA, "value": "", "effect": "NoSchedule"}
 # Storage nodes carry the infra label too. These are tolerated only on request.
 _RESERVED = (f"{ROLE_PREFIX}master", f"{ROLE_PREFIX}control-plane", "node.ocs.openshift.io/storage")
 

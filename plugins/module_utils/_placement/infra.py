@@ -9,9 +9,18 @@ from functools import cached_property
 
 from .._core.dicts import Json, dig
 from .._kube_objects.fit import has_labels, selects
-from .._kube_objects.nodes import INFRA, SIZE_LABEL, ZONE_LABEL, is_ready, labels_of, name_of, roles_of, taints_of
+from .._kube_objects.nodes import (
+    INFRA,
+    INFRA_TAINT,
+    SIZE_LABEL,
+    ZONE_LABEL,
+    is_ready,
+    labels_of,
+    name_of,
+    roles_of,
+    taints_of,
+)
 from .._kube_objects.taints import distinct, lasting, taint_text, untolerated
-from .desired import INFRA_TAINT
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...module_utils._core.mode import Mode
-from ...module_utils._core.plan import Change
 from ...module_utils._core.text import count, one_line
 from .._step import Step
-from . import changes
 from .tables import Table, tables
 
 MAX_ROWS = 40
@@ -40,10 +38,6 @@ def findings(steps: list[Step], earlier: list[Step], *, verbose: bool) -> list[s
     quiet = [check for check in checks if check.status == "pass" and "accepted" not in check.evidence and not verbose]
     said = [one_line(f"{check.status:7} {check.summary}") for check in checks if check not in quiet]
     return [*said, f"pass    {count(len(quiet), 'check')} found nothing wrong."] if quiet else said
-
-
-def counted(accepted: list[Change]) -> list[str]:
-    return [one_line(row.text) for row in changes.rows(accepted)]
 
 
 def _plan(step: Step, *, has_summary: bool) -> list[str]:

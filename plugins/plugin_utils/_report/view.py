@@ -11,7 +11,7 @@ from ...module_utils._core.checks import STATUSES, worst
 from ...module_utils._core.dicts import Json
 from ...module_utils._core.plan import Change
 from ...module_utils._core.text import count, listing, show
-from .._step import OWN_CHECK
+from .._step import OWN_CHECK, POOL_LISTS
 from . import changes, placement, upgrades
 from .baseline import Comparison
 from .changes import Row
@@ -216,7 +216,7 @@ def _facts(steps: list[StepEntry]) -> Json:
             facts |= step["facts"]
         elif step["module"] == "node_join" and "hosts" in step["facts"]:
             facts |= {"arrivals": step["facts"]["hosts"], "pending_csrs": step["facts"]["pending_csrs"]}
-        elif step["module"] == "nodepool_set" and not step["check_mode"] and facts.get("nodepools"):
+        elif step["module"] in POOL_LISTS and not step["check_mode"] and facts.get("nodepools"):
             gone = {change["name"] for change in step["changes"] if change["action"] == "delete"}
             pools = {pool["name"]: pool for pool in (*facts["nodepools"], *step["facts"].get("nodepools", []))}
             facts["nodepools"] = [pools[name] for name in sorted(pools.keys() - gone)]

@@ -1,2 +1,3 @@
 ---
 declared_state_runbooks: []
+declared_state_validate: true

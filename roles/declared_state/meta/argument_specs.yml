@@ -15,6 +15,11 @@ argument_specs:
         type: list
         elements: str
         default: []
+      declared_state_validate:
+        description: Whether Ansible validates the variables of each role. The playbook C(production) does that only in
+          its preflight.
+        type: bool
+        default: true
       private_cluster_base_domain:
         description: With it, the roles C(private_link), C(private_cluster) and C(private_access) run.
         type: str

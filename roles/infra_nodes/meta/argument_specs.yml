@@ -56,8 +56,13 @@ argument_specs:
         description: The seconds to wait for the pools, and again for the move.
         type: int
         default: 4200
-  steps:
-    short_description: Take the changing steps alone
+  present:
+    short_description: Take the steps that add infra nodes
+    description:
+      - The role C(declared_state) includes this, once to plan and once to apply.
+    options: *options
+  absent:
+    short_description: Take the steps that remove infra nodes
     description:
       - The role C(declared_state) includes this, once to plan and once to apply.
     options: *options

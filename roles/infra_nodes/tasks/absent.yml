@@ -1,4 +1,14 @@
 ---
+- name: Find out what kind of cluster this is
+  runbook.openshift.cluster_info:
+  register: __infra_nodes_cluster
+  when: infra_nodes_create_pools | bool
+
+- name: List the pools
+  runbook.openshift.nodepool_info:
+  register: __infra_nodes_found
+  when: __infra_nodes_manage_pools | bool
+
 - name: Require the kubeconfig to be this cluster's
   runbook.openshift.verdict:
     module: nodepool_info
@@ -12,6 +22,7 @@
     node_selector: "{{ infra_nodes_node_selector | default(omit) }}"
     skip_checks: "{{ infra_nodes_skip_checks }}"
     wait_timeout: "{{ infra_nodes_wait_timeout }}"
+  when: not __infra_nodes_classic | bool
 
 - name: Remove this role's pools
   when: __infra_nodes_ours | length > 0

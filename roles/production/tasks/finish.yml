@@ -1,8 +1,4 @@
 ---
-- name: Note what is still to do
-  runbook.openshift.rollout:
-    step: review
-
 - name: Write the report
   ansible.builtin.import_role:
     name: runbook.openshift.report

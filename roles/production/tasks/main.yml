@@ -7,20 +7,32 @@
 
 - name: Change the cluster, and verify it
   when: __production_batch.admitted
+  vars:
+    declared_state_validate: false # noqa: var-naming[no-role-prefix]
   block:
-    - name: Make it what is declared
-      ansible.builtin.include_role:
+    # A canary comes straight from the preflight. Any other cluster may have waited for hours.
+    - name: Plan again
+      ansible.builtin.import_role:
         name: runbook.openshift.declared_state
+        tasks_from: plan
+      when: not __production_batch.is_canary
 
-    - name: Verify it
-      ansible.builtin.include_role:
+    - name: Make it what is declared
+      ansible.builtin.import_role:
+        name: runbook.openshift.declared_state
+        tasks_from: steps
+
+    - name: Examine it
+      ansible.builtin.import_role:
         name: runbook.openshift.audit
-      vars:
-        audit_fail_on: "{{ production_fail_on }}"
+        tasks_from: examine
 
-    - name: Count it as passed
+    - name: Judge the cluster
       runbook.openshift.rollout:
-        step: passed
+        step: verified
+        fail_on: "{{ production_fail_on }}"
+        accepted: "{{ audit_accepted }}"
+        drift_fails: "{{ audit_drift_fails }}"
   rescue:
     - name: Record the failure, and count it
       runbook.openshift.rollout:

@@ -1,17 +1,6 @@
 ---
-- name: Begin the rollout # noqa: run-once[task]
-  runbook.openshift.rollout:
-    step: begin
-  run_once: true
-
 - name: Check the cluster
   block:
-    - name: Note which canary it waits for
-      runbook.openshift.rollout:
-        step: enter
-        canary: "{{ production_canary | default('', true) }}"
-        stage: "{{ production_stage }}"
-
     - name: Get a credential if the host asks for one
       ansible.builtin.include_role:
         name: runbook.openshift.cluster_access
@@ -31,13 +20,17 @@
     - name: Wait for a turn if there are changes
       runbook.openshift.rollout:
         step: planned
+        canary: "{{ production_canary | default('', true) }}"
+        stage: "{{ production_stage }}"
         fail_on: "{{ production_fail_on }}"
         accepted: "{{ audit_accepted | default([]) }}"
       register: __production_host
   rescue:
     - name: Record the failure, and count it
       runbook.openshift.rollout:
-        step: failed
+        step: refused
+        canary: "{{ production_canary | default('', true) }}"
+        stage: "{{ production_stage }}"
 
 - name: Look at a cluster that will not be verified later
   ansible.builtin.import_role:

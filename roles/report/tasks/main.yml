@@ -12,14 +12,9 @@
     print: "{{ report_print }}"
     expect_clusters: "{{ report_expect_clusters }}"
     artifact: "{{ report_artifact | default(omit) }}"
+    set_stats: true
   run_once: true
   register: __report
-
-- name: Hand the verdicts on # noqa: run-once[task]
-  ansible.builtin.set_stats:
-    data: "{{ __report.artifact }}"
-    aggregate: false
-  run_once: true
 
 - name: Copy the report # noqa: run-once[task]
   ansible.builtin.copy:

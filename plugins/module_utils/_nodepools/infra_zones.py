@@ -9,10 +9,9 @@ from collections.abc import Sequence
 
 from .._core.dicts import Json
 from .._core.errors import RunbookError
-from .._kube_objects.nodes import INFRA
+from .._kube_objects.nodes import INFRA, INFRA_TAINT
 from .._kube_objects.taints import lasting
 from .._providers.settings import bounds
-from .desired import INFRA_TAINT
 
 OWNER = "infra_nodes"
 DEFAULT_INSTANCE_TYPE = "m5.xlarge"
