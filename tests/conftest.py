@@ -18,13 +18,13 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 # The tests that one process runs, by their files and their molecule scenarios.
 # Areas that have the same word before the slash need the same clusters.
 AREAS = {
-    "package": r"package|bundle|test_secrets",
+    "package": r"package|bundle|no_playbook_shows",
     "all clusters": r"all_four|example_inventory|discovered_fleet|an_audit_needs|grown_or_is_elsewhere",
-    "hub": r"test_hub",
+    "hub": r"test_hub|hub_account",
     "upgrade/standalone": r"test_upgrade$|left_alone.standalone|upgrade_standalone",
     "upgrade/fleet": r"test_upgrade_fleet",
     "upgrade/services": r"test_upgrade_services|left_alone|upgrade_rosa",
-    "rosa/access": r"test_rosa_access",
+    "rosa/access": r"rosa_access",
     "new aro": r"test_aro_hcp_cluster|new_aro",
     "hypershift/from nothing": r"test_oidc_issuer|test_private_from_nothing|private_surroundings",
     "captures": r"test_captures",
@@ -43,17 +43,14 @@ AREAS = {
     "aro/fleet": r"test_(production|fleet|inventory)",
     "aro/modules": r"",
 }
+# The files whose tests lie in several areas, and are told apart by their names.
+_SPREAD = ("test_adopt", "test_molecule", "test_pool_contract", "test_upgrade_contract", "test_faults", "test_secrets")
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     def area(item):
-        subject = (
-            item.name
-            if item.path.stem
-            in ("test_adopt", "test_molecule", "test_pool_contract", "test_upgrade_contract", "test_faults")
-            else item.path.stem
-        )
+        subject = item.name if item.path.stem in _SPREAD else item.path.stem
         if re.search(AREAS["all clusters"], item.name):
             subject = item.name
         return next(name for name, pattern in AREAS.items() if re.search(pattern, subject))

@@ -20,7 +20,7 @@ _PAGE = b"<html><body><h1>502 Bad Gateway</h1></body></html>"
 
 def name_of(method, url):
     """The same from one world to the next, whose nodes and pods have other names."""
-    path = re.sub(r"/(nodes|pods|certificatesigningrequests)/[^/]+", r"/\1/*", url.partition("?")[0])
+    path = re.sub(r"/(nodes|pods|certificatesigningrequests|identity_providers)/[^/]+", r"/\1/*", url.partition("?")[0])
     return f"{method} {path}"
 
 

@@ -1,9 +1,13 @@
 """Each changing workflow, as calls of `do`. It begins in a world that was just reset. `use` gives a fixture."""
 
 import json
+import shutil
 from functools import partial
 from pathlib import Path
 
+import yaml
+
+from sandbox.acm.agents import ACCOUNTS, WORKS
 from sandbox.hypershift.management import HUB
 from sandbox.hypershift.objects import API
 from sandbox.kubernetes.machines import NODES
@@ -18,6 +22,7 @@ from sandbox.openshift.monitoring_config import PLATFORM, USER
 from sandbox.openshift.registry import CONFIGS as REGISTRY
 from sandbox.openshift.sandboxed import CLASSES, CONFIGS, NAMESPACE, OLM
 from sandbox.world import support_dates
+from tools.reference import ROOT
 from workloads import Apps
 
 RECORDS = "/api/v1/namespaces/kube-system/configmaps"
@@ -137,6 +142,45 @@ def rosa_infra(use, do):
     do(module, "infra_placement", kubeconfig=hcp.kubeconfig, state="absent", **PATIENT)
     assert settings() == before
     converge(pools=[], prune=True)
+
+
+def rosa_access(use, do):
+    hcp, folder = use("hcp"), use("tmp_path") / "access"
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    accounts = hcp.rosa.access.accounts[hcp.rosa.hcp.id]
+
+    def state():
+        users = [[provider["name"], len(users)] for provider, users in accounts.providers.values()]
+        files = {str(path.relative_to(folder)): oct(path.stat().st_mode) for path in folder.rglob("*")}
+        return [users, sorted(accounts.members), files, [path.read_text() for path in folder.rglob("*.yml")]]
+
+    do.watch(state)
+    named = {"provider": "rosa", "cluster": "rosa-hcp", **PATIENT}
+    issue = partial(do, use("module"), "cluster_kubeconfig", dest=folder / "admin", **named)
+    issue(create_user=True)
+    do(use("module"), "adopt", kubeconfig=hcp.kubeconfig, dest=folder, name="billing", **named)
+    issue(state="absent")
+    hcp.rosa.hcp.external_auth = True
+    issue()
+
+
+def hub_account(use, do):
+    hub = use("world").hub
+    cluster = hub.managed["factory"]
+    roles = list(yaml.safe_load_all((ROOT / "examples" / "rbac" / "cluster.yml").read_bytes()))[:2]
+    cluster.api.ready()
+
+    def state():
+        bound = names(cluster.api, "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings")[0]
+        own = names(hub.cluster.api, ACCOUNTS.format("factory"), WORKS.format("factory"))
+        return [own, [name for name in bound if "runbook-openshift" in name]]
+
+    hub.cluster.api.ready()
+    do.watch(state)
+    access = partial(do, use("module"), "hub_access", hub_kubeconfig=hub.kubeconfig, hub_cluster="factory", **PATIENT)
+    access(cluster_roles=roles)
+    access(state="absent")
 
 
 def private_cluster(use, do):
@@ -325,6 +369,8 @@ WORKFLOWS = [
     aro_kata,
     aro_kubeconfig,
     rosa_infra,
+    rosa_access,
+    hub_account,
     private_cluster,
     private_surroundings,
     new_aro,

@@ -81,22 +81,19 @@ def vaulted(world, environment):
     environment["ANSIBLE_INVENTORY"] = str(path)
 
 
-@pytest.mark.thorough
-@pytest.mark.timeout(3600)
-@pytest.mark.usefixtures("vaulted")
-def test_no_playbook_shows_or_leaves_a_secret(world, environment, secrets, tmp_path, record_property):
-    assert FAILING.keys() == {path.stem for path in (ROOT / "playbooks").iterdir()}
-    world.start_clusters()
+@pytest.fixture
+def sweep(world, environment, secrets, tmp_path, vaulted):
+    """Runs a playbook twice, failing and passing, and searches all that it has printed or left."""
     # The modules' command lines, and all that is left in a temporary folder, end up where we look.
     environment |= {"SANDBOX_WIRE": json.dumps({"log": str(tmp_path / "wire.log")}), "TMPDIR": str(tmp_path)}
     environment |= {"ANSIBLE_CALLBACK_PLUGINS": str(ROOT / "tests" / "faults" / "callback_plugins")}
     environment["RUNBOOK_TRACE"] = str(tmp_path / "trace.log")
-    (tmp_path / "tasks.yml").write_text("- ansible.builtin.debug: {var: maintain_nodes_node}\n")
-    for name, variables in FAILING.items():
-        (world.folder / "failing.json").write_text(json.dumps(variables))
+
+    def run(name, *always):
+        (world.folder / "failing.json").write_text(json.dumps(FAILING[name]))
         (tmp_path / "play.yml").write_text(f"- import_playbook: runbook.openshift.{name}\n")
         for fails, flags in ((True, [f"-e@{world.folder}/failing.json"]), (False, PASSING.get(name, []))):
-            line = " ".join(f"'{flag}'" for flag in ("-vvv", "--diff", *ALWAYS.get(name, []), *flags))
+            line = " ".join(f"'{flag}'" for flag in ("-vvv", "--diff", *always, *flags))
             command = ["ansible-runner", "run", ".", "--playbook=play.yml", f"--cmdline={line}"]
             options = {"env": environment, "cwd": tmp_path, "stdin": subprocess.DEVNULL, "text": True}
             done = subprocess.run(command, capture_output=True, check=False, **options)
@@ -104,6 +101,24 @@ def test_no_playbook_shows_or_leaves_a_secret(world, environment, secrets, tmp_p
             assert "Traceback" not in done.stdout
             text = "".join(path.read_text(errors="replace") for path in tmp_path.rglob("*") if path.is_file())
             assert (secrets(text), WRONG in text) == ([], False), f"after {name}"
+
+    return run
+
+
+def test_a_sample_shows_or_leaves_no_secret(sweep, world, tmp_path):
+    assert FAILING.keys() == {path.stem for path in (ROOT / "playbooks").iterdir()}
+    world.clusters["aro-lab"].api.ready()
+    sweep("production", "--limit=aro-lab")
+    assert "/token " in (tmp_path / "trace.log").read_text()
+
+
+@pytest.mark.thorough
+@pytest.mark.timeout(3600)
+def test_no_playbook_shows_or_leaves_a_secret(sweep, world, tmp_path, record_property):
+    world.start_clusters()
+    (tmp_path / "tasks.yml").write_text("- ansible.builtin.debug: {var: maintain_nodes_node}\n")
+    for name in FAILING:
+        sweep(name, *ALWAYS.get(name, []))
     assert '["command"' in (tmp_path / "wire.log").read_text()
     trace = (tmp_path / "trace.log").read_text()
     for path in ("/token ", "/subscriptions/", "/api/clusters_mgmt/", "/api/v1/nodes", "/redfish/v1/", "/portforward?"):

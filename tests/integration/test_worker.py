@@ -74,6 +74,24 @@ def test_both_places_give_the_same_results_and_the_same_trace(playbook, aro, env
     assert " azure." not in (tmp_path / "ansible.log").read_text()
 
 
+@pytest.mark.skipif(os.geteuid() != 0, reason="su would ask for a password")
+def test_with_become_a_change_is_made_and_recorded(playbook, aro, environment):
+    environment["ANSIBLE_BECOME_ALLOW_SAME_USER"] = "true"
+    # su keeps the environment, which has the sign-in.
+    become = {"name": "as root", "become": True, "become_method": "su"}
+    pool = {"provider": "aro_hcp", "cluster": "aro-lab", "name": "workers", "tags": {"team": "a"}}
+    del environment["KUBECONFIG"]
+    played = playbook([{"runbook.openshift.nodepool": pool} | become, {"runbook.openshift.report": None}], "-vvv")
+    assert (packed(played.output), played.changes) == (["as root"], [("update", "workers")])
+    assert aro.lab.pools["workers"].tags["team"] == "a"
+
+
+def test_a_home_that_cannot_be_written_is_not_needed(playbook, environment, tmp_path):
+    environment |= {"HOME": os.devnull, "ANSIBLE_HOME": str(tmp_path), "ANSIBLE_REMOTE_TMP": str(tmp_path)}
+    played = playbook([SHOW, SHOW | SEPARATE, {"runbook.openshift.report": None}])
+    assert played.report["verdict"] == "pass"
+
+
 def test_an_item_of_a_loop_leaves_nothing_to_the_next(playbook, environment, scratch, world):
     signed_in = {"AZURE_SECRET": environment.pop("AZURE_SECRET")}
     looped = {"loop": [0, 1], "register": "looped", "ignore_errors": True}

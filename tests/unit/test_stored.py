@@ -1,5 +1,6 @@
 """What users have stored opens whole. A sample is never edited: a new format gets a new one beside it."""
 
+import base64
 import json
 from dataclasses import asdict
 from pathlib import Path
@@ -10,16 +11,20 @@ import pytest
 from ansible_collections.runbook.openshift.plugins.module_utils._add_nodes.host_state import RECORDS, HostStates
 from ansible_collections.runbook.openshift.plugins.module_utils._add_nodes.image_record import ImageRecord
 from ansible_collections.runbook.openshift.plugins.module_utils._clients import kube_record
-from ansible_collections.runbook.openshift.plugins.module_utils._clusters import kubeconfig_file
+from ansible_collections.runbook.openshift.plugins.module_utils._clusters import additional_pull_secret, kubeconfig_file
 from ansible_collections.runbook.openshift.plugins.module_utils._core.errors import RunbookError
 from ansible_collections.runbook.openshift.plugins.module_utils._hypershift.private_link import subnet
+from ansible_collections.runbook.openshift.plugins.module_utils._kube_objects.machine_config_pools import our_pause
+from ansible_collections.runbook.openshift.plugins.module_utils._node_work.record import NodeRecord
 from ansible_collections.runbook.openshift.plugins.module_utils._nodepools import cluster_state, labels_and_taints
 from ansible_collections.runbook.openshift.plugins.module_utils._placement.record import PlacementRecord
+from ansible_collections.runbook.openshift.plugins.module_utils._upgrade import situation
 from ansible_collections.runbook.openshift.plugins.plugin_utils._approved_plan import approved_by_host
 from ansible_collections.runbook.openshift.plugins.plugin_utils._report import files, stored
 
 SAMPLES = Path(__file__).with_name("stored")
 TEXTS = json.loads((SAMPLES / "annotations-and-records.json").read_bytes())
+TEXTS_0_2 = json.loads((SAMPLES / "annotations-and-records-0.2.json").read_bytes())
 
 
 def content(text):
@@ -52,6 +57,27 @@ def test_config_maps():
 def cluster_with(text):
     found = config_map("boot") | {"data": {"record": text}}
     return SimpleNamespace(get=lambda *_: found, items=lambda resource, **_: [found] * (resource == RECORDS))
+
+
+def test_the_config_maps_of_0_2():
+    assert NodeRecord(cluster_with(TEXTS_0_2["nodes"]), {}).content == content(TEXTS_0_2["nodes"])
+    upgrade = kube_record.Record(cluster_with(TEXTS_0_2["upgrade"]), "upgrade", situation._RECORD)
+    assert upgrade.content == content(TEXTS_0_2["upgrade"])
+    assert content(TEXTS_0_2["boot"]).items() <= HostStates(cluster_with(TEXTS_0_2["boot"])).records["worker-1"].items()
+
+
+def test_the_annotations_of_0_2():
+    pool = {"metadata": {"annotations": {"runbook.openshift/paused": TEXTS_0_2["paused"]}}, "spec": {"paused": True}}
+    assert our_pause(pool) == ("2026-12-31T04:00:00Z", "4.20.8")
+
+    config = json.dumps({"auths": {"registry.example": {"auth": "b2xkOm9sZA=="}}})
+    secret = {
+        "metadata": {"annotations": {"runbook.openshift/pull-secret": TEXTS_0_2["pull-secret"]}},
+        "data": {".dockerconfigjson": base64.b64encode(config.encode()).decode()},
+    }
+    run, kube = SimpleNamespace(planned=lambda *_: []), SimpleNamespace(get=lambda *_: secret)
+    merge = additional_pull_secret.Merge(run, kube, {"registry.example": {"auth": "bmV3Om5ldw=="}})
+    assert merge.change.after == {"registries": ["registry.example"]}
 
 
 def test_a_record_of_a_later_release_is_not_read_as_one_of_ours():
