@@ -21,7 +21,7 @@ VERSION_GATES = Rule(
 )
 
 
-class Standing(NamedTuple):
+class VersionStatus(NamedTuple):
     """A service that chooses the patch release gives only minor versions here."""
 
     completed: str
@@ -80,7 +80,7 @@ class ControlPlane(ABC):
     has_gates = False
 
     @abstractmethod
-    def standing(self) -> Standing: ...
+    def version_status(self) -> VersionStatus: ...
 
     @abstractmethod
     def knows(self, version: str) -> bool:

@@ -37,7 +37,7 @@ def refusal(situation: Situation, path: Path, *, is_first_look: bool) -> Check |
 
 
 def _other_upgrade(situation: Situation, path: Path) -> Check | None:
-    coming = situation.standing.coming
+    coming = situation.version_status.coming
     if not coming or situation.is_ours(coming) or is_release_of(path.wanted, coming):
         return None
     return OTHER_UPGRADE.failed(f"Somebody else's upgrade to {coming} is running.", "Run again when it has ended.")
@@ -45,7 +45,7 @@ def _other_upgrade(situation: Situation, path: Path) -> Check | None:
 
 def _unknown_version(situation: Situation, path: Path) -> Check | None:
     if path.goes_down:
-        current = situation.standing.coming or situation.standing.completed
+        current = situation.version_status.coming or situation.version_status.completed
         summary = f"{path.wanted} is older than {current}, and OpenShift cannot go back."
         return TARGET_OFFERED.failed(summary, f"Give {current} or a later version.")
     if len(path.hops) > 1 and not situation.control_plane.knows(path.wanted):

@@ -93,7 +93,9 @@ class _Survey:
         changes = [change for stage in stages for change in stage.changes()]
         is_resumed = bool(stages) and stages[0].resumed
         if situation.access.kube and (is_resumed or not stages):
-            checks.append(progress_check(situation.cluster, situation.standing.coming or situation.cluster.release))
+            checks.append(
+                progress_check(situation.cluster, situation.version_status.coming or situation.cluster.release)
+            )
         if stages and not is_resumed:
             checks.append(restarts.restarts_check(situation, changes))
             checks += preflight.checks(situation, self.goal, self.path, stages)

@@ -52,7 +52,7 @@ class Situation:
         self.provider = self.cluster_state.provider if self.cluster_state else None
         self.nodes = self.access.nodes or []
         self.record, self.gate = Record(self.access.kube, "upgrade", _RECORD), Gate(run, self.access.kube)
-        self.standing = self.control_plane.standing()
+        self.version_status = self.control_plane.version_status()
 
     @property
     def kube(self) -> Kube:
@@ -72,7 +72,7 @@ class Situation:
     @cached_property
     def release(self) -> str:
         """The exact one that the cluster has completed. Where the service does not tell it, the cluster does."""
-        completed = self.standing.completed
+        completed = self.version_status.completed
         if not self.control_plane.chooses_patch:
             return completed
         history = self.cluster.history if self.access.kube else []
@@ -103,11 +103,11 @@ class Situation:
         if (unknown := [name for name in goal.pool_order if name not in names]) and not self.is_managed_whole:
             cause = f"pool_order names {listing(unknown)}, which is no pool that follows the control plane"
             raise InputError(cause, f"The pools are: {listing(names, 20)}.")
-        standing = self.standing
-        unfinished = standing.coming or next(filter(self.is_ours, (standing.asked, standing.completed)), None)
+        status = self.version_status
+        unfinished = status.coming or next(filter(self.is_ours, (status.asked, status.completed)), None)
         return Start(
             self.control_plane,
-            standing.completed,
+            status.completed,
             self.release,
             unfinished,
             self.channel,

@@ -51,8 +51,8 @@ class Stages:
     def take_back(self, situation: Situation) -> None:
         """Unless an upgrade has been asked for after all, as when only the answer to the request was lost."""
         with suppress(RunbookError):
-            standing = situation.control_plane.standing()
-            while self._preparations and not (standing.coming or standing.asked):
+            version_status = situation.control_plane.version_status()
+            while self._preparations and not (version_status.coming or version_status.asked):
                 self._preparations.pop()()
 
     def _set_channel(self, situation: Situation, stage: ChannelStage) -> None:

@@ -16,7 +16,7 @@ from .._core.wait import Polled, Waiting, until
 from .._health.support import MAINTENANCE_ENDS
 from .._nodepools.health_gate import HealthOptions
 from .._placement.flavor import is_run_by_red_hat
-from .._providers.control_plane import OTHER_UPGRADE, ControlPlane, Standing, refused
+from .._providers.control_plane import OTHER_UPGRADE, ControlPlane, VersionStatus, refused
 
 
 class StandaloneControlPlane(ControlPlane):
@@ -32,14 +32,14 @@ class StandaloneControlPlane(ControlPlane):
                 "Give provider and cluster. In playbooks, put the host in the group of its provider.",
             )
 
-    def standing(self) -> Standing:
+    def version_status(self) -> VersionStatus:
         found = self._read()
         history = dig(found, "status", "history") or []
         completed = next((entry["version"] for entry in history if entry["state"] == "Completed"), None)
         if not completed:
             raise RunbookError("The cluster's installation has not finished", "Read 'oc get clusterversion'.")
         coming = history[0]["version"] if history[0]["state"] != "Completed" else None
-        return Standing(completed, coming, _asked(found))
+        return VersionStatus(completed, coming, _asked(found))
 
     def knows(self, version: str) -> bool:
         series = Version.of(version).series

@@ -14,7 +14,7 @@ from ..._core.errors import RunbookError
 from ..._core.versions import Version, is_release_of
 from ..._core.wait import Polled, Waiting, until
 from ..base import Provider
-from ..control_plane import ControlPlane, Standing
+from ..control_plane import ControlPlane, VersionStatus
 from . import wire
 
 
@@ -26,12 +26,12 @@ class AroControlPlane(ControlPlane):
         self._address = provider.cluster.details["resource_group"], provider.cluster.name
         self._operation: Operation | None = None
 
-    def standing(self) -> Standing:
+    def version_status(self) -> VersionStatus:
         """After a failed operation the cluster keeps the wanted version, and the request can be sent again."""
         document = self._read()
         cluster, wanted = wire.read_cluster(document), document["properties"]["version"]["id"]
         is_coming = Version.of(wanted).ordinal > Version.of(cluster.version).ordinal and cluster.state != "failed"
-        return Standing(cluster.version, wanted if is_coming else None)
+        return VersionStatus(cluster.version, wanted if is_coming else None)
 
     def knows(self, version: str) -> bool:
         group = self._provider.cluster.channel_group or self._provider.traits.channel_group

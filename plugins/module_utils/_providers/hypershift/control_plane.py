@@ -12,7 +12,7 @@ from ..._core.dicts import Json, condition
 from ..._core.errors import ApiError, RunbookError
 from ..._core.versions import Version
 from ..._core.wait import Polled, Waiting, until
-from ..control_plane import OTHER_UPGRADE, ControlPlane, Standing, refused
+from ..control_plane import OTHER_UPGRADE, ControlPlane, VersionStatus, refused
 from ..rules import CLUSTER_STATE
 from .refusals import Patience, cluster_refusal, is_paused
 from .releases import Releases
@@ -29,7 +29,7 @@ class HostedControlPlane(ControlPlane):
         self._hosted = hosted
         self._image_before: str | None = None
 
-    def standing(self) -> Standing:
+    def version_status(self) -> VersionStatus:
         cluster = self._hosted.read()
         releases = Releases(cluster)
         if not (running := releases.running):
@@ -37,8 +37,8 @@ class HostedControlPlane(ControlPlane):
         wanted = _wanted(cluster)
         asked = wanted if wanted != running else None
         if releases.upgrading(has_nodes=has_nodes(self._hosted.pools())) or running != releases.guest_release:
-            return Standing(releases.before(running), running, asked)
-        return Standing(running, None, asked)
+            return VersionStatus(releases.before(running), running, asked)
+        return VersionStatus(running, None, asked)
 
     def knows(self, version: str) -> bool:
         return supported_check(self._hosted.kube, version).status == "pass"

@@ -12,7 +12,7 @@ from ..._core.checks import Check, firm
 from ..._core.dicts import Json
 from ..._core.versions import is_release_of
 from ..base import Provider
-from ..control_plane import OTHER_UPGRADE, ControlPlane, Standing, VersionGate
+from ..control_plane import OTHER_UPGRADE, ControlPlane, VersionGate, VersionStatus
 from ..rules import CLUSTER_STATE
 from .gates import Gates
 from .policies import Policy, manual_policy, not_carried_out, policies_at
@@ -27,11 +27,11 @@ class RosaControlPlane(ControlPlane):
         self._cluster_path = f"/clusters/{self._cluster.id}"
         self._path = self._cluster_path + ("/control_plane" if self.hosted else "") + "/upgrade_policies"
 
-    def standing(self) -> Standing:
+    def version_status(self) -> VersionStatus:
         due = [policy for policy in self._policies() if policy.due]
         coming = next((policy.version for policy in due if policy.started), None)
         asked = next((policy.version for policy in due if not policy.started), None)
-        return Standing(self._cluster.version, coming, asked)
+        return VersionStatus(self._cluster.version, coming, asked)
 
     def knows(self, version: str) -> bool:
         releases = self._provider.versions(self._provider.traits.channel_group)
