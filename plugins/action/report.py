@@ -23,6 +23,8 @@ from ..plugin_utils._step import finding
 from ..plugin_utils._stops import record_failed_task
 from ..plugin_utils._variables import ROOT, misspelt, name_checks
 
+files.compile_templates()
+
 
 class ActionModule(ActionBase):  # type: ignore[misc]
     _requires_connection = False

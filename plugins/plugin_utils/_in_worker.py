@@ -4,15 +4,16 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import sys
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, MutableMapping, Set
 from contextlib import suppress
 from datetime import date
 from importlib import import_module
 from pathlib import Path
-from types import ModuleType
+from types import GeneratorType, ModuleType, NoneType
 from typing import Any
 
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
@@ -37,6 +38,7 @@ _LIBRARIES = {
     "node_selector": ("ruamel.yaml",),
 }
 _NETWORK_LIBRARIES = ("network.operations", "privatedns", "dns", "msi", "authorization", "resource.resources")
+_COMMON_TYPES = (str, bytes, int, float, bool, list, tuple, set, NoneType, GeneratorType, map, filter)
 # Only a new Python would obey these.
 _READ_AT_START = ("PYTHON", "LD_", "OPENSSL_")
 
@@ -50,6 +52,12 @@ def preload(name: str, spec: Json) -> None:
         # The module names a library that is missing or broken, if it turns out to need it.
         with suppress(Exception):
             import_module(library)
+    # The first such question about a type visits each of the SDKs' thousands of models, and its answer is kept.
+    for kind in _COMMON_TYPES:
+        issubclass(kind, Mapping)
+        issubclass(kind, MutableMapping)
+    # All that was imported stays. A worker's collector would copy each page of it that it walks.
+    gc.freeze()
 
 
 def is_own_python(interpreter: str, environment: Mapping[str, str]) -> bool:

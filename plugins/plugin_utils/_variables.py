@@ -89,5 +89,8 @@ def _is_near(name: str, known: str) -> bool:
     differ_in_a_short_word = len(endings) == 2 and all(len(ending) <= 3 for ending in endings)
     if abs(len(one) - len(other)) > allowed or differ_in_a_short_word:
         return False
+    # This only saves the slower comparison.
+    if len(set(one) ^ set(other)) > 2 * allowed:
+        return False
     shared = sum(block.size for block in SequenceMatcher(None, one, other).get_matching_blocks())
     return max(len(one), len(other)) - shared <= allowed

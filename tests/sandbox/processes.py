@@ -7,6 +7,9 @@ import subprocess
 import threading
 from pathlib import Path
 
+# A dozen Go programs share the cores. With these settings they use a sixth less CPU time, for more memory.
+_GO_RUNTIME = {"GOGC": "400", "GOMAXPROCS": "1"}
+
 
 class Processes:
     """They share a process group with a watchdog, which kills the group when our end of its pipe closes.
@@ -27,7 +30,7 @@ class Processes:
                 raise RuntimeError("the sandbox has stopped")
             group = self._watchdog.pid
             child = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, env={}, process_group=group
+                command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, env=_GO_RUNTIME, process_group=group
             )
             self._children.append(child)
             return child

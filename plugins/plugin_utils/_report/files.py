@@ -11,9 +11,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
-from functools import cache
 from pathlib import Path
-from typing import Any
 
 import jinja2
 
@@ -29,6 +27,9 @@ from .document import Provenance, Report
 # An unfinished report is rewritten at most this often for each further host, which keeps a fleet's cost linear.
 SECONDS_PER_HOST = 0.3
 _BASELINE = "baseline.json"
+_TEMPLATES = jinja2.FileSystemLoader(Path(__file__).parent)
+_HTML = jinja2.Environment(loader=_TEMPLATES, trim_blocks=True, lstrip_blocks=True, autoescape=True)
+_MARKDOWN = jinja2.Environment(loader=_TEMPLATES, trim_blocks=True, lstrip_blocks=True, finalize=markdown_text)
 
 
 @dataclass(frozen=True)
@@ -106,17 +107,20 @@ def refresh(record: RunRecord) -> bool:
 
 def render(report: Report, logo: str = "", junit_fail_on: str | None = None) -> dict[str, str]:
     arranged = view.arrange(report)
-    form = _template("plan.html.j2", autoescape=True)
+    form = _HTML.get_template("plan.html.j2")
     return {
         **({"plan": form.render(arranged, logo=logo)} if report.get("plan_digest") else {}),
-        "html": _template("report.html.j2", autoescape=True).render(arranged, logo=logo),
-        "md": _template("report.md.j2", finalize=markdown_text).render(arranged),
+        "html": _HTML.get_template("report.html.j2").render(arranged, logo=logo),
+        "md": _MARKDOWN.get_template("report.md.j2").render(arranged),
         "json": json.dumps(report, indent=2) + "\n",
         **({"xml": junit.render(report["title"], arranged["clusters"], junit_fail_on)} if junit_fail_on else {}),
     }
 
 
-@cache
-def _template(name: str, **options: Any) -> jinja2.Template:
-    loader = jinja2.FileSystemLoader(Path(__file__).parent)
-    return jinja2.Environment(loader=loader, trim_blocks=True, lstrip_blocks=True, **options).get_template(name)
+def compile_templates() -> None:
+    """Before Ansible forks its workers, so that not every task that refreshes the report has to."""
+    for name in _TEMPLATES.list_templates():
+        if name.endswith((".html.j2", ".css")):
+            _HTML.get_template(name)
+        elif name.endswith(".md.j2"):
+            _MARKDOWN.get_template(name)
