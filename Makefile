@@ -13,7 +13,8 @@ ON := dev
 .PHONY: dev newest oldest release
 
 demo: ## Run the lab against the sandbox
-	tests/sandbox/run --start-clusters -- ansible-playbook runbook.openshift.lab --limit '!aro-new'
+	tests/sandbox/run --start-clusters --monitoring-storage -- \
+		ansible-playbook runbook.openshift.lab --limit '!aro-new' --extra-vars private_access_create_peering=true
 
 test: $(ON) ## Unit, sandbox, integration and molecule tests
 	$(call IN_VENV,$(patsubst %-dev,%,.venv-$(ON))) pytest $(PARALLEL) $(TESTS)

@@ -21,6 +21,9 @@ minor_changes:
   - >-
     The playbooks ``nodepools`` and ``aro_hcp_lab`` run the role ``kata`` for a host that sets ``kata_state: present``,
     as ``production`` does.
+  - >-
+    The new module ``infra_nodepools`` gives a cluster an infra pool in each zone, and the role ``infra_nodes`` uses it.
+    ``report`` has the option ``set_stats``.
 bugfixes:
   - >-
     The role ``kata`` creates its pool also when the role ``audit`` has run before it.

@@ -18,6 +18,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="tests/sandbox/run", description="Run a command against a local world.")
     parser.add_argument("--pace", type=float, default=1.0, help="multiplies the time that simulated operations take")
     parser.add_argument("--start-clusters", action="store_true", help="start them now, and not at the first request")
+    parser.add_argument("--monitoring-storage", action="store_true", help="give the monitoring of rosa-hcp volumes")
     parser.add_argument("command", nargs="*", help="what to run, after --; a shell by default")
     options = parser.parse_args()
     for number in (signal.SIGTERM, signal.SIGHUP):
@@ -28,6 +29,8 @@ def main() -> None:
             if options.start_clusters:
                 print("Starting the sandbox's clusters", file=sys.stderr)
                 world.start_clusters()
+            if options.monitoring_storage:
+                world.rosa.give_monitoring_storage()
             if not options.command:
                 print("In the sandbox. Try: ansible-playbook runbook.openshift.lab. Leave with exit.", file=sys.stderr)
             status = _run(options.command or [os.environ.get("SHELL", "sh")], world.environment())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from functools import partial
 
 from ..context import Context
@@ -10,6 +11,8 @@ from ..kubernetes.machines import Stage
 from ..openshift import managed
 from ..openshift.cluster_version import VersionOperator
 from ..openshift.identity import Identity
+from ..openshift.monitoring import config_map_path
+from ..openshift.monitoring_config import PLATFORM
 from ..openshift.platform import Platform
 from .access import Access
 from .backend import REGION, ZONES, Backend, Pool, RosaCluster, aws_group
@@ -65,6 +68,14 @@ class Rosa:
             "OCM_CLIENT_SECRET": self.ocm.sso.secret,
             "OCM_CONFIG": str(self._context.folder / "ocm.json"),
         }
+
+    def give_monitoring_storage(self) -> None:
+        """As the administrator of a production cluster does. A new ROSA HCP cluster has none."""
+        claim = {"volumeClaimTemplate": {"spec": {"resources": {"requests": {"storage": "10Gi"}}}}}
+        config = json.dumps({"prometheusK8s": claim, "alertmanagerMain": claim})
+        config_map = {"metadata": {"name": PLATFORM}, "data": {"config.yaml": config}}
+        self.hcp.inside.api.create(config_map_path(PLATFORM).rpartition("/")[0], config_map)
+        self.platforms[self.hcp.name].settle()
 
     def _reset_pools(self, cluster: RosaCluster) -> None:
         """Untouched pools stay: new nodes would make every pod start again."""
