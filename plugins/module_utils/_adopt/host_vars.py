@@ -59,10 +59,19 @@ def difference(path: Path, variables: Json, names: tuple[str, ...]) -> list[str]
     if theirs is None:
         return [f"{path} is encrypted, or is not YAML, so it cannot be compared."]
     sides = [{name: side[name] for name in names if name in side} for side in (theirs, variables)]
-    if sides[0] == sides[1]:
+    if _numbers_as_text(sides[0]) == _numbers_as_text(sides[1]):
         return []
     old, new = (_dumped(side).splitlines() for side in sides)
     return list(difflib.unified_diff(old, new, str(path), "the cluster", lineterm="", n=2))
+
+
+def _numbers_as_text(value: Any) -> Any:
+    """The modules read 2 and "2" alike."""
+    if isinstance(value, dict):
+        return {key: _numbers_as_text(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_numbers_as_text(each) for each in value]
+    return str(value) if type(value) is int else value
 
 
 def _read(path: Path) -> Json | None:
