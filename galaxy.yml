@@ -1,7 +1,7 @@
 ---
 namespace: runbook
 name: openshift
-version: 0.1.0
+version: 0.2.0
 readme: README.md
 authors:
   - The runbook.openshift contributors
