@@ -14,10 +14,13 @@ PASSES = {
     "network": [(0, 100), (0, 200)],
 }
 PASSES["all"] = PASSES["kills"] + PASSES["network"]
+# One workflow for each kind of harm that an interruption could do. Only `make faults` runs the others.
+IN_CI = ("aro_pools", "aro_kubeconfig", "new_aro", "onprem_removal", "upgrade_standalone")
+CASES = [pytest.param(each, marks=() if each.__name__ in IN_CI else pytest.mark.thorough) for each in WORKFLOWS]
 
 
 @pytest.mark.timeout(5400)
-@pytest.mark.parametrize("workflow", WORKFLOWS)
+@pytest.mark.parametrize("workflow", CASES)
 def test_the_world_ends_as_after_an_undisturbed_run(
     workflow, request, world, environment, tmp_path, secrets, record_property
 ):
