@@ -88,7 +88,8 @@ auto_repair:
   description: Whether unhealthy nodes are replaced, as they are by default. Fixed on ARO HCP. Not on ROSA Classic.
   type: bool
 drain_timeout_minutes:
-  description: How long a drain respects disruption budgets, up to 10080. V(0) is for ever. Not on ROSA Classic.
+  description: For how many minutes the service's drain respects a PodDisruptionBudget, up to 10080. V(0) means no
+    limit. ROSA Classic does not have this option.
   type: int
 labels:
   description: All of the pool's node labels; an empty dictionary removes them. With cluster access they are also

@@ -17,7 +17,7 @@ description:
   - On ROSA it also checks that enough untainted nodes remain. An upgrade is a policy that starts six minutes later.
   - On HyperShift it edits the NodePool, and with an Azure sign-in checks the size and the quota as on ARO HCP.
   - Before it deletes, shrinks or upgrades a pool, it looks at the pods on the pool's nodes, which needs cluster access.
-    It stops if a pod or its data would be lost, would find no node, or is held by a disruption budget.
+    It stops if a pod or its data would be lost, would find no node, or is held by a PodDisruptionBudget.
     M(runbook.openshift.nodepool_set) adds a health gate.
   - It is done when the service's operation has succeeded and, with cluster access, the nodes are Ready at the wanted
     version.

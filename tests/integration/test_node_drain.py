@@ -133,7 +133,7 @@ def test_a_replica_may_wait_for_its_node_and_a_blocked_drain_is_resumed(drain, o
     apps.deploy(replicas=2, min_available=2, nodeSelector=RACK, affinity=apart({"app": "shop"}))
     blocked = drain("worker-1", fails=True)
     assert (blocked["failure"]["code"], cordoned(onprem.api)) == ("drain_blocked", ["worker-1"])
-    assert "is held by budget default/shop" in blocked["msg"]
+    assert "is held by PodDisruptionBudget default/shop" in blocked["msg"]
     onprem.api.delete(BUDGETS)
     resumed = drain("worker-1")
     assert (steps(resumed), resumed["status"]["pods_fit"], apps.nodes()) == (["drain worker-1"], "warn", {"worker-2"})

@@ -82,7 +82,7 @@ def test_a_no_execute_taint_does_not_evict_unasked(module, api, writes):
     api.create("/api/v1/namespaces/default/pods", {"metadata": {"name": "shop"}, "spec": spec})
     eventually(lambda: api.get("/api/v1/namespaces/default/pods/shop")["status"]["phase"] == "Running", "the pod")
     result = module("nodepool", name="workers", taints=[{"key": "t", "effect": "NoExecute"}], fails=True)
-    assert "pods at once, ignoring disruption budgets: default/shop, " in result["msg"]
+    assert "pods at once, ignoring PodDisruptionBudgets: default/shop, " in result["msg"]
     assert writes() == []
 
 

@@ -49,7 +49,7 @@ def test_a_blocked_drain_names_pod_and_budget_and_is_undone_or_resumed(converge,
     blocked = converge(pools=[new_pool], fails=True)
     assert (blocked["failure"]["code"], blocked["status"]["disruption_budgets"]) == ("drain_blocked", "warn")
     assert "pod default/shop-" in blocked["msg"]
-    assert "budget default/shop, which needs 3 healthy and has 3" in blocked["msg"]
+    assert "PodDisruptionBudget default/shop, which needs 3 healthy and has 3" in blocked["msg"]
     assert (sorted(aro.lab.pools), cordoned(apps)) == (["big-workers", "large", "workers"], ["k7arolab-workers"] * 2)
 
     assert steps(converge(pools=[new_pool], undo=True)) == [

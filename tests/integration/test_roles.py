@@ -20,7 +20,7 @@ def test_kata_plans_its_pool_although_an_audit_has_planned_it(playbook):
     tasks = [role("audit"), role("kata"), role("report")]
     played = playbook(tasks, "--check", audit_fail_on="never", openshift_nodepools=[KATA])
     steps = {step["title"]: step for step in played.report["clusters"][0]["steps"]}
-    assert [change["name"] for change in steps["Mark the pools"]["changes"]] == ["kata"]
+    assert [change["name"] for change in steps["Give the pools Kata's label and taint"]["changes"]] == ["kata"]
     assert played.changed == {"aro-lab": 2}
 
 
@@ -80,7 +80,7 @@ def test_tags_choose_runbooks_and_hosts_keep_their_own_order(playbook, inventory
     whole = playbook("production", "--check", "--forks=1")
     assert titles(whole, "both")[:3] == [
         "Make the pools match the list",
-        "Mark the pools",
+        "Give the pools Kata's label and taint",
         "Make Kata match kata_state",
     ]
     assert "Make the pools match the list" not in titles(whole, "only-kata")

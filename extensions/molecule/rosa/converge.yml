@@ -55,4 +55,4 @@
     - name: The pool has two nodes
       ansible.builtin.assert:
         that: >-
-          (steps | selectattr('module', 'eq', 'nodepool_set') | last).facts.nodepools | map(attribute='replicas') | list == [2]
+          (steps | selectattr('module', 'eq', 'infra_nodepools') | last).facts.nodepools | map(attribute='replicas') | list == [2]

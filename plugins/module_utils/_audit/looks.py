@@ -29,7 +29,7 @@ from .._placement.audit import audit_placement
 from .._placement.findings import DAEMONSET_COVERAGE, INFRA_NODES
 
 CLUSTER_NAMED = Rule("cluster_named", "An audited host names a cluster: it has a provider or a kubeconfig.")
-LOOK_ENDED = Rule("look_ended", "Each look of `audit_info` came to its end.")
+LOOK_ENDED = Rule("look_ended", "Each group of checks in `audit_info` ran to its end.")
 
 # The audit applies query and fail_on to all of its looks together.
 _LOOK_OPTIONS = {"query": None, "fail_on": "never", "wait": False}

@@ -37,7 +37,7 @@ def how_to_get_rights(kube: Kube) -> str:
                 "The group dedicated-admins may not do this. Use a member of cluster-admins ('rosa grant user "
                 "cluster-admin'), or have one bind the RBAC roles in the collection's examples/rbac to you."
             )
-    return "Grant that, or use an account that has it."
+    return "Grant that with an RBAC role, or use an account that has it."
 
 
 def rights_check(rule: Rule, kube: Kube, purpose: str, rights: Iterable[Right]) -> Check:

@@ -82,7 +82,7 @@ def pin_checks(run: Run, *, must_know: bool) -> Iterator[Check]:
 def scope_checks(run: Run, scope: Scope, approved: Json) -> Iterator[Check]:
     if approved.get("ids") is None:
         yield PLAN_SCOPE.warned(
-            "The approved plan was written by an earlier release, and cannot vouch for the cluster, the waivers, "
+            "The approved plan was written by an earlier release, and does not record the cluster, the waivers, "
             "or a host's disk and network.",
             "A new plan holds those too.",
         )

@@ -111,7 +111,8 @@ def _budget_fault(cluster: Inspected, budget: Json) -> Fault | None:
         sentence = (
             f"PodDisruptionBudget {name} never allows an eviction: it needs {needed} of {count(expected, 'pod')}."
         )
-        return Fault("warn", name, sentence, "Add a replica, or lower the budget. Otherwise no upgrade can finish.")
+        remedy = "Add a replica, or let the PodDisruptionBudget allow one eviction. Otherwise no upgrade can finish."
+        return Fault("warn", name, sentence, remedy)
     age = cluster.age_of(budget, "DisruptionAllowed")
     if age < (minutes(60) if cluster.activity else PATIENCE):
         return None
@@ -142,7 +143,7 @@ def _overlaps(cluster: Inspected, every: list[Json]) -> Iterator[Fault]:
         groups = {tuple(map(full_name, covering(pod, by_namespace[namespace]))) for pod in pods}
         for names in (group for group in groups if len(group) > 1):
             sentence = f"The PodDisruptionBudgets {listing(names)} select the same pods, which cannot be evicted."
-            yield from (Fault("warn", name, sentence, "Keep one budget for each pod.") for name in names)
+            yield from (Fault("warn", name, sentence, "Keep one PodDisruptionBudget for each pod.") for name in names)
 
 
 def _may_overlap(one: Json, other: Json) -> bool:

@@ -26,13 +26,15 @@ def objection(pod: Json, budgets: list[Json]) -> str | None:
     if not own or dig(pod, "status", "phase") == "Pending":
         return None
     if len(own) > 1:
-        return f"pod {full_name(pod)} has several budgets ({', '.join(map(full_name, own))}), so it cannot be evicted"
+        names = ", ".join(map(full_name, own))
+        return f"pod {full_name(pod)} has several PodDisruptionBudgets ({names}), so it cannot be evicted"
     status = own[0].get("status") or {}
     healthy, needed = status.get("currentHealthy", 0), status.get("desiredHealthy", 0)
     lenient = own[0]["spec"].get("unhealthyPodEvictionPolicy") == "AlwaysAllow" or 0 < needed <= healthy
     if status.get("disruptionsAllowed") or (lenient and not is_ready(pod)):
         return None
-    return f"pod {full_name(pod)} is held by budget {full_name(own[0])}, which needs {needed} healthy and has {healthy}"
+    budget = f"PodDisruptionBudget {full_name(own[0])}"
+    return f"pod {full_name(pod)} is held by {budget}, which needs {needed} healthy and has {healthy}"
 
 
 def may_lift(pod: Json, budgets: list[Json], pods: list[Json]) -> bool:

@@ -61,7 +61,9 @@ def _budgets_check(
     """While nodes are being changed, a budget that is short of pods is only doing its job."""
     held = [(pod, reason) for pod in moving if (reason := objection(pod, budgets))]
     if not held:
-        return DISRUPTION_BUDGETS.passed(f"No budget holds any of the {count(len(moving), 'pod')} that will move.")
+        return DISRUPTION_BUDGETS.passed(
+            f"No PodDisruptionBudget holds any of the {count(len(moving), 'pod')} that will move."
+        )
     lasting = [(pod, reason) for pod, reason in held if not may_lift(pod, budgets, pods)]
     names = [full_name(pod) for pod, _ in (lasting or held)[:50]]
     if not lasting:

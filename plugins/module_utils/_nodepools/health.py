@@ -160,7 +160,7 @@ def diagnose(pool: Pool, nodes: list[Json] | None, machines: list[Machine] | Non
     # A pool without nodes goes on listing the versions of its last ones.
     behind = own and set(pool.active_versions) - {version}
     if behind or not all(Version.of(version).ships(kubelet_of(node)) for node in own):
-        remedy = "An upgrade takes up to 45 minutes. After that, look for a disruption budget that blocks the drain."
+        remedy = "An upgrade takes up to 45 minutes. After that, look for a PodDisruptionBudget that blocks the drain."
         return Diagnosis("warn", f"not all nodes run {version} yet.", remedy, _CUSTOMER)
     if not all(map(is_ready, own)):
         return Diagnosis("warn", f"{counted}.", "A node may be joining or leaving. Look again in a few minutes.")

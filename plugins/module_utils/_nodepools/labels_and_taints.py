@@ -27,7 +27,7 @@ from .._providers.settings import Settings
 NODE_RIGHTS = Rule(
     "node_rights", "The Kubernetes user may patch nodes, when labels or taints have to reach them.", about_caller=True
 )
-EVICTION = Rule("eviction", "A NoExecute taint on live nodes evicts no pod. It would ignore disruption budgets.")
+EVICTION = Rule("eviction", "A NoExecute taint on live nodes evicts no pod. It would ignore PodDisruptionBudgets.")
 
 PENDING = "runbook.openshift/pending-removal"
 
@@ -134,7 +134,7 @@ def _eviction(kube: Kube, taints: dict[str, list[Json]]) -> Check:
     if not victims:
         return EVICTION.passed("No running pod would be evicted by the NoExecute taint.")
     return EVICTION.failed(
-        f"The NoExecute taint would evict {count(len(victims), 'pod')} at once, ignoring disruption budgets: "
+        f"The NoExecute taint would evict {count(len(victims), 'pod')} at once, ignoring PodDisruptionBudgets: "
         f"{listing(victims)}.",
         "Drain the nodes first or use NoSchedule. To evict them, put eviction in skip_checks.",
         pods=victims[:50],

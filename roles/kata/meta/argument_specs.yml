@@ -17,7 +17,7 @@ argument_specs:
         elements: str
         default: []
       kata_state:
-        description: With V(absent) it removes Kata, and the marks of O(kata_pools).
+        description: With V(absent) it removes Kata, and its label and taint from O(kata_pools).
         type: str
         choices: [present, absent]
         default: present

@@ -1,5 +1,5 @@
 ---
-- name: Mark the pools
+- name: Give the pools Kata's label and taint
   runbook.openshift.nodepool_set:
     pools: "{{ __kata_pools }}"
     stages: [create]
@@ -21,7 +21,7 @@
     skip_checks: "{{ kata_skip_checks }}"
     wait_timeout: "{{ kata_wait_timeout }}"
 
-- name: Take the marks off the pools
+- name: Remove Kata's label and taint from the pools
   runbook.openshift.nodepool_set:
     pools: "{{ [] | runbook.openshift.kata_pools(kata_pools, false) }}"
     report_unlisted: false
