@@ -43,22 +43,25 @@ AREAS = {
     "aro/fleet": r"test_(production|fleet|inventory)",
     "aro/modules": r"",
 }
+# Parallel workers take these last, so that all of them finish at about the same time.
+_SHORT = ("aro/fleet", "aro/aap", "upgrade/fleet", "on premises/drain", "rosa/access", "aro/own runbook", "hub")
 # The files whose tests lie in several areas, and are told apart by their names.
 _SPREAD = ("test_adopt", "test_molecule", "test_pool_contract", "test_upgrade_contract", "test_faults", "test_secrets")
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     def area(item):
         subject = item.name if item.path.stem in _SPREAD else item.path.stem
         if re.search(AREAS["all clusters"], item.name):
             subject = item.name
         return next(name for name, pattern in AREAS.items() if re.search(pattern, subject))
 
-    integration = sorted(
-        (item for item in items if item.path.parent.name == "integration"),
-        key=lambda item: list(AREAS).index(area(item)),
-    )
+    order = list(AREAS)
+    if hasattr(config, "workerinput"):
+        order = [*(name for name in AREAS if name not in _SHORT), *_SHORT]
+    integration = [item for item in items if item.path.parent.name == "integration"]
+    integration.sort(key=lambda item: order.index(area(item)))
     for item in integration:
         item.add_marker(pytest.mark.xdist_group(area(item)))
     items[:] = integration + [item for item in items if item not in integration]
