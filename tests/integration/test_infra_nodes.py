@@ -1,5 +1,7 @@
 """The playbook infra_nodes, through the real ansible-playbook."""
 
+from functools import partial
+
 import pytest
 
 from sandbox.openshift.ingress import CONTROLLERS
@@ -43,6 +45,16 @@ def test_check_run_rerun_and_teardown(playbook, hcp, rosa, writes):
     assert planned.changes[-4:] == [("revert", "dns"), *(("delete", name) for name in POOLS)]
     assert not rosa.hcp.pools.keys() & set(POOLS)
     assert hcp.api.get(config_map_path(PLATFORM)) == {}
+
+
+def test_the_settings_of_infra_pools_are_read_as_those_of_any_pool(module, hcp, writes):
+    pools = partial(module, "infra_nodepools", provider="rosa", cluster="rosa-hcp", kubeconfig=hcp.kubeconfig)
+    planned = pools(check=True, zones=" US-East-1a", settings={"vm_size": "m5.2xlarge", "replicas": "3"})
+    assert [(each["name"], each["instance_type"], each["replicas"]) for each in planned["nodepools"]] == [
+        ("infra-a", "m5.2xlarge", 3)
+    ]
+    refused = pools(fails=True, settings={"replica": 3})
+    assert (refused["failure"]["code"], "replica." in refused["msg"], writes()) == ("invalid_input", True, [])
 
 
 def test_a_host_that_asks_for_nothing_is_only_audited(playbook, hcp, writes):

@@ -110,6 +110,17 @@ def test_batches_go_in_the_inventorys_order_and_stop_past_the_threshold(playbook
     assert list(aro.lab.pools) == ["workers", "one", "two"]
 
 
+def test_a_cluster_that_has_waited_for_the_canary_is_planned_again_before_its_first_write(playbook, inventory, aro):
+    # Its last step can be planned in the preflight, and no longer when its turn comes.
+    late = {"nodepool_upgrade_version": "{{ '4.99.0' if 'runbook_rest' in group_names else '4.21.3' }}"}
+    late["nodepool_upgrade_pools"] = ["workers"]
+    inventory(fleet("one", "two", "typo", two=late, typo={"production_stage": "cannary"}))
+    played = playbook("production", fails=True, production_max_failures=1)
+    assert list(aro.lab.pools) == ["workers", "one"]
+    assert "4.99.0" in played.output.partition("PLAY [Change the other")[2]
+    assert "production_stage cannot be 'cannary'" in str(played.report)
+
+
 def test_a_change_outside_the_approved_plan_is_refused_before_any_write(playbook, inventory, writes):
     inventory(fleet("one"))
     plan = playbook("nodepools", "--check", nodepools_skip_checks=["approved_plan"]).keep()
