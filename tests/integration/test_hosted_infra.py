@@ -174,6 +174,13 @@ def test_a_write_that_names_a_busy_resource_is_sent_again(private, world):
     assert [each["status"] for each in arm.requests[seen:] if each["method"] == "PUT"] == [400, 201]
 
 
+@pytest.mark.parametrize(("code", "status"), [("ResourceGroupNotFound", "pass"), ("InvalidResourceType", "unknown")])
+def test_a_group_that_has_just_gone_has_no_locks(private, world, code, status):
+    private.infra(**DEMO)
+    world.azure.arm.faults.append(Fault("GET", "demo-vnet-x1/.*/locks", 404, {"error": {"code": code, "message": "?"}}))
+    assert private.infra(**DEMO, state="absent", check=True)["status"]["not_locked"] == status
+
+
 def test_what_blocks_a_deletion_is_named(private, writes):
     before = private.azure()
     private.infra(**DEMO)

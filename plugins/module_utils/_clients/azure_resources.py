@@ -115,7 +115,7 @@ class Resources:
             return [each for each in self.roles_at(parent) if parent == each["properties"]["scope"]]
         if kind in _WITHOUT_SDK:
             url = f"{quote(str(parent))}/{kind.rpartition('/')[2]}?{_WITHOUT_SDK[kind][1]}"
-            return list(self.api.pages(f"list each {noun(kind)} of {parent.top.short}", url))
+            return self._list_at(f"list each {noun(kind)} of {parent.top.short}", url)
         pages = getattr(self._operations(parent.child(kind, "")), _KINDS[kind].list_in)
         return self._list(f"list each {noun(kind)} of {_title(parent)}", pages, parent.group, *parent.names)
 
@@ -194,7 +194,7 @@ class Resources:
     def locks(self, group: ResourceId) -> list[Json]:
         """Those on a resource group, above it and within it. Their SDK would be one more package."""
         url = f"{group}/providers/Microsoft.Authorization/locks?api-version=2016-09-01"
-        return list(self.api.pages(f"list the locks of {_title(group)}", url))
+        return self._list_at(f"list the locks of {_title(group)}", url)
 
     def put(self, resource: ResourceId, body: Json) -> Operation | Settling | None:
         """A body that was read from Azure is accepted only while the resource is still as it was read."""
@@ -234,6 +234,15 @@ class Resources:
             return self.api.read_all(doing, pages, *arguments, **options)
         except ApiError as error:
             if error.status == 404 and error.code != "SubscriptionNotFound":
+                return []
+            raise
+
+    def _list_at(self, doing: str, url: str) -> list[Json]:
+        """A resumed destroy can read a group or a resource just before its deletion ends."""
+        try:
+            return list(self.api.pages(doing, url))
+        except ApiError as error:
+            if error.code in ("ResourceGroupNotFound", "ResourceNotFound", "ParentResourceNotFound"):
                 return []
             raise
 
