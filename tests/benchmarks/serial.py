@@ -19,6 +19,10 @@ if __name__ == "__main__":
         if target.kind == ROLE_ASSIGNMENT:
             azure.roles_at(target.scope)
             azure.get(target)
+            wanted = call["body"]["properties"]
+            role = wanted["roleDefinitionId"].rpartition("/")[2]
+            azure.assign(target.scope, target.name, wanted["principalId"], role)
+            continue
         operation = azure.put(target, call["body"])
         while operation and not operation.finished():
             time.sleep(0.01)
