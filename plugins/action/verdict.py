@@ -11,6 +11,7 @@ from ..module_utils._core.dicts import Json
 from ..module_utils._core.errors import InputError
 from ..module_utils._core.input_values import words
 from ..modules.verdict import SPEC
+from ..plugin_utils._launcher import failed
 from ..plugin_utils._record import RunRecord
 from ..plugin_utils._runbooks import narrowed_by_tags
 from ..plugin_utils._verdict import Scope, judge, note_accepted, note_drift
@@ -28,7 +29,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         try:
             note_accepted(record, read_acceptances(options["accepted"]))
         except InputError as error:
-            return {"failed": True, "msg": str(error), "failure": {"code": error.code}}
+            return failed(error)
         module = (options["module"] or "").strip().rpartition(".")[2]
         scope = Scope(module, [name.lower() for name in words(options["except_checks"])])
         result = judge(record, scope, options["fail_on"], check_mode=variables["ansible_check_mode"])

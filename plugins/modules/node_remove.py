@@ -47,18 +47,11 @@ options:
     description: Whether to pass over each node that M(runbook.openshift.node_boot) has not installed.
     type: bool
     default: false
-  soak_seconds:
-    description: How long the health gate lets workloads run before it looks.
-    type: int
-    default: 60
-  settle_timeout:
-    description: The seconds for which a drain may be blocked, or the health gate may wait for a recovery.
-    type: int
-    default: 600
 extends_documentation_fragment:
   - runbook.openshift._connections.optional_cluster
   - runbook.openshift._connections.kubernetes
   - runbook.openshift._hosts
+  - runbook.openshift._nodepool.health_gate
   - runbook.openshift._nodepool.allow
   - runbook.openshift._behaviour.change
   - runbook.openshift._behaviour.planned

@@ -14,14 +14,13 @@ from .._clients.kube_watch import Watched
 from .._clusters.access import named_cluster, open_access
 from .._core.checks import Check
 from .._core.dicts import Json
-from .._core.errors import InputError, RunbookError
+from .._core.errors import RunbookError
 from .._core.run import Run
 from .._kube_objects.nodes import name_of
 from .._nodepools.cluster_state import POOL_WORK, pool_lease_check
 from .._nodepools.drain_checks import all_pods
 from .._nodepools.health_gate import Gate
-from .._providers.base import ClusterOptions
-from .._providers.registry import provider_of
+from .._providers.registry import names_provider, provider_of
 from .record import NodeRecord
 
 
@@ -29,10 +28,8 @@ class NodeCluster:
     """With a provider, the kubeconfig is proven to be for the named cluster."""
 
     def __init__(self, run: Run) -> None:
-        self.run, options = run, run.options(ClusterOptions)
-        if options["provider"] and not (options["cluster"] or "").strip():
-            raise InputError("provider was given without cluster", "Give both, or neither for a standalone cluster.")
-        self.provider = provider_of(run) if options["provider"] else None
+        self.run = run
+        self.provider = provider_of(run) if names_provider(run) else None
         if self.provider:
             access = open_access(run, self.provider)
             if not access.kube:

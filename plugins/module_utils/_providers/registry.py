@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 from .._core.dicts import Json
+from .._core.errors import InputError
 from .._core.run import Run
 from .aro_hcp.provider import AroHcp
 from .base import CLUSTER_OPTIONS, ClusterOptions, Provider
@@ -26,6 +27,14 @@ def provider_options(*, required: tuple[str, ...] = ("provider", "cluster")) -> 
 def inventory_groups() -> dict[str, str]:
     """For each group, the provider of its hosts."""
     return {group: name for name, provider in PROVIDERS.items() for group in (name, *provider.subgroups)}
+
+
+def names_provider(run: Run) -> bool:
+    """For a task that also works on a standalone cluster."""
+    options = run.options(ClusterOptions)
+    if options["provider"] and not (options["cluster"] or "").strip():
+        raise InputError("provider was given without cluster", "Give both, or neither for a standalone cluster.")
+    return bool(options["provider"])
 
 
 def provider_of(run: Run) -> Provider:

@@ -25,8 +25,8 @@ from .._kube_objects.nodes import INFRA, kubelet_of, name_of
 from .._nodepools import upgrade as pool_upgrade
 from .._nodepools.cluster_state import ClusterState
 from .._nodepools.health_gate import Gate
-from .._providers.base import ClusterOptions
 from .._providers.control_plane import ControlPlane
+from .._providers.registry import names_provider
 from .._providers.settings import as_settings, bounds
 from .goal import Goal
 from .path import Follower, Start, some_release_of
@@ -38,11 +38,9 @@ _RECORD = {"release": Maybe(str), "pool": Maybe(str), "ailing": Maybe(Each(int))
 
 class Situation:
     def __init__(self, run: Run) -> None:
-        self.run, options = run, run.options(ClusterOptions)
-        if options["provider"] and not (options["cluster"] or "").strip():
-            raise InputError("provider was given without cluster", "Give both, or neither for a standalone cluster.")
+        self.run = run
         # Only a cluster at a provider has one.
-        self.cluster_state = ClusterState(run) if options["provider"] else None
+        self.cluster_state = ClusterState(run) if names_provider(run) else None
         self.control_plane: ControlPlane
         if self.cluster_state:
             self.access, self.control_plane = self.cluster_state.access, self.cluster_state.provider.control_plane()
