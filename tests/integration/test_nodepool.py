@@ -293,6 +293,16 @@ def test_a_set_deletes_nothing_until_the_rest_is_ready(module, aro):
     aro.aro.stuck_at = Stage.BOOTED
     stuck = module("nodepool_set", pools=pools, wait=False, wait_timeout=1, fails=True)
     assert [change["action"] for change in stuck["changes"]] == ["create"]
-    aro.lab.pools["extra"].group.stuck_at = Stage.READY
+
+    # The next run may find one node Ready, and the other at any stage of its start.
+    group = aro.lab.pools["extra"].group
+    first, second = eventually(lambda: len(group.machines) == 2 and group.machines, "the machines")
+    first.stage = Stage.READY
+    # Until it has its pool's label, the pool is not known to have a second zone.
+    for stage, status in ((Stage.REGISTERED, "warn"), (Stage.LABELLED, "pass")):
+        group.stuck_at = stage
+        eventually(lambda: second.published == group.stuck_at, "the second node")
+        assert module("nodepool_set", pools=pools, check=True)["status"]["pods_fit"] == status
+    group.stuck_at = Stage.READY
     assert [pool["name"] for pool in module("nodepool_set", pools=pools)["nodepools"]] == ["extra"]
     assert list(aro.lab.pools) == ["extra"]

@@ -185,6 +185,13 @@ def test_new_nodes_get_the_labels_that_programs_set_and_none_that_people_did(lab
     assert fit([pod("a", nodeSelector={label: "true"})], old, future).status == status
 
 
+def test_a_node_that_is_starting_stands_for_its_zone():
+    old, settings = [node("old", "b")], {"labels": {}, "replicas": 2}
+    own = [node("ready", "a"), node("starting", "b") | {"status": {"allocatable": {"pods": "9"}}}]
+    future = future_nodes("new", settings, own, Pool("old", "", "succeeded", settings, "old"), old)
+    assert fit([pod("a", nodeSelector={ZONE: "b"})], old, own + future).status == "pass"
+
+
 def test_pods_that_end_on_their_node_need_no_other():
     pinned = {"nodeSelector": {HOST: "old"}}
     pods = [pod("a", labels={"app": "rook-ceph-crashcollector"}, **pinned), pod("b", restartPolicy="Never", **pinned)]

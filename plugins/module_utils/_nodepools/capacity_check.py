@@ -143,7 +143,12 @@ def future_nodes(name: str, settings: Settings, own: list[Json], old: Pool, old_
     ready = [node for node in own if is_ready(node)]
     numbers = range(len(ready), min(bounds(settings)[1], MAX_NODES))
     if ready:
-        return [_twin(ready[number % len(ready)], f"planned-{name}-{number}") for number in numbers]
+        # Those that are starting already show the zones of the next ones.
+        in_order = ready + without(own, ready)
+        return [
+            _twin(ready[number % len(ready)], f"planned-{name}-{number}", zone_of=in_order[number % len(in_order)])
+            for number in numbers
+        ]
     models = sorted(old_nodes, key=lambda node: labels_of(node).get(ZONE_LABEL, ""))
     models = list({labels_of(node).get(ZONE_LABEL): node for node in models}.values()) or [{}]
     return [
@@ -152,8 +157,22 @@ def future_nodes(name: str, settings: Settings, own: list[Json], old: Pool, old_
     ]
 
 
-def _twin(node: Json, name: str) -> Json:
-    return node | {"metadata": {"name": name, "labels": labels_of(node) | {HOSTNAME_LABEL: name}}}
+def after_growth(nodes: list[Json], future: list[Json], growing: set[str], pools: list[Pool]) -> list[Json]:
+    """`future` stands for the nodes that are starting. Kept beside it, they would count as zones that take no pod.
+
+    `growing` has the keys of their pools.
+    A node gets its pool's label a moment after it appears, so one that is in no pool may be starting too.
+    """
+    if not future:
+        return nodes
+    of_other_pools = [node for pool in pools if pool.key not in growing for node in pool.own(nodes)]
+    starting = [node for node in without(nodes, of_other_pools) if not is_ready(node)]
+    return without(nodes, starting) + future
+
+
+def _twin(node: Json, name: str, *, zone_of: Json) -> Json:
+    zone = {key: value for key, value in labels_of(zone_of).items() if key.endswith("/zone")}
+    return node | {"metadata": {"name": name, "labels": labels_of(node) | zone | {HOSTNAME_LABEL: name}}}
 
 
 def _inherited(node: Json, settings: Settings, old: Pool) -> dict[str, str]:

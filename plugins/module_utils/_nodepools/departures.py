@@ -21,7 +21,7 @@ from .._kube_objects.nodes import name_of
 from .._providers.model import Pool, PoolAction
 from .._providers.rules import POD_CHECKS
 from .._providers.settings import Settings, bounds
-from .capacity_check import PODS_FIT, Fit, future_nodes, without
+from .capacity_check import PODS_FIT, Fit, after_growth, future_nodes, without
 from .cluster_state import ClusterState
 from .data_loss_checks import AllowOptions, loss_checks
 from .drain_checks import all_pods, pods_to_evict
@@ -124,6 +124,7 @@ class Departures:
 
         growing = [step for step in self._steps if adds_nodes(step)]
         coming = [node for step in growing for node in to_come(step.name, step.after)]
+        others = after_growth(others, coming, {step.name.lower() for step in growing}, pools)
         involved = {*surplus, *(pool.name for pool in replaced), *(step.name for step in growing)}
         reserve = {
             pool.name: to_come(pool.name, pool.settings)
@@ -137,7 +138,7 @@ class Departures:
                 in_order = sorted(pool.own(nodes), key=lambda node: load[name_of(node)], reverse=fullest)
                 leaving += in_order[: surplus[pool.name]]
             fit = Fit(View(kube), pods, leaving, self._unhealthy)
-            return fit.check(without(others, leaving) + coming, reserve, _REMEDY)
+            return fit.check(without(others, leaving), reserve, _REMEDY)
 
         check = if_these_go(fullest=False)
         if check.status == "fail" and self._is_prepared_for():

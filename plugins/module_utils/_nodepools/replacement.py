@@ -23,7 +23,7 @@ from .._kube_objects.nodes import name_of
 from .._kube_objects.workloads import workload_of
 from .._providers.model import Pool, PoolAction
 from . import drain_checks
-from .capacity_check import PODS_FIT, Fit, future_nodes, without
+from .capacity_check import PODS_FIT, Fit, after_growth, future_nodes, without
 from .cluster_state import ClusterState
 from .data_loss_checks import AllowOptions, loss_checks
 from .drain import Drain, cordon, uncordon
@@ -294,13 +294,15 @@ class Replacement:
         gone = leaving + [node for pool in to_delete for node in pool.own(nodes)]
         # A node that we cordoned is opened again first.
         staying = [_reopened(node) for node in without(nodes, gone)]
-        involved = {pool.key for pool in self.old + to_delete} | {each.new_pool.key for each in self._open}
+        growing = {each.new_pool.key for each in self._open}
+        involved = {pool.key for pool in self.old + to_delete} | growing
         reserve = {
             pool.name: future_nodes(pool.name, pool.settings, pool.own(nodes), self.old[0], self.old[0].own(nodes))
             for pool in pools
             if pool.settings.get("autoscaling") and pool.key not in involved
         }
-        return Fit(View(kube), pods, leaving, self._unhealthy).check(staying + future, reserve)
+        takers = after_growth(staying, future, growing, pools)
+        return Fit(View(kube), pods, leaving, self._unhealthy).check(takers, reserve)
 
     def _drain_changes(self) -> list[Change]:
         return [
