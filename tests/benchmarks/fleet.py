@@ -68,7 +68,10 @@ def production(world: World, shell: Shell) -> Iterator[str]:
         "openshift_fail_on": "never",
         "production_fail_on": "never",
     }
-    seconds = []
+    # Ansible itself gives each host's task the lists of all hosts.
+    bare = {"hosts": "all", "gather_facts": False, "tasks": [{"ansible.builtin.debug": {}}] * 4}
+    (shell.folder / "bare.json").write_text(json.dumps([bare]))
+    seconds, bare_seconds = [], []
     for size in (HOSTS, 10 * HOSTS):
         world.rosa.reset()
         seconds.append(shell.processor_seconds(_playbook_on("production", size, variables, shell)))
@@ -76,11 +79,14 @@ def production(world: World, shell: Shell) -> Iterator[str]:
         rolled_out = [each for each in clusters if any(_applied_pools(step) for step in each["steps"])]
         if len(rolled_out) != size:
             raise SystemExit(f"Only {len(rolled_out)} of {size} hosts had their turn.")
+        bare_seconds.append(shell.processor_seconds("ansible-playbook -i hosts.json bare.json"))
     few, many = seconds
     yield (
         f"production: {few:.1f} s of CPU for {HOSTS} clusters, and {many:.1f} s for {10 * HOSTS}; "
         f"{many / few:.1f} times as much (linear: at most 10)"
     )
+    few, many = bare_seconds
+    yield f"four debug tasks on the same hosts: {few:.1f} s and {many:.1f} s; {many / few:.1f} times as much"
 
 
 def _applied_pools(step: Json) -> bool:
