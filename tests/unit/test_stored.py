@@ -107,3 +107,16 @@ def test_a_report_is_rendered_again_and_serves_as_a_plan():
     approved = approved_by_host(path, {})["aro-lab"]
     assert [change["after"] for change in approved["approved_changes"]] == [{"replicas": 3}]
     assert list(approved["approved_scope"]) == ["digest"]
+
+
+def test_a_plan_of_0_2_keeps_its_digest_its_ids_and_its_waivers():
+    path = str(SAMPLES / "report-0.2.json")
+    report = stored.read(path, {})[0]
+    pages = files.render(report)
+    assert "CHG-1234" in pages["plan"]
+    assert "Drain nodepool <b>workers</b>" in pages["html"]
+    approved = approved_by_host(path, {})["aro-lab"]
+    assert {change["action"] for change in approved["approved_changes"]} == {"create", "drain", "delete", "settle"}
+    assert approved["approved_scope"]["digest"] == report["plan_digest"]
+    assert approved["approved_scope"]["waivers"] == ["skip_checks=quota"]
+    assert approved["approved_scope"]["ids"]["cluster_id"] == ["91d70dd8-0d33-58f2-a64e-f950733664be"]
