@@ -43,6 +43,7 @@ def test_one_approval_takes_an_empty_subscription_to_a_finished_lab_and_back(
     assert writes() == []
     for change in ("aro-new-rg/aro-new", "main", "kata-nodepool", "kata-isolated"):
         assert ("create", change) in planned.changes
+    assert planned.checks("cluster_state")["aro-new"]["status"] == "deferred"
 
     first = playbook("lab", openshift_approved_plan=planned.keep(), openshift_require_plan=True)
     assert set(planned.changes) <= set(first.changes)

@@ -94,7 +94,7 @@ class Gate:
         self.baseline = {name: problem.degree for name, problem in unhealthy(self._kube).items()}
         if self.baseline:
             return HEALTH_GATE.warned(
-                f"Unhealthy already: {listing(self.baseline)}.",
+                f"The cluster has faults before any change, in {listing(self.baseline)}.",
                 "The health gate waits only for what has got worse since the change began.",
             )
         return HEALTH_GATE.passed("All nodes, operators and workloads are healthy.")

@@ -78,8 +78,9 @@ _BY_SUBJECT = {
         "webhooks_answer": "Admission webhooks",
         "pending_csrs": "Pending certificate requests",
         "limited_support": "Limited support",
-        "health_gate": "Health after the change",
+        "health_gate": "Health before and after the change",
         "monitoring_config": "The monitoring configuration",
+        "metrics_history": "History of metrics",
     },
     Subject("Versions and upgrades", "Cluster administrators"): {
         "end_of_life": "End of support",
@@ -179,7 +180,6 @@ _BY_SUBJECT = {
         "daemonset_coverage": "DaemonSets on the infra nodes",
         "data_loss": "Data of the pods that move",
         "eligible_nodes": "Nodes for the replicas",
-        "metrics_history": "History of metrics",
         "operator_health": "Operators that move the workloads",
         "other_owner": "Other tools that manage the settings",
         "placement_record": "The record of earlier moves",

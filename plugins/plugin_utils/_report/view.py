@@ -69,6 +69,7 @@ def arrange(document: Report) -> Json:
     clusters = [_cluster(cluster, document["check_mode"]) for cluster in document["clusters"]]
     checks, total = sum(len(each.checks) for each in clusters), sum(each.change_count for each in clusters)
     attention, rows = _attention(clusters), [row for each in clusters for row in each.rows]
+    findings_by_owner = Counter(each["owner"] for each in attention)
     if not document["finished"]:
         headline = "This run has not finished"
     else:
@@ -91,7 +92,7 @@ def arrange(document: Report) -> Json:
         "health": _health(clusters),
         "change_tally": changes.tally(rows, planned=document["check_mode"]) if rows else "None",
         "destructive": sum(row.number for row in rows if row.warning),
-        "owners": Counter(each["owner"] for each in attention).most_common(),
+        "owners": [(owner, count(number, "finding")) for owner, number in findings_by_owner.most_common()],
         "plans": _plans(clusters),
         "accepted": _accepted(document),
         "since": _since(document["baseline"]) if "baseline" in document else None,
