@@ -428,6 +428,9 @@ def module(world, environment, tmp_path, python_for_modules, secrets):
         output, errors = done.stdout, done.stderr
         assert "Traceback" not in output + errors, output + errors
         result = json.loads(output)
+        if result.get("failed"):
+            # pytest shows this if the test fails, as when it expected another failure.
+            print(f"{module_name} failed: {result.get('msg')}")
         assert fails in (None, bool(result.get("failed"))), result.get("msg")
         # From 2.22 on, that is how ansible-core tells the control node what to hide.
         result.pop("_ansible_new_secrets", None)
