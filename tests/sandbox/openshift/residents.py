@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from datetime import UTC, datetime
+
 from .. import Json
 from ..kubernetes.api import Api, eventually
 from ..kubernetes.cluster import Cluster
@@ -106,7 +108,9 @@ def _connection_checker() -> Json:
 def _pruner() -> Json:
     pod = {"restartPolicy": "Never", "containers": [{"name": "image-pruner", "image": "cli"}]}
     job = {"backoffLimit": 0, "template": {"metadata": {"annotations": {RUNS_FOR: "3"}}, "spec": pod}}
-    return {"metadata": {"name": "image-pruner"}, "spec": {"schedule": "0 0 * * *", "jobTemplate": {"spec": job}}}
+    # The real one runs at midnight, which would add a pod to whichever test runs then.
+    daily = {"schedule": f"0 {(datetime.now(UTC).hour + 12) % 24} * * *"}
+    return {"metadata": {"name": "image-pruner"}, "spec": daily | {"jobTemplate": {"spec": job}}}
 
 
 def _serve_catalog(api: Api) -> None:
