@@ -10,6 +10,7 @@ from ansible_collections.runbook.openshift.plugins.module_utils._clusters import
 from ansible_collections.runbook.openshift.plugins.module_utils._clusters.listing import state_check
 from ansible_collections.runbook.openshift.plugins.module_utils._clusters.node_trace import machines_are_workers
 from ansible_collections.runbook.openshift.plugins.module_utils._core.errors import ApiError
+from ansible_collections.runbook.openshift.plugins.module_utils._core.run import Run
 from ansible_collections.runbook.openshift.plugins.module_utils._core.versions import Version
 from ansible_collections.runbook.openshift.plugins.module_utils._kata import objects, preflight
 from ansible_collections.runbook.openshift.plugins.module_utils._nodepools import health, health_gate, labels_and_taints
@@ -42,7 +43,8 @@ def node(ready="True"):
     ],
 )
 def test_which_states_of_a_cluster_stop_a_change(provider, state, status):
-    check = state_check(holding(PROVIDERS[provider]), replace(CLUSTER, provider=provider, state=state))
+    service = holding(PROVIDERS[provider], run=Run({}, print))
+    check = state_check(service, replace(CLUSTER, provider=provider, state=state))
     assert outcome(check) == ("cluster_state", status)
 
 

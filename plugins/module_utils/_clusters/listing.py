@@ -36,6 +36,8 @@ def _answers(run: Run) -> Check:
 
 def state_check(provider: Provider, cluster: Cluster) -> Check:
     """Pools can be changed while a cluster is updating or has failed, but not while it is created or deleted."""
+    if provider.run.planned_cluster:
+        return CLUSTER_STATE.deferred("The cluster does not exist yet. An earlier step creates it.")
     if cluster.state != "deleting" and (unmet := cluster.details.get("unmet_requirements")):
         judge = CLUSTER_STATE.failed if cluster.state == "creating" else CLUSTER_STATE.warned
         return judge(

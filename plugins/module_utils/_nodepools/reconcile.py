@@ -20,7 +20,7 @@ from .._core.text import listing
 from .._kube_objects import kata
 from .._kube_objects.nodes import name_of
 from .._providers.model import Pool, PoolAction
-from .._providers.rules import CLUSTER_STATE, POD_CHECKS
+from .._providers.rules import POD_CHECKS
 from .._providers.settings import bounds
 from . import labels_and_taints, planner, preflight, resolve_spec, stages, upgrade
 from .cluster_state import ClusterState
@@ -243,8 +243,6 @@ class _Pools:
 def _for_a_planned_cluster(plan: Plan) -> Plan:
     """It has no pod yet. What cannot be read now is checked when the step is taken."""
     checks = [replace(check, status="deferred") if check.status == "unknown" else check for check in plan.checks]
-    not_yet = CLUSTER_STATE.deferred("The cluster does not exist yet. An earlier step creates it.")
-    checks = [not_yet if check.id == CLUSTER_STATE.id else check for check in checks]
     later = POD_CHECKS.deferred("The pods are checked once the cluster exists.")
     return replace(plan, checks=checks, guards={Effect.NODES_GO: lambda _changes: [later]})
 
