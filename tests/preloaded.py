@@ -1,10 +1,11 @@
-"""A Python that starts and ends at once: each program runs in a fork of a server that has imported the SDKs.
+"""A Python that starts and ends at once: each program runs in a fork of a server with the SDKs and module_utils.
 
 Importing them and taking them apart again would be most of a module's time, and nearly half of a short playbook's.
 Molecule, the package's tests and the tests of Ctrl-C start a new Python, and so would find an import that is missing.
 """
 
 import atexit
+import builtins
 import gc
 import json
 import os
@@ -23,7 +24,6 @@ from importlib import import_module
 from pathlib import Path
 
 PACKAGE = "ansible_collections.runbook.openshift.plugins.module_utils"
-# Nothing of Ansible's, which reads its settings when it is imported.
 FOR_PLAYBOOKS = (
     *("kubernetes", "azure.identity", "azure.mgmt.compute", "azure.mgmt.redhatopenshifthcp", "msal_extensions"),
     *("azure.core.pipeline.transport._requests_basic", "azure.core.rest._requests_basic"),
@@ -103,14 +103,38 @@ def preload(purpose):
             # Each release of an SDK has other parts.
             if library.count(".") < 3:
                 raise
-    if purpose == "modules":
-        shared = Path(__file__).parents[1] / "plugins" / "module_utils"
-        for path in shared.rglob("*.py"):
-            import_module(".".join([PACKAGE, *path.relative_to(shared).with_suffix("").parts]))
+    shared = Path(import_module(PACKAGE).__path__[0])
+    for path in shared.rglob("*.py"):
+        import_module(".".join([PACKAGE, *path.relative_to(shared).with_suffix("").parts]))
+    if purpose == "playbooks":
+        compile_plugins(shared.parent)
+        forget_ansible()
     # The first such question about a type visits each of the SDKs' thousands of models, and its answer is kept.
     for kind in (str, bytes, int, float, bool, list, tuple, set, type(None)):
         issubclass(kind, Mapping)
         issubclass(kind, MutableMapping)
+
+
+def compile_plugins(folder):
+    """Ansible's loader keeps no bytecode of a collection, and so compiles its plugins in every run."""
+    real = builtins.compile
+    files = [path for kind in ("action", "modules", "plugin_utils") for path in (folder / kind).rglob("*.py")]
+    sources = {str(path): path.read_bytes() for path in files}
+    compiled = {name: real(source, name, "exec", dont_inherit=True) for name, source in sources.items()}
+
+    def remembering(source, filename, mode, flags=0, *more, **options):
+        if not flags and sources.get(filename) == source:
+            return compiled[filename]
+        return real(source, filename, mode, flags, *more, **options)
+
+    builtins.compile = remembering
+
+
+def forget_ansible():
+    """It reads its settings when it is imported. So each run imports it anew, and with it its loader of collections."""
+    for name in list(sys.modules):
+        if name.partition(".")[0] in ("ansible", "ansible_collections") and not name.startswith(PACKAGE):
+            del sys.modules[name]
 
 
 def supervise(client):
