@@ -23,7 +23,7 @@ AREAS = {
     "hub": r"test_hub|hub_account",
     "upgrade/standalone": r"test_upgrade$|left_alone.standalone|upgrade_standalone",
     "upgrade/fleet": r"test_upgrade_fleet",
-    "upgrade/services": r"test_upgrade_services|left_alone|upgrade_rosa",
+    "upgrade/services": r"test_upgrade_services|left_alone.(aro|rosa)|upgrade_rosa",
     "rosa/access": r"rosa_access",
     "new aro": r"test_aro_hcp_cluster|new_aro",
     "hypershift/from nothing": r"test_oidc_issuer|test_private_from_nothing|private_surroundings",

@@ -13,8 +13,8 @@ from typing import Any
 from .pki import Authority
 from .processes import Processes
 
-# How much longer a controller rests after a pass in which it had nothing to do.
-IDLE_SECONDS = 0.3
+# How long a controller rests after a pass in which it had nothing to do, unless what it watches changes.
+IDLE_SECONDS = 0.8
 
 
 def upstream_data() -> Path | None:
@@ -38,6 +38,9 @@ class Context:
         self.lock = threading.RLock()
         # Traffic that breaks upstream's schemas, and crashes of simulators. Either fails the run.
         self.defects: list[str] = []
+        # What moves the simulated state on. One thread runs them all, since each holds the lock.
+        self.ticks: list[Callable[[], None]] = []
+        self.repeat(self._tick)
 
     def now(self) -> float:
         """Simulated seconds."""
@@ -51,14 +54,15 @@ class Context:
 
         threading.Thread(target=loop, daemon=True).start()
 
-    def reconcile(self, work: Callable[[], None], written: Callable[[], int]) -> None:
+    def reconcile(self, work: Callable[[], None], written: Callable[[], int], changed: threading.Event) -> None:
         """Repeat a controller's pass. One that wrote is soon followed by the next, as its own watch would wake it."""
 
         def one_pass() -> None:
+            changed.clear()
             before = written()
             work()
             if written() == before:
-                self.stopped.wait(IDLE_SECONDS)
+                changed.wait(IDLE_SECONDS)
 
         self.repeat(one_pass, min(self.pace / 2, 0.2))
 
@@ -68,3 +72,7 @@ class Context:
         except Exception:
             if not self.stopped.is_set() and (trace := traceback.format_exc()) not in self.defects:
                 self.defects.append(trace)
+
+    def _tick(self) -> None:
+        for tick in list(self.ticks):
+            self.attempt(tick)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+import threading
 import time
 from datetime import datetime
 
 from .. import Json
+from ..background import set_on_change
 from ..context import Context
 from ..kubernetes.api import Api, eventually, timestamp
 from ..kubernetes.cluster import Cluster
@@ -18,6 +20,7 @@ ACCOUNTS = "/apis/authentication.open-cluster-management.io/v1beta1/namespaces/{
 WORKS = "/apis/work.open-cluster-management.io/v1/namespaces/{}/manifestworks"
 # Simulated seconds. The roles come later than the token.
 SECONDS_TO_TOKEN, SECONDS_TO_APPLY = 3, 9
+_WATCHED = [path.replace("/namespaces/{}", "") for path in (ACCOUNTS, WORKS)]
 _CLEANUP = "cluster.open-cluster-management.io/manifest-work-cleanup"
 _SERVICE_ACCOUNTS = f"/api/v1/namespaces/{AGENT_NAMESPACE}/serviceaccounts"
 
@@ -29,13 +32,15 @@ class Agents:
         # What is on the clusters: the accounts by cluster and name, and each ManifestWork's objects by its uid.
         self._accounts: set[tuple[str, str]] = set()
         self._applied: dict[str, set[str]] = {}
-        context.reconcile(self._sync, lambda: hub.written)
+        changed = threading.Event()
+        set_on_change(context, hub, changed, *_WATCHED)
+        context.reconcile(self._sync, lambda: hub.written, changed)
 
     def settle(self) -> None:
         eventually(lambda: not self._accounts and not self._applied, "the hub's agents")
 
     def _sync(self) -> None:
-        accounts, works = (self._hub.items(path.replace("/namespaces/{}", "")) for path in (ACCOUNTS, WORKS))
+        accounts, works = map(self._hub.items, _WATCHED)
         for kind, every in ((self._account, accounts), (self._work, works)):
             for each in every:
                 if cluster := self._managed.get(each["metadata"]["namespace"]):

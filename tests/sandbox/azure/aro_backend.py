@@ -215,7 +215,7 @@ class Backend:
         self.stuck_at = Stage.READY
         # Whether the machine template reports its capacity. Otherwise an autoscaled pool keeps one node.
         self.scales_from_zero = False
-        context.repeat(self._tick)
+        context.ticks.append(self._tick)
 
     def begin(self, kind: str, result: Json | None = None) -> Operation:
         operation = Operation(kind, self._context.now(), result)

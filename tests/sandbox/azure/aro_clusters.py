@@ -103,7 +103,7 @@ class Lifecycle:
         self._store.arm.route("PUT", cluster + "/externalAuths/{}", versioned(self._put_auth))
         self._store.guards.append(self._deny)
         frontend.patch_settings = self._patch
-        self._context.repeat(self._tick)
+        self._context.ticks.append(self._tick)
 
     def reset(self) -> None:
         self._remains, self.failure = [], ""

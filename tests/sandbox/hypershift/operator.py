@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from .. import Json
+from ..background import only, set_on_change
 from ..kubernetes.api import Api
 from ..openshift.cluster_version import VERSION
 from ..openshift.updates import offers
@@ -51,7 +52,9 @@ class HyperShift:
         self.not_upgradeable = ""
         self._applied: dict[str, Json] = {}
         self._since: dict[tuple[str, str], float] = {}
-        management.context.reconcile(self.sync, lambda: api.written)
+        changed = threading.Event()
+        set_on_change(management.context, api, changed, f"{API}/hostedclusters", f"{API}/nodepools", only(DEPLOYMENT))
+        management.context.reconcile(self.sync, lambda: api.written, changed)
 
     def sync(self) -> None:
         with self.turn:

@@ -19,12 +19,13 @@ def timestamp() -> str:
 
 
 def eventually(look: Callable[[], Any], what: str, seconds: float = 120, pause: float = 0.05) -> Any:
-    """The first true value of `look`."""
-    deadline = time.monotonic() + seconds
+    """The first true value of `look`. The pauses grow, since each look takes CPU time from what is awaited."""
+    began = time.monotonic()
     while not (value := look()):
-        if time.monotonic() > deadline:
+        waited = time.monotonic() - began
+        if waited > seconds:
             raise TimeoutError(f"waited {seconds} s for {what}")
-        time.sleep(pause)
+        time.sleep(max(pause, min(waited / 5, 0.5)))
     return value
 
 

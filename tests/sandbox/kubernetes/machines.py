@@ -19,6 +19,8 @@ MACHINE_CONFIG = "machineconfiguration.openshift.io"
 NO_NETWORK = "container runtime network not ready: NetworkReady=false reason:NetworkPluginNotReady"
 SECONDS_TO_LEAVE = 3
 SECONDS_BEFORE_ROLL = 6
+# Cluster API takes 20.
+SECONDS_BETWEEN_DRAINS = 3
 
 
 class Stage(IntEnum):
@@ -42,6 +44,7 @@ class Machine:
     leaving_since: float | None = None
     # The uids of the pods that its drain found at first.
     pods_to_evict: set[str] | None = None
+    drain_at: float = 0
 
 
 @dataclass(eq=False)
@@ -82,7 +85,7 @@ class Fleet:
         self.groups: list[Group] = []
         # By group, the nodes that were removed since the last tick, and whose pods are still there.
         self._vacated: dict[str, list[str]] = {}
-        context.repeat(self.tick)
+        context.ticks.append(self.tick)
 
     def attach(self, api: Api) -> None:
         with self._context.lock:
@@ -139,11 +142,17 @@ class Fleet:
                     if machine.stage < Stage.READY:
                         reached = [stage for stage in Stage if stage <= min(now - machine.born, group.stuck_at)]
                         machine.stage = max([machine.stage, *reached])
-                    drained = machine.leaving_since and (not self._api or drain(self._api, machine))
-                    if drained and now - (machine.leaving_since or now) >= SECONDS_TO_LEAVE:
+                    if self._has_left(machine, now):
                         self._destroy(group, machine)
                     elif self._api:
                         _publish(self._api, group, machine)
+
+    def _has_left(self, machine: Machine, now: float) -> bool:
+        if not machine.leaving_since or now < machine.drain_at:
+            return False
+        machine.drain_at = now + SECONDS_BETWEEN_DRAINS
+        is_empty = not self._api or drain(self._api, machine)
+        return is_empty and now - machine.leaving_since >= SECONDS_TO_LEAVE
 
     def _scale(self, group: Group, now: float) -> None:
         """Reach the count, and replace outdated machines one at a time, the new one first."""

@@ -160,7 +160,7 @@ class Backend:
         self.stuck_at = Stage.READY
         self.upgrade_failure = ""
         self.withdrawn = dict(releases.WITHDRAWN)
-        context.repeat(self._tick)
+        context.ticks.append(self._tick)
 
     def completed(self, cluster: RosaCluster, body: Json) -> Json:
         """A new pool with all that the service adds."""

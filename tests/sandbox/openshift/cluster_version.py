@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 
 from .. import Json
+from ..background import only, set_on_change
 from ..kubernetes.api import Api, timestamp
 from ..kubernetes.cluster import Cluster
 from .identity import CONFIG, MACHINE_CONFIG_POOLS, create_namespaces
@@ -17,6 +18,8 @@ VERSION = f"{CONFIG}/clusterversions/version"
 ACKS = "/api/v1/namespaces/openshift-config/configmaps/admin-acks"
 GATES = "/api/v1/namespaces/openshift-config-managed/configmaps/admin-gates"
 SECONDS_TO_REACT, SECONDS_PER_OPERATOR, SECONDS_AWAY = 3, 1, 8
+# Real seconds between its passes, each of which takes a dozen requests.
+_PAUSE = 0.25
 _FIRST = ("etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "openshift-apiserver")
 # In a sound upgrade it is away for a while, as its pods are replaced.
 _NOISY = "openshift-apiserver"
@@ -65,10 +68,8 @@ class VersionOperator:
             self._api = api
             self._restore(api)
         watched = [f"{CONFIG}/clusterversions", *([MACHINE_CONFIG_POOLS, ADDED_NODES] if self.machine_config else [])]
-        watched += ["{}?fieldSelector=metadata.name={}".format(*path.rsplit("/", 1)) for path in (ACKS, GATES)]
-        for path in watched:
-            self._context.repeat(partial(self._watch, api, path))
-        self._context.repeat(partial(self._react, api))
+        set_on_change(self._context, api, self._wake, *watched, only(ACKS), only(GATES))
+        self._context.repeat(partial(self._react, api), _PAUSE)
 
     def request(self, release: str) -> None:
         """A cluster that nobody has looked into yet is simply there."""
@@ -105,10 +106,6 @@ class VersionOperator:
             self.machine_config.restore(api, self.release)
         self._publish(api, api.get(VERSION), [])
         self._seen = self._inputs(api)
-
-    def _watch(self, api: Api, path: str) -> None:
-        for _ in api.watch(path):
-            self._wake.set()
 
     def _inputs(self, api: Api) -> object:
         pools = api.items(MACHINE_CONFIG_POOLS) if self.machine_config else []
@@ -235,6 +232,8 @@ class VersionOperator:
         status = status_of(self._history, found["spec"].get("channel"), *said)
         status["conditions"] = _keeping_times(found["status"]["conditions"], status["conditions"])
         status["observedGeneration"] = found["metadata"]["generation"]
+        if status == found["status"]:
+            return
         # A merge patch would drop the nulls that the API requires.
         if not api.request("PUT", f"{VERSION}/status", found | {"status": status}, ignore=(409,)):
             self._due = self._due or self._context.now()

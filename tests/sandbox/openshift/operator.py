@@ -6,9 +6,9 @@ import hashlib
 import json
 import threading
 from abc import ABC, abstractmethod
-from functools import partial
 
 from .. import Json
+from ..background import set_on_change
 from ..context import Context
 from ..kubernetes.api import Api
 from .identity import CONFIG, conditions
@@ -76,8 +76,7 @@ class Operator(ABC):
 
     def start(self) -> None:
         self.sync()
-        for path in self.watches:
-            self.context.repeat(partial(self._watch, path))
+        set_on_change(self.context, self.api, self._dirty, *self.watches)
         self.context.repeat(self._react)
 
     def sync(self) -> bool:
@@ -117,10 +116,6 @@ class Operator(ABC):
             self._reported = (reason, message, states)
             status = {"conditions": conditions(reason, message, **states)}
             self.api.patch(f"{CONFIG}/clusteroperators/{self.name}/status", {"status": status})
-
-    def _watch(self, path: str) -> None:
-        for _ in self.api.watch(path):
-            self._dirty.set()
 
     def _react(self) -> None:
         if self._dirty.wait(1) and not self.context.stopped.wait(SECONDS_TO_REACT * self.context.pace):

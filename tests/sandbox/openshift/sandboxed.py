@@ -8,7 +8,8 @@ import secrets
 import threading
 
 from .. import Json
-from ..context import IDLE_SECONDS, Context
+from ..background import only, set_on_change
+from ..context import Context
 from ..kubernetes.api import Api, timestamp
 from . import crds
 from .global_pull_secret import ADDITIONAL, GlobalPullSecret
@@ -36,6 +37,7 @@ class Sandboxed:
     def __init__(self, context: Context, auth: str = "") -> None:
         self._context, self._turn = context, threading.Lock()
         self._api: Api | None = None
+        self._changed = threading.Event()
         self._pull_secret: GlobalPullSecret
         # When the Job that unpacks the operator's bundle began, and when it failed. It outlasts its Subscription.
         self._unpack_began: float | None = None
@@ -59,7 +61,8 @@ class Sandboxed:
         api.create(CATALOGS, _olm("CatalogSource", "redhat-operators") | serving)
         self._pull_secret = GlobalPullSecret(api)
         self._api = api
-        self._context.repeat(self._sync, max(self._context.pace / 2, 0.2))
+        set_on_change(self._context, api, self._changed, only(ADDITIONAL), only(_SPACE))
+        self._context.repeat(self._sync, max(self._context.pace / 2, 0.4))
 
     def reset(self) -> None:
         if not self._api:
@@ -84,13 +87,15 @@ class Sandboxed:
                 self.api.request("PUT", f"{_SPACE}/finalize", ending, ignore=(400, 404, 409))
 
     def _sync(self) -> None:
+        self._changed.clear()
         with self._turn:
             self._pull_secret.sync()
-            if self.api.get(_SPACE).get("status", {}).get("phase") == "Active" and self._manage():
+            has_namespace = self.api.get(_SPACE).get("status", {}).get("phase") == "Active"
+            if has_namespace and self._manage():
                 for config in self.api.items(CONFIGS):
                     self._reconcile(config)
-                return
-        self._context.stopped.wait(IDLE_SECONDS)
+        if not has_namespace:
+            self._changed.wait(10)
 
     def _manage(self) -> bool:
         """Whether the operator runs."""
