@@ -59,8 +59,8 @@ docs: dev ## Write docs/reference and aap/ from the source
 	$(DEV) python tools/reference.py
 	$(DEV) python -m tools.interface
 
-dev oldest release:
+dev release:
 	@$(PYTHON) tools/environment.py $@
 
-newest: dev
-	@"$${NEWEST_PYTHON:-$$(.venv/bin/python -P tests/sandbox/binaries.py --newest-python)}" tools/environment.py newest
+newest oldest: dev
+	@"$$(.venv/bin/python -P tests/sandbox/binaries.py --python $@)" tools/environment.py $@

@@ -52,8 +52,10 @@ def install(name: str) -> None:
         outcome = subprocess.run(command, capture_output=True, text=True, check=False)
         if outcome.returncode:
             sys.exit(f"{outcome.stderr}\npip could not install {requirements}.")
-        # Some packages hold files that are not meant to compile, which pip overlooks too.
-        subprocess.run([python, "-m", "compileall", "-qq", "-j0", "-x", UNUSED, str(home / "lib")], check=False)
+        # Otherwise Python compiles a file at its first import, and most files are never imported.
+        if sys.dont_write_bytecode:
+            # Some packages hold files that are not meant to compile, which pip overlooks too.
+            subprocess.run([python, "-m", "compileall", "-qq", "-j0", "-x", UNUSED, str(home / "lib")], check=False)
         stamp.truncate(0)
         stamp.write(digest)
 

@@ -14,8 +14,8 @@ from pathlib import Path
 # conda-forge has other builds for other processors, so etcd has a floor where Kubernetes has its minor version.
 PACKAGES = ("kubernetes-server=1.34", "etcd>=3.4.16,<3.7", "openshift-cli=4.20", "rsync")
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "runbook-openshift"
-# For the tests on the newest ansible-core, which needs a later Python than most systems have.
-NEWEST_PYTHON = ("python 3.14.*", "pip")
+# Neither the newest ansible-core nor the oldest runs on every system's Python.
+PYTHONS = {"newest": ("python 3.14.*", "pip"), "oldest": ("python 3.11.*", "pip")}
 # For the test through a bastion.
 SSH = ("openssh",)
 
@@ -59,8 +59,10 @@ async def _fetch(packages: Sequence[str]) -> None:
 
 
 if __name__ == "__main__":
-    if sys.argv[1:] == ["--newest-python"]:
-        print(_ensure(NEWEST_PYTHON, "Python", "NEWEST_PYTHON may name one.") / "python")
+    if sys.argv[1] == "--python":
+        age = sys.argv[2]
+        own = os.environ.get(variable := f"{age.upper()}_PYTHON")
+        print(own or _ensure(PYTHONS[age], "Python", f"{variable} may name one.") / "python")
         sys.exit()
     try:
         asyncio.run(_fetch(sys.argv[1:]))
