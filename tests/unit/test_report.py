@@ -231,3 +231,19 @@ def test_a_plan_is_summed_up_with_only_what_differs_and_what_is_destructive(evid
     ]
     form = files.render(report)["plan"]
     assert (report["plan_digest"] in form, form.count("create nodepool big")) == (True, 1)
+
+
+@pytest.mark.parametrize(
+    ("change", "before", "after"),
+    [
+        (Change("create", "Secret", "pull", None, {}), "absent", "-"),
+        (Change("delete", "Machine", "one", {}, None), "-", "absent"),
+        (Change("drain", "nodepool", "old", {"nodes": 2}, None), "nodes: 2", "-"),
+        (Change("boot", "host", "worker", None, {"with": "redfish"}), "-", "with: redfish"),
+    ],
+)
+def test_only_what_does_not_exist_is_shown_as_absent(evidence, change, before, after):
+    evidence.host("a").save(Step("a", "Apply", "nodepool_set", outcome="changed", severity="pass", changes=[change]))
+    pages = files.render(build(evidence))
+    assert f"{change.name} | {before} | {after} |" in pages["md"]
+    assert pages["html"].count(">absent<") == [before, after].count("absent")
