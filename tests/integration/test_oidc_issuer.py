@@ -38,6 +38,7 @@ def test_its_documents_verify_a_token_of_a_real_api_server(issuer, world, writes
     cluster = world.clusters["signer"] = Cluster(world.context, "signer")
     cluster.control_plane.issuer, cluster.control_plane.signing_key = made["issuer_url"], key
     token = json.loads(cluster.token_kubeconfig("app").read_bytes())["users"][0]["user"]["token"]
+    cluster.control_plane.stop_controllers()
     discovery, keys = published(world, made["issuer_url"])
     signer = keys[jwt.get_unverified_header(token)["kid"]]
     algorithms, name = discovery["id_token_signing_alg_values_supported"], discovery["issuer"]

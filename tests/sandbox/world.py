@@ -63,6 +63,7 @@ class World:
         self._lab_pods = Residents(self.clusters["aro-lab"], hosted=True)
         self.clusters["aro-lab"].installers += [self._lab_pods.install, self._lab_pods.settle]
         self.clusters["onprem"].installers.append(Residents(self.clusters["onprem"], hosted=False).install)
+        self._lab_at_rest: object = None
         self.inventory = self.folder / "inventory.yml"
         self.inventory.write_text(yaml.safe_dump(self.groups(with_new_host=with_new_host)))
 
@@ -90,6 +91,9 @@ class World:
 
     def reset(self) -> None:
         """Put the clouds, and the operators' settings, back as they were at the start."""
+        lab = self.clusters["aro-lab"]
+        # New nodes would make its pods start again.
+        is_lab_untouched = lab.started and self.azure.lab_state() == self._lab_at_rest
         self.azure.sandboxed.reset()
         for cluster in self.clusters.values():
             cluster.alerts.clear()
@@ -98,14 +102,16 @@ class World:
                     cluster.api.delete(f"/api/v1/namespaces/kube-system/configmaps/runbook-openshift-{work}")
         self.azure.version_operator.reset()
         with self.context.lock:
-            self.azure.reset()
+            self.azure.reset(keep_lab_pools=is_lab_untouched)
             self.azure.lifecycle.reset()
         self.rosa.reset()
         self.private.reset()
         self.datacenter.reset()
         self.hub.reset()
-        if self.clusters["aro-lab"].started:
-            self._lab_pods.settle(self.clusters["aro-lab"].api)
+        if lab.started:
+            self.azure.settle_lab()
+            self._lab_pods.settle(lab.api)
+            self._lab_at_rest = self.azure.lab_state()
 
     def secrets(self) -> list[str]:
         """A part of each credential that must show nowhere."""

@@ -6,9 +6,10 @@ from functools import partial
 
 from .. import Json
 from ..context import Context
-from ..kubernetes.api import Api
+from ..kubernetes.api import Api, eventually
 from ..kubernetes.cluster import Cluster
-from ..kubernetes.machines import Stage
+from ..kubernetes.kubelets import serves
+from ..kubernetes.machines import NODES, Stage
 from ..openshift import crds
 from ..openshift.cluster_version import VersionOperator
 from ..openshift.identity import CONFIG, Identity, conditions, config_object
@@ -82,8 +83,23 @@ class Azure:
             "aro_hcp_cluster_confirm_destroy": NEW,
         }
 
-    def reset(self) -> None:
+    def lab_state(self) -> object:
+        """It differs after any change to the lab's pools or nodes, and when a pod has come, gone or failed."""
+        api = self.lab.inside.api
+        nodes = [node["metadata"]["resourceVersion"] for node in api.items(NODES)]
+        pods = [(pod["metadata"]["uid"], serves(pod)) for pod in api.items("/api/v1/pods")]
+        with self._context.lock:
+            return repr(self.lab.pools), nodes, pods
+
+    def settle_lab(self) -> None:
+        """Wait until the node controller has taken its taint off the workers."""
+        api, machines = self.lab.inside.api, self.lab.pools["workers"].group.machines
+        eventually(lambda: not any("taints" in api.get(f"{NODES}/{each.name}")["spec"] for each in machines), "nodes")
+
+    def reset(self, *, keep_lab_pools: bool = False) -> None:
         for cluster in self.aro.clusters:
+            if cluster is self.lab and keep_lab_pools:
+                continue
             for pool in list(cluster.pools.values()):
                 self.aro.remove_pool(cluster, pool)
         self.arm.faults.clear()
@@ -94,7 +110,8 @@ class Azure:
         self.lab.state, self.lab.version, self.lab.complaint = "Succeeded", "4.21", ""
         self.lab.coming, self.lab.update = "", None
         self.lab.max_nodes_total, self.lab.external_auths, self.lab.tags = 0, [], {}
-        self.aro.seed_pool(self.lab, "workers", "Standard_D4s_v6", "4.21.3", replicas=2)
+        if not keep_lab_pools:
+            self.aro.seed_pool(self.lab, "workers", "Standard_D4s_v6", "4.21.3", replicas=2)
 
     def environment(self) -> dict[str, str]:
         return {
