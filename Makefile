@@ -4,7 +4,7 @@ export PYTHON
 COLLECTIONS := $(shell $(PYTHON) tools/environment.py path)
 IN_VENV = ANSIBLE_COLLECTIONS_PATH="$(COLLECTIONS)" PYTHONPATH="$(COLLECTIONS)" PATH="$(CURDIR)/$(1)/bin:$$PATH"
 # A test waits for about half of its time, so two cores serve four.
-PARALLEL := --numprocesses 3 --dist loadgroup --no-loadscope-reorder --durations 10
+PARALLEL := --numprocesses 4 --dist loadgroup --no-loadscope-reorder --durations 10
 DEV := $(call IN_VENV,.venv)
 # The environment of `make test`: dev, or newest.
 ON := dev

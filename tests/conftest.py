@@ -19,7 +19,6 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 # Areas that have the same word before the slash need the same clusters.
 AREAS = {
     "package": r"package|bundle|no_playbook_shows",
-    "all clusters": r"all_four|example_inventory|discovered_fleet|an_audit_needs|grown_or_is_elsewhere",
     "hub": r"test_hub|hub_account",
     "upgrade/standalone": r"test_upgrade$|left_alone.standalone|upgrade_standalone",
     "upgrade/fleet": r"test_upgrade_fleet",
@@ -43,8 +42,20 @@ AREAS = {
     "aro/fleet": r"test_(production|fleet|inventory)",
     "aro/modules": r"",
 }
-# Parallel workers take these last, so that all of them finish at about the same time.
-_SHORT = ("aro/fleet", "aro/aap", "upgrade/fleet", "on premises/drain", "rosa/access", "aro/own runbook", "hub")
+# Single tests that need a cluster which the rest of their file does not, by their names.
+_AWAY = {
+    "all clusters": r"all_four|example_inventory|discovered_fleet|an_audit_needs|grown_or_is_elsewhere"
+    r"|classic_and_standalone|audits_looks_sign_in_once|each_inventory_source",
+    "upgrade/fleet": r"a_report.another cluster|standalone_cluster_is_not_hosted|default_kubeconfig_is_not_used",
+    "on premises/drain": r"password_within_an_address",
+}
+# Parallel workers take the longest areas first, so that all of them finish at about the same time.
+_LONGEST_FIRST = (
+    *("package", "all clusters", "hypershift/clusters", "aro/modules", "on premises/adding", "upgrade/services"),
+    *("rosa/modules", "aro/pools", "new aro", "upgrade/standalone", "on premises/removal", "hypershift/network"),
+    *("rosa/playbooks", "aro/lab", "hypershift/from nothing", "hypershift/playbooks", "aro/fleet", "upgrade/fleet"),
+    *("aro/aap", "on premises/drain", "rosa/access", "aro/own runbook", "hub", "captures"),
+)
 # The files whose tests lie in several areas, and are told apart by their names.
 _SPREAD = ("test_adopt", "test_molecule", "test_pool_contract", "test_upgrade_contract", "test_faults", "test_secrets")
 
@@ -52,14 +63,13 @@ _SPREAD = ("test_adopt", "test_molecule", "test_pool_contract", "test_upgrade_co
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
     def area(item):
+        for name, pattern in _AWAY.items():
+            if re.search(pattern, item.name):
+                return name
         subject = item.name if item.path.stem in _SPREAD else item.path.stem
-        if re.search(AREAS["all clusters"], item.name):
-            subject = item.name
         return next(name for name, pattern in AREAS.items() if re.search(pattern, subject))
 
-    order = list(AREAS)
-    if hasattr(config, "workerinput"):
-        order = [*(name for name in AREAS if name not in _SHORT), *_SHORT]
+    order = _LONGEST_FIRST if hasattr(config, "workerinput") else ("all clusters", *AREAS)
     integration = [item for item in items if item.path.parent.name == "integration"]
     integration.sort(key=lambda item: order.index(area(item)))
     for item in integration:
