@@ -277,6 +277,7 @@ releases:
         - A replacement gets through CloudNativePG databases, virtual machines that
           migrate, namespaces that are being deleted, a move of the only pool to another
           zone, and a cluster with one node.
+        - A report no longer shows a drained pool or a booted server as ``absent``.
         - A report, a stored record or an input file of the wrong shape gets a plain
           message.
         - A request is sent again when the server hangs up during the TLS handshake,
