@@ -59,6 +59,8 @@ def worlds(worker_id):
 def world(worlds, request):
     shared_world = worlds(request.node.get_closest_marker("xdist_group").args[0])
     shared_world.reset()
+    for service in shared_world.services:
+        service.requests.clear()
     yield shared_world
     defects = list(shared_world.defects)
     shared_world.defects.clear()

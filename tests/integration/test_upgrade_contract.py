@@ -9,6 +9,7 @@ from sandbox.hypershift.operator import DEPLOYMENT
 from sandbox.kubernetes.api import eventually
 from sandbox.kubernetes.machines import NODES, kubelet_version
 from sandbox.openshift.cluster_version import VERSION
+from sandbox.openshift.residents import Residents
 from sandbox.world import support_dates
 from workloads import Apps
 
@@ -72,6 +73,8 @@ def hypershift(request):
     management, roles = private.management, (f"runbook-management-{each}" for each in ("audit", "change", "upgrade"))
     access = {"management_kubeconfig": request.getfixturevalue("user")(management.cluster, *roles)}
     guest, operator = management.guest("private-hc"), management.version_operator("private-hc")
+    # Its pods were Pending for want of nodes, and the scheduler tries them again only after some seconds.
+    Residents(guest, hosted=True).settle(guest.api)
     releases = ("4.22.1", "4.22.2", "4.23.0")
     return subject_of(request, guest, operator, releases, private, provider="hypershift", port_forward=True, **access)
 

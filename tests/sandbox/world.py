@@ -62,7 +62,8 @@ class World:
         self.hub = Hub(self.clusters)
         self._lab_pods = Residents(self.clusters["aro-lab"], hosted=True)
         self.clusters["aro-lab"].installers += [self._lab_pods.install, self._lab_pods.settle]
-        self.clusters["onprem"].installers.append(Residents(self.clusters["onprem"], hosted=False).install)
+        onprem_pods = Residents(self.clusters["onprem"], hosted=False)
+        self.clusters["onprem"].installers += [onprem_pods.install, onprem_pods.settle]
         self._lab_at_rest: object = None
         self.inventory = self.folder / "inventory.yml"
         self.inventory.write_text(yaml.safe_dump(self.groups(with_new_host=with_new_host)))

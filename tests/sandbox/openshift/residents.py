@@ -52,9 +52,10 @@ class Residents:
         self._cluster.context.repeat(lambda: _serve_catalog(api))
 
     def settle(self, api: Api) -> None:
-        """Wait until each budget has both its pods, if there are two nodes for them."""
+        """Wait until Thanos Querier and each budget have both their pods, if there are two nodes for them."""
         if sum(group.ready for group in self._cluster.fleet.groups if not group.taints) >= 2:
             eventually(lambda: all(_whole(api, each) for each in _BUDGETS), f"the pods of {self._cluster.name}")
+            eventually(lambda: _serving(api, MONITORING, thanos.LABELS) >= 2, f"the alerts of {self._cluster.name}")
 
 
 def _budgets(namespace: str) -> str:
@@ -63,9 +64,14 @@ def _budgets(namespace: str) -> str:
 
 def _whole(api: Api, namespace: str) -> bool:
     name, labels, _ = _BUDGETS[namespace]
+    if _serving(api, namespace, labels) < 2:
+        return False
+    return bool(api.get(f"{_budgets(namespace)}/{name}")["status"]["disruptionsAllowed"])
+
+
+def _serving(api: Api, namespace: str, labels: Json) -> int:
     selector = ",".join(f"{key}={value}" for key, value in labels.items())
-    pods = api.items(f"/api/v1/namespaces/{namespace}/pods?labelSelector={selector}")
-    return sum(map(serves, pods)) >= 2 and api.get(f"{_budgets(namespace)}/{name}")["status"]["disruptionsAllowed"] > 0
+    return sum(map(serves, api.items(f"/api/v1/namespaces/{namespace}/pods?labelSelector={selector}")))
 
 
 def _pair(kind: str, name: str, labels: Json, pod: Json, requests: str) -> Json:
