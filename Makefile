@@ -3,8 +3,9 @@ export PYTHON
 
 COLLECTIONS := $(shell $(PYTHON) tools/environment.py path)
 IN_VENV = ANSIBLE_COLLECTIONS_PATH="$(COLLECTIONS)" PYTHONPATH="$(COLLECTIONS)" PATH="$(CURDIR)/$(1)/bin:$$PATH"
-# A test waits for about half of its time, so two cores serve four.
-PARALLEL := --numprocesses 4 --dist loadgroup --no-loadscope-reorder --durations 10
+# A test waits for most of its time, so two cores serve six.
+WORKERS := 6
+PARALLEL := --numprocesses $(WORKERS) --dist loadgroup --no-loadscope-reorder --durations 10
 DEV := $(call IN_VENV,.venv)
 # The environment of `make test`: dev, or newest.
 ON := dev

@@ -1,7 +1,10 @@
 import ipaddress
+import os
 import re
 import signal
 import socket
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -13,6 +16,12 @@ settings.load_profile("seeded")
 
 # A shell starts background jobs with Ctrl-C ignored, and the programs that the tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+# Dozens of servers wake each other all the time. They use a quarter less CPU time if Linux lets a running one go on,
+# and may wake a sleeping one 2 ms late. Every child inherits both settings, and other systems do without them.
+with suppress(AttributeError, OSError):
+    os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+    Path("/proc/self/timerslack_ns").write_text("2000000")
 
 
 # The tests that one process runs, by their files and their molecule scenarios.
@@ -54,7 +63,7 @@ _LONGEST_FIRST = (
     *("package", "all clusters", "hypershift/clusters", "aro/modules", "on premises/adding", "upgrade/services"),
     *("rosa/modules", "aro/pools", "new aro", "upgrade/standalone", "on premises/removal", "hypershift/network"),
     *("rosa/playbooks", "aro/lab", "hypershift/from nothing", "hypershift/playbooks", "aro/fleet", "upgrade/fleet"),
-    *("aro/aap", "on premises/drain", "rosa/access", "aro/own runbook", "hub", "captures"),
+    *("rosa/access", "aro/aap", "on premises/drain", "aro/own runbook", "hub", "captures"),
 )
 # The files whose tests lie in several areas, and are told apart by their names.
 _SPREAD = ("test_adopt", "test_molecule", "test_pool_contract", "test_upgrade_contract", "test_faults", "test_secrets")
