@@ -18,7 +18,7 @@ COUNTED_KINDS = {
     "federated credential": "federated credentials",
     "identity": "identities",
 }
-_DELETING = ("delete", "purge", "revoke")
+DELETING = ("delete", "purge", "revoke")
 _WARNINGS = {
     Effect.NODES_GO: "takes nodes out of service",
     Effect.DISK_WRITTEN: "erases disks",
@@ -67,14 +67,14 @@ def tally(shown: list[Row], *, planned: bool) -> str:
 
 
 def _sign(change: Change) -> str:
-    if change.action in _DELETING:
+    if change.action in DELETING:
         return "-"
     return "+" if change.action == "create" else "~"
 
 
 def _warning(change: Change) -> str:
     effect = effect_of(change) if (change.action, change.kind) in EFFECTS else Effect.WRITE
-    return _WARNINGS.get(effect, "cannot be undone" if change.action in _DELETING else "")
+    return _WARNINGS.get(effect, "cannot be undone" if change.action in DELETING else "")
 
 
 def _predecessor(change: Change, changes: list[Change]) -> Json | None:

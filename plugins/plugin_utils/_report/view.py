@@ -254,7 +254,7 @@ def _change(change: ChangeEntry) -> Json:
         "after": _pairs(change["after"], all_values=True),
         # What stands in place of no values. A pool that is drained, for example, is still there.
         "without_before": "absent" if change["action"] == "create" else "-",
-        "without_after": "absent" if change["action"] in ("delete", "purge") else "-",
+        "without_after": "absent" if change["action"] in changes.DELETING else "-",
     }
 
 
