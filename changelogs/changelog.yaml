@@ -385,6 +385,9 @@ releases:
         - '``node_boot`` waits for a BMC that mounts or ejects with a delay, and no
           longer puts the image into every drive. If an image cannot be attached,
           it is ejected and its uploaded copy is deleted.'
+        - '``node_boot`` waits up to 30 seconds for a start that an interrupted run
+          has asked for, so that it does not start the machine twice or eject its
+          image.'
         - '``node_image`` gives the installer''s reason for a failed build on OpenShift
           4.17, and no longer waits ten minutes after an error in the settings.'
         - '``node_image`` starts a build again when oc loses the build pod''s output

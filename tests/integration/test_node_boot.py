@@ -73,6 +73,11 @@ def loaded(bmc):
     return [image for image in bmc.images.values() if image]
 
 
+def as_if_killed_after_the_start(onprem):
+    record = json.loads(onprem.api.get(RECORD)["data"]["record"])
+    onprem.api.patch(RECORD, {"data": {"record": json.dumps(record | {"stage": "armed"})}})
+
+
 def test_every_vendor_boots_once_and_ejects(boot, bmc, onprem):
     bmcs = [bmc(vendor, number) for number, vendor in enumerate(VENDORS, 1)]
     machines = [each.machine for each in bmcs]
@@ -252,14 +257,31 @@ def test_a_failed_or_interrupted_boot(boot, bmc, onprem):
     result = boot(*machines, fails=True)
     assert (states(result), "worker-2: Could not start" in result["msg"]) == (["booted", "failed", "manual"], True)
     assert "SHA-256 c0ffee, valid until 2999" in result["instructions"][1]
-    # As if the run had been killed just after it had started the first.
-    record = json.loads(onprem.api.get(RECORD)["data"]["record"])
-    onprem.api.patch(RECORD, {"data": {"record": json.dumps(record | {"stage": "armed"})}})
+    as_if_killed_after_the_start(onprem)
     assert [each["name"] for each in boot(*machines, state="absent")["changes"]] == ["worker-2"]
     assert states(boot(*machines)) == ["installing", "booted", "manual"]
     register(onprem.api, "worker-2", "192.0.2.102")
     assert states(boot(*machines, boot_again="worker-1 Worker-2")) == ["booted", "joined", "manual"]
     assert (len(good.started_from), len(bad.started_from)) == (2, 1)
+
+
+@pytest.mark.parametrize(("power", "state"), [("Off", "present"), ("On", "present"), ("Off", "absent")])
+def test_a_start_that_comes_only_after_the_next_run_has_looked(power, state, boot, bmc, onprem):
+    made = bmc("nvidia")
+    made.power, made.start_seconds = power, math.inf
+    boot(made.machine, wait_timeout=2, fails=None)
+    as_if_killed_after_the_start(onprem)
+    assert (made.writes()[-1].endswith("Reset"), made.started_from) == (True, [])
+
+    def start_once_the_power_is_read():
+        if any("VirtualMedia" in each["path"] for each in made.requests):
+            made.later.hurry()
+
+    made.requests.clear()
+    made.app.before_request_funcs[None].append(start_once_the_power_is_read)
+    result = boot(made.machine, state=state)
+    assert (made.writes(), result["changes"], len(loaded(made))) == ([], [], 1)
+    assert made.started_from == loaded(made)
 
 
 def test_a_media_action_that_is_refused_without_a_reason(boot, bmc):

@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 import json
+import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -63,6 +64,8 @@ MACHINES: dict[str, Callable[[Run, Json, str], BootDriver]] = {
     "nutanix": Nutanix,
     "oci": Oci,
 }
+# A service accepts a start at once, and may make it some seconds later. OpenStack's emulator takes up to 11.
+_START_SECONDS, _LOOK_SECONDS = 30, 2
 
 
 class NodeBootOptions(HostOptions):
@@ -232,6 +235,7 @@ class _Boot:
             with about(f"Host {host.name}"):
                 candidates.append(Candidate(host, MACHINES[host.method or ""](self._run, host.boot, host.name)))
         in_parallel(Candidate.look, candidates)
+        self._await_starts(candidates)
         for each in candidates:
             # An earlier step of the plan switches off the machine of the node that it removes.
             former = dig(self._host_states.removed, each.host.name, "former", "system_uuid")
@@ -239,15 +243,29 @@ class _Boot:
                 each.facts = replace(each.facts, powered=False)
         return candidates
 
+    def _was_left_armed(self, host: Host) -> bool:
+        """Whether a run has come as far as the start, and has not recorded its outcome."""
+        stage = dig(self._host_states.records, host.name, "stage")
+        return stage == "armed" and self._states[host.name] == "new" and host.name not in self._again
+
     def _begun(self, candidate: Candidate) -> bool:
         """Whether it was started just before a run was interrupted, too late for its record to say so."""
-        name = candidate.host.name
-        noted = (
-            dig(self._host_states.records, name, "stage") == "armed"
-            and self._states[name] == "new"
-            and name not in self._again
-        )
-        return bool(noted and candidate.facts and candidate.facts.powered and not candidate.facts.armed)
+        facts = candidate.facts
+        return self._was_left_armed(candidate.host) and bool(facts and facts.powered and not facts.armed)
+
+    def _may_be_starting(self, candidate: Candidate) -> bool:
+        return self._was_left_armed(candidate.host) and bool(candidate.facts) and not self._begun(candidate)
+
+    def _await_starts(self, candidates: list[Candidate]) -> None:
+        """A second start, or an eject, would end the install that a start still on its way is about to begin."""
+        deadline = time.monotonic() + _START_SECONDS
+        if starting := list(filter(self._may_be_starting, candidates)):
+            names = listing([each.host.name for each in starting])
+            self._run.progress(f"waiting up to {_START_SECONDS}s to see whether an earlier run has started {names}")
+        while starting and time.monotonic() < deadline:
+            time.sleep(_LOOK_SECONDS)
+            in_parallel(Candidate.look, starting)
+            starting = list(filter(self._may_be_starting, starting))
 
     def _image_check(self, candidates: list[Candidate]) -> Check:
         record, rebuild = self._record, "Run node_image."

@@ -36,7 +36,7 @@ class Candidate:
         try:
             self.facts = self.machine.inspect()
         except RunbookError as error:
-            self.error = error
+            self.facts, self.error = None, error
 
     def look_at_disks(self) -> Check:
         unread = ""

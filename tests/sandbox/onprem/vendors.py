@@ -35,7 +35,7 @@ class VendorBmc(Service):
 
     `started_from` has what each start booted from: an image, or the system on its disk. `seconds` is how long a slow
     drive or a task takes. Each task fails with `task_failure`, if that is set. An iDRAC refuses the next imports with
-    the status and message ID of each entry of `busy`.
+    the status and message ID of each entry of `busy`. A start that it has accepted comes after `start_seconds`.
     """
 
     def __init__(self, context: Context, server: Server, vendor: str) -> None:
@@ -47,6 +47,7 @@ class VendorBmc(Service):
         self.started_from: list[str | None] = []
         self.seconds, self.task_failure, self.licensed = 8.0, "", True
         self.busy: list[tuple[int, str]] = []
+        self.start_seconds = 0.0
         # Pairs of drives that the controller shows as one mirrored volume each.
         self.mirrors: list[tuple[str, str]] = []
         self._mounting: dict[str, str] = {}
@@ -270,12 +271,17 @@ class VendorBmc(Service):
                 self.later(self.seconds, self._go_off)
         elif kind == "ForceOff":
             self._go_off()
+        elif self.start_seconds:
+            self.later(self.start_seconds, self._start)
         else:
-            self.power = "On"
-            boot, drive = self.boot | self._pending_boot, "UsbCd" if self.vendor == "supermicro" else "Cd"
-            standard = (boot[_TARGET], boot[_ENABLED]) == (drive, "Once") and self.vendor not in ("idrac8", "idrac10")
-            image = next(filter(None, self.images.values()), None) if standard or self._virtual_first else None
-            self.started_from.append(image or self.server.start_from_disk())
-            self.boot |= {_TARGET: "None", _ENABLED: "Disabled"}
-            self._pending_boot, self._virtual_first = {}, False
+            self._start()
         return None
+
+    def _start(self) -> None:
+        self.power = "On"
+        boot, drive = self.boot | self._pending_boot, "UsbCd" if self.vendor == "supermicro" else "Cd"
+        standard = (boot[_TARGET], boot[_ENABLED]) == (drive, "Once") and self.vendor not in ("idrac8", "idrac10")
+        image = next(filter(None, self.images.values()), None) if standard or self._virtual_first else None
+        self.started_from.append(image or self.server.start_from_disk())
+        self.boot |= {_TARGET: "None", _ENABLED: "Disabled"}
+        self._pending_boot, self._virtual_first = {}, False
