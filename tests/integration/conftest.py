@@ -496,7 +496,9 @@ def playbook(world, environment, tmp_path, python_for_playbooks, secrets):
         world.start_clusters(named_in=answers)
         command = [ANSIBLE_PLAYBOOK, name, *flags, "--extra-vars=@answers.json"]
         done = python_for_playbooks.run(command, environment, tmp_path, one_stream=True)
-        assert bool(done.returncode) == fails, done.stdout
+        # pytest shows this if the test fails. The message has only the end, which says why the run has failed.
+        print(done.stdout)
+        assert bool(done.returncode) == fails, done.stdout[-4000:]
         assert "Traceback" not in done.stdout, done.stdout
         assert secrets(done.stdout + "".join(path.read_text() for path in tmp_path.glob("reports/*"))) == []
         report = tmp_path / "reports" / "report.json"
