@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -143,3 +144,15 @@ def test_a_kubelet_takes_back_the_node_controllers_mark_on_a_healthy_pod(aro):
     marked = api.patch(f"{path}/status", {"status": {"conditions": [{"type": "Ready", "status": "False"}]}})
     assert not serves(marked)
     eventually(lambda: serves(api.get(path)), "the kubelet's report")
+
+
+def test_an_evicted_pod_ends_only_after_its_budget_has_seen_it_go(aro):
+    cluster, api = aro.lab.inside, aro.lab.inside.api
+    path = "/api/v1/namespaces/openshift-monitoring/pods/prometheus-k8s-0"
+    budget = "/apis/policy/v1/namespaces/openshift-monitoring/poddisruptionbudgets/prometheus-k8s"
+    eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": "prometheus-k8s-0"}}
+    with cluster.control_plane.controllers_paused():
+        api.request("POST", f"{path}/eviction", eviction)
+        time.sleep(1)
+        assert "deletionTimestamp" in api.get(path).get("metadata", {})
+    eventually(lambda: api.get(budget)["status"]["disruptionsAllowed"], "the budget", 100)

@@ -5,8 +5,10 @@ from __future__ import annotations
 import base64
 import json
 import secrets
+import signal
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
 
@@ -88,6 +90,17 @@ class ControlPlane:
     def stop_controllers(self) -> None:
         for controller in self._controllers:
             controller.kill()
+
+    @contextmanager
+    def controllers_paused(self) -> Iterator[None]:
+        """As on a machine that is too busy to run them."""
+        for controller in self._controllers:
+            controller.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            for controller in self._controllers:
+                controller.send_signal(signal.SIGCONT)
 
     def _start_servers(self) -> Api | None:
         store, peer, self.port = free_ports(3)

@@ -58,9 +58,8 @@ def run_pods(api: Api, context: Context) -> None:
         if event == "DELETED" or pod["spec"]["nodeName"] in api.silent_nodes:
             continue
         if "deletionTimestamp" in metadata:
-            finish = partial(api.delete, pod_path(pod), gracePeriodSeconds=0, preconditions={"uid": metadata["uid"]})
             usual = SECONDS_TO_DRAIN * (metadata["deletionGracePeriodSeconds"] >= 3600)
-            later(float(metadata.get("annotations", {}).get(ENDS_IN, usual)), finish)
+            later(float(metadata.get("annotations", {}).get(ENDS_IN, usual)), partial(_finish, api, context, pod))
         elif pod["status"]["phase"] == "Pending":
             later(float(metadata.get("annotations", {}).get(STARTS_IN, 0)), partial(start, pod))
         elif _marked_unready(pod):
@@ -71,6 +70,26 @@ def restart_pods(api: Api, node: str) -> None:
     """Those that stayed on a node while it restarted."""
     for pod in filter(_marked_unready, api.items(f"/api/v1/pods?fieldSelector=spec.nodeName={node}")):
         _restore_readiness(api, pod)
+
+
+def _finish(api: Api, context: Context, pod: Json) -> None:
+    if _is_noted_as_evicted(api, pod):
+        _later(context, 1, partial(_finish, api, context, pod))
+    else:
+        api.delete(pod_path(pod), gracePeriodSeconds=0, preconditions={"uid": pod["metadata"]["uid"]})
+
+
+def _is_noted_as_evicted(api: Api, pod: Json) -> bool:
+    """Whether a PodDisruptionBudget still lists the name of a StatefulSet's pod in `disruptedPods`.
+
+    A real pod takes seconds to stop, and the disruption controller clears that note meanwhile. If the pod's successor
+    of the same name came first, the budget would not count it for two minutes.
+    """
+    metadata = pod["metadata"]
+    if not any(owner["kind"] == "StatefulSet" for owner in metadata.get("ownerReferences", [])):
+        return False
+    budgets = api.items(f"/apis/policy/v1/namespaces/{metadata['namespace']}/poddisruptionbudgets")
+    return any(metadata["name"] in budget["status"].get("disruptedPods", {}) for budget in budgets)
 
 
 def _marked_unready(pod: Json) -> bool:
